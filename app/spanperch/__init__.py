@@ -1,0 +1,1 @@
+"""A ground station for bridge inspection with perching drones."""

@@ -1,0 +1,50 @@
+"""Find the subcommands, run one, and turn bad input into a message and exit status 2."""
+
+import argparse
+import importlib
+import pkgutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from spanperch.cli import commands
+from spanperch_core.errors import InputError
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    modules = {m.name.rstrip("_"): m.name for m in pkgutil.iter_modules(commands.__path__)}
+    if not words or (words[0] not in modules and _looks_like_file(words[0])):
+        words.insert(0, "window")
+    if words[0] in modules:
+        modules = {words[0]: modules[words[0]]}
+    arguments = _parser(modules).parse_args(words)
+    try:
+        return int(arguments.run(arguments) or 0)
+    except InputError as error:
+        print(f"spanperch: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+
+
+def _looks_like_file(word: str) -> bool:
+    return not word.startswith("-") and (Path(word).exists() or not word.isalpha())
+
+
+def _parser(modules: dict[str, str]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="spanperch",
+        description="Inspect bridges with perching drones. `spanperch [FILE]` opens the window.",
+    )
+    subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, module_name in modules.items():
+        module = importlib.import_module(f"{commands.__name__}.{module_name}")
+        text = module.__doc__ or ""
+        subparser = subparsers.add_parser(name, help=text.partition("\n")[0], description=text)
+        module.add_arguments(subparser)
+        subparser.set_defaults(run=module.run)
+    return parser

@@ -1,0 +1,48 @@
+"""Options that several commands share."""
+
+import argparse
+from pathlib import Path
+
+from spanperch_core.crack import Crack
+from spanperch_core.errors import InputError
+
+
+def add_output(parser: argparse.ArgumentParser, required: bool = True) -> None:
+    parser.add_argument("-o", "--output", type=Path, required=required, metavar="FILE")
+    parser.add_argument("--force", action="store_true", help="overwrite an existing file")
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON instead of text")
+
+
+def add_cracks(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--crack",
+        type=_crack,
+        action="append",
+        metavar="METRES:PERCENT",
+        help="plant a crack, such as 5:15; repeat for more",
+    )
+
+
+def add_seed(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--seed", type=_seed, default=0, help="the same seed gives the same samples"
+    )
+
+
+def _crack(text: str) -> Crack:
+    try:
+        location_m, severity_pct = text.removesuffix("%").split(":")
+        return Crack(float(location_m), float(severity_pct))
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(f"{text!r} is not metres:percent, such as 5:15") from error
+
+
+def _seed(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"the seed must be a whole number from 0, not {text!r}")
+    return int(text)

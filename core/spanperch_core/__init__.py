@@ -1,0 +1,1 @@
+"""The nouns, the leapfrog plan, the recording format and signal basics."""

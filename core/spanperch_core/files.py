@@ -1,0 +1,68 @@
+"""Output files that appear whole or not at all, and never over another file by accident."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from spanperch_core.errors import InputError
+
+
+def journal_path(recording: Path) -> Path:
+    """Where a recording's samples live until it is finished."""
+    return recording.with_name(recording.name + ".journal")
+
+
+def require_writable(path: Path, force: bool = False) -> None:
+    """Call before long work, so that a refusal comes at once."""
+    if path.is_dir():
+        raise InputError(f"{path}: is a folder; give a file name")
+    if not path.parent.is_dir():
+        raise InputError(f"{path}: the folder {path.parent} does not exist")
+    if journal_path(path).exists() or (path.suffix == ".journal" and path.exists()):
+        raise InputError(
+            f"{path}: an unfinished recording has this name; "
+            "finish it with `spanperch recover`, or choose another name"
+        )
+    if path.exists() and not force:
+        raise InputError(f"{path}: already exists; choose another name, or add --force")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that takes `path`'s place, on disk, if the block succeeds."""
+    scratch = path.with_name(f".{secrets.token_hex(6)}.part{path.suffix}")
+    try:
+        yield scratch
+        with scratch.open("r+b") as written:
+            os.fsync(written.fileno())
+        scratch.replace(path)
+        if os.name == "posix":
+            folder = os.open(path.parent, os.O_RDONLY)
+            try:
+                os.fsync(folder)
+            finally:
+                os.close(folder)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno else error
+        raise InputError(f"{path}: cannot be written: {cause}") from error
+    finally:
+        if scratch.exists():
+            scratch.unlink()
+
+
+@contextmanager
+def creating(path: Path, force: bool = False) -> Iterator[Path]:
+    """Like `replacing`, but refuses an existing file unless forced, and a journal always."""
+    require_writable(path, force)
+    with replacing(path) as scratch:
+        yield scratch
+        require_writable(path, force)
+
+
+def fresh_path(folder: Path, stem: str, suffix: str) -> Path:
+    """The first of stem, stem-2, ... that no file in `folder` uses, whatever its suffix."""
+    taken = {entry.name.split(".")[0] for entry in folder.iterdir()}
+    names = (stem if number == 1 else f"{stem}-{number}" for number in range(1, len(taken) + 2))
+    return folder / (next(name for name in names if name not in taken) + suffix)

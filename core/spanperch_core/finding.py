@@ -1,0 +1,109 @@
+"""What an analysis concludes. Plain values, so that its JSON is the object itself."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal, TypeAlias
+
+from spanperch_core.change import ModalChange
+
+Verdict: TypeAlias = Literal["damaged", "intact", "inconclusive"]
+CrackHistory: TypeAlias = Literal["new", "grown", "unchanged"]
+PierState: TypeAlias = Literal["intact", "minor", "moderate", "severe"]
+Interval: TypeAlias = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Damage:
+    """One crack. The location's intervals together hold 90% of the probability."""
+
+    location_m: float
+    location_90_m: tuple[Interval, ...]
+    severity_pct: float
+    severity_90_pct: Interval
+    mirror_m: float | None = None
+    since_baseline: CrackHistory | None = None
+    baseline_severity_pct: float | None = None
+
+
+@dataclass(frozen=True)
+class NetworkEstimate:
+    location_m: float
+    severity_pct: float
+
+
+@dataclass(frozen=True)
+class AlongSpan:
+    positions_m: tuple[float, ...]
+    values: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class FittedMode:
+    """A measured mode beside the fitted beam's. Shapes peak near 1."""
+
+    order: int
+    frequency_hz: float
+    frequency_sd_hz: float
+    damping_ratio: float
+    fitted_frequency_hz: float
+    measured_shape: AlongSpan
+    fitted_shape: AlongSpan
+
+
+@dataclass(frozen=True)
+class PassFault:
+    """Why a pass should be repeated. `sensor` is None where the whole pass is at fault."""
+
+    pass_name: str
+    sensor: str | None
+    kind: str
+    message: str
+
+
+@dataclass(frozen=True)
+class PierFinding:
+    """The likeliest state, and the probability of each from intact to severe."""
+
+    state: PierState
+    probability: float
+    probabilities: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
+class CnnEstimate:
+    piers: tuple[PierState, ...]
+    scenario: int | None = None
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`damage` is None for a frame, and `piers` for a girder.
+
+    `crack_probability` is the chance of a crack in each short stretch of the span.
+    `detection_limit_pct` is the loss of bending stiffness that this visit would have found.
+    """
+
+    file: str
+    verdict: Verdict
+    reasons: tuple[str, ...] = ()
+    damage: tuple[Damage, ...] | None = ()
+    wavenet: NetworkEstimate | None = None
+    frequencies_hz: tuple[float, ...] = ()
+    crack_probability: AlongSpan | None = None
+    detection_limit_pct: AlongSpan | None = None
+    not_examined: tuple[str, ...] = ()
+    modes: tuple[FittedMode, ...] = ()
+    pass_faults: tuple[PassFault, ...] = ()
+    piers: tuple[PierFinding, ...] | None = None
+    cnn: CnnEstimate | None = None
+    scenario: int | None = None
+    baseline: str | None = None
+    change: ModalChange | None = None
+    simulated: bool = False
+    model_versions: dict[str, str] = field(default_factory=dict)
+
+    def to_json(self) -> dict[str, Any]:
+        """Ready for `json.dumps`, with absent values left out."""
+        values = asdict(self, dict_factory=lambda items: {k: v for k, v in items if v is not None})
+        if self.piers is not None:
+            values.pop("damage", None)
+        return values

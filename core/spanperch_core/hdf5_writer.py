@@ -1,0 +1,71 @@
+"""Write a version 1 recording (docs/recording-format.md)."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import h5py
+
+from spanperch_core.bridge import Girder
+from spanperch_core.errors import InputError
+from spanperch_core.files import creating
+from spanperch_core.recording import Channel, Recording
+
+FORMAT = "spanperch-recording"
+VERSION = 1
+# Attributes of a channel's dataset that are fields of `Channel`, other than `gaps`.
+CHANNEL_FIELDS = (
+    "rate_hz",
+    "start_s",
+    "scale_m_s2",
+    "position_m",
+    "point",
+    "axis",
+    "position_sd_m",
+    "clock_sd_s",
+)
+_BLOCK_SAMPLES = 1 << 20
+
+
+def write_recording(recording: Recording, path: Path, force: bool = False) -> None:
+    with creating(path, force) as scratch:
+        write_hdf5(recording, scratch)
+
+
+def write_hdf5(recording: Recording, path: Path) -> None:
+    """Write straight to a new file. Callers arrange the rename."""
+    # The 1.8 layout lets `gaps` outgrow 64 kB, and every HDF5 reader since 2008 opens it.
+    with h5py.File(path, "x", libver=("v108", "v108")) as file:
+        file.attrs.update(recording.attributes)
+        file.attrs.update(format=FORMAT, version=VERSION, simulated=int(recording.simulated))
+        if recording.recorded_at:
+            file.attrs["recorded_at"] = recording.recorded_at.isoformat()
+        if bridge := recording.bridge:
+            description = {"kind": bridge.kind, **asdict(bridge)}
+            if isinstance(bridge, Girder):
+                description["continuous"] = int(bridge.continuous)
+                if bridge.width_m:
+                    del description["area_m2"], description["inertia_m4"]
+                    description["width_m"] = bridge.width_m
+            file.create_group("bridge").attrs.update(description)
+        if recording.vehicle:
+            file.create_group("vehicle").attrs.update(asdict(recording.vehicle))
+        passes = file.create_group("passes")
+        for one_pass in recording.passes:
+            group = passes.create_group(one_pass.name, track_order=True)
+            group.attrs.update({**one_pass.attributes, "direction": one_pass.direction})
+            for channel in one_pass.channels:
+                _write_channel(group, channel)
+
+
+def _write_channel(group: h5py.Group, channel: Channel) -> None:
+    if "/" in channel.name or channel.name in ("", ".") or channel.name in group:
+        raise InputError(f"the channel name {channel.name!r} is empty, repeated or has a slash")
+    dataset = group.create_dataset(channel.name, channel.samples.shape, channel.samples.dtype)
+    for first in range(0, len(channel.samples), _BLOCK_SAMPLES):
+        dataset[first : first + _BLOCK_SAMPLES] = channel.samples[first : first + _BLOCK_SAMPLES]
+    dataset.attrs.update(channel.attributes)
+    for name in CHANNEL_FIELDS:
+        if (value := getattr(channel, name)) is not None:
+            dataset.attrs[name] = value
+    if len(channel.gaps):
+        dataset.attrs["gaps"] = channel.gaps

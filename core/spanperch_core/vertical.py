@@ -1,0 +1,45 @@
+"""From a sensor's own axes to acceleration along the direction that the analysis measures."""
+
+import numpy as np
+
+from spanperch_core.arrays import Floats
+from spanperch_core.recording import Channel
+
+_MEAN_STRETCHES = 64
+_STRETCH_SAMPLES = 2048
+
+
+def resting_level(channel: Channel) -> Floats:
+    """The mean reading in m/s², gaps left out: gravity and bias. Long channels are sampled."""
+    count = len(channel.samples)
+    stride = max(_STRETCH_SAMPLES, count // _MEAN_STRETCHES)
+    stretches = [
+        channel.samples[first : first + _STRETCH_SAMPLES][
+            ~channel.is_filler(first, first + _STRETCH_SAMPLES)
+        ]
+        for first in range(0, max(count, 1), stride)
+    ]
+    data = np.concatenate(stretches)
+    level: Floats = data.sum(axis=0, dtype=np.float64) * channel.scale_m_s2 / max(len(data), 1)
+    return level
+
+
+def up_direction(resting_m_s2: Floats) -> Floats:
+    """An accelerometer at rest reads +g upwards. A dead one gets its z axis."""
+    size = np.linalg.norm(resting_m_s2)
+    return resting_m_s2 / size if size > 0 else np.array([0.0, 0.0, 1.0])
+
+
+def measured_acceleration(channel: Channel, first: int = 0, stop: int | None = None) -> Floats:
+    """samples[first:stop] in m/s² about their resting level, NaN in gaps.
+
+    Triaxial data is projected on the channel's `axis` if it has one, and otherwise upwards.
+    """
+    resting = resting_level(channel)
+    samples = channel.samples[first:stop].astype(np.float64)
+    samples[channel.is_filler(first, stop)] = np.nan
+    if samples.ndim == 1:
+        return samples * channel.scale_m_s2 - resting
+    direction = up_direction(resting if channel.axis is None else np.array(channel.axis))
+    along: Floats = samples @ (direction * channel.scale_m_s2) - resting @ direction
+    return along

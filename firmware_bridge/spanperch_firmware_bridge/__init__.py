@@ -1,0 +1,1 @@
+"""Drone to station: wire format, links, clocks, missions and the onboard agent."""

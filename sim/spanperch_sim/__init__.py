@@ -1,0 +1,1 @@
+"""Physics that makes recordings: bridges, vehicles, roads and sensors."""
