@@ -1,0 +1,206 @@
+"""The small parts that every view is built from. Users' text never becomes markup in any."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, TypeAlias, TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QHeaderView,
+    QLabel,
+    QLayout,
+    QMessageBox,
+    QPushButton,
+    QScrollArea,
+    QStyledItemDelegate,
+    QTableWidget,
+    QTableWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from spanperch.views.theme import Tone
+
+Part: TypeAlias = QWidget | QLayout
+# In a row or column, None is empty stretch and (part, n) takes n shares of the spare room.
+Item: TypeAlias = Part | tuple[Part, int] | None
+# A table's cell is its text, or its text and the number it sorts by.
+Cell: TypeAlias = str | tuple[str, float]
+Box = TypeVar("Box", bound=QBoxLayout)
+
+
+def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    """Roles: display, title, heading, muted, small, badge and notice."""
+    widget = QLabel(text)
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setProperty("role", role)
+    widget.setWordWrap(wrap)
+    return widget
+
+
+def set_tone(widget: QWidget, tone: Tone | None) -> None:
+    if widget.property("tone") != tone:
+        widget.setProperty("tone", tone)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
+        widget.update()
+
+
+class Notice(QLabel):
+    """A boxed message that takes no room while it has nothing to say."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setProperty("role", "notice")
+        self.setWordWrap(True)
+        self.hide()
+
+    def say(self, text: str = "", tone: Tone = "neutral") -> None:
+        self.setText(text[:1].upper() + text[1:] if text.partition(" ")[0].isalpha() else text)
+        set_tone(self, tone)
+        self.setVisible(bool(text))
+
+
+def button(
+    text: str, action: Callable[[], object] | None = None, role: str = "", shortcut: str = ""
+) -> QPushButton:
+    """Roles: primary and danger."""
+    widget = QPushButton(text.replace("&", "&&"))
+    widget.setProperty("role", role)
+    widget.setCursor(Qt.CursorShape.PointingHandCursor)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    widget.setAutoDefault(False)
+    if action:
+        widget.clicked.connect(lambda: action())
+    if shortcut:
+        widget.setShortcut(QKeySequence(shortcut))
+        widget.setToolTip(f"Shortcut: {shortcut}")
+    return widget
+
+
+def choice(options: Mapping[str, Any], changed: Callable[[], object] | None = None) -> QComboBox:
+    """A drop-down of texts, whose `currentData()` is the value given for each."""
+    widget = QComboBox()
+    widget.setItemDelegate(QStyledItemDelegate(widget))
+    for text, value in options.items():
+        widget.addItem(text, value)
+    if changed:
+        widget.currentIndexChanged.connect(lambda _: changed())
+    return widget
+
+
+def row(*items: Item, spacing: int = 8, margin: int = 0) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), items, spacing, margin)
+
+
+def column(*items: Item, spacing: int = 8, margin: int = 0) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), items, spacing, margin)
+
+
+def _filled(box: Box, items: Iterable[Item], spacing: int, margin: int) -> Box:
+    box.setSpacing(spacing)
+    box.setContentsMargins(margin, margin, margin, margin)
+    for item in items:
+        part, stretch = item if isinstance(item, tuple) else (item, 0)
+        if part is None:
+            box.addStretch(1)
+        elif isinstance(part, QWidget):
+            box.addWidget(part, stretch)
+        else:
+            box.addLayout(part, stretch)
+    return box
+
+
+def panel(layout: QLayout, role: str = "") -> QFrame:
+    frame = QFrame()
+    frame.setProperty("role", role)
+    frame.setLayout(layout)
+    return frame
+
+
+def card(*items: Item, title: str = "", margin: int = 12) -> QFrame:
+    heading = [label(title, "heading")] if title else []
+    return panel(column(*heading, *items, margin=margin), "card")
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    area = QScrollArea()
+    area.setWidgetResizable(True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(panel(layout))
+    return area
+
+
+def clear(layout: QLayout) -> None:
+    """Delete every widget in a layout of widgets."""
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+
+
+def confirm(parent: QWidget, question: str, detail: str, yes: str) -> bool:
+    """Cancel is the default, so that a stray Enter agrees to nothing."""
+    box = QMessageBox(
+        QMessageBox.Icon.NoIcon, "Spanperch", f"{question}\n\n{detail}", parent=parent
+    )
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    agree = box.addButton(yes, QMessageBox.ButtonRole.AcceptRole)
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    box.exec()
+    box.deleteLater()
+    return box.clickedButton() is agree
+
+
+class _SortedCell(QTableWidgetItem):
+    def __init__(self, cell: Cell, index: int) -> None:
+        super().__init__(cell if isinstance(cell, str) else cell[0])
+        self.key: tuple[int, Any] = (1, cell.casefold()) if isinstance(cell, str) else (0, cell[1])
+        self.index = index
+
+    def __lt__(self, other: QTableWidgetItem) -> bool:
+        return isinstance(other, _SortedCell) and self.key < other.key
+
+
+class Table(QTableWidget):
+    """Read-only rows, of which one can be selected."""
+
+    def __init__(self, headings: Sequence[str], sortable: bool = False) -> None:
+        super().__init__(0, len(headings))
+        self.setHorizontalHeaderLabels(list(headings))
+        self.setEditTriggers(self.EditTrigger.NoEditTriggers)
+        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
+        self.setSelectionMode(self.SelectionMode.SingleSelection)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(36)
+        header = self.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        header.setMaximumSectionSize(420)
+        header.setStretchLastSection(True)
+        header.setHighlightSections(False)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.setSortingEnabled(sortable)
+
+    def show_rows(self, rows: Sequence[Sequence[Cell]]) -> None:
+        sortable = self.isSortingEnabled()
+        self.setSortingEnabled(False)
+        self.setRowCount(0)
+        self.setRowCount(len(rows))
+        for index, cells in enumerate(rows):
+            for place, cell in enumerate(cells):
+                self.setItem(index, place, _SortedCell(cell, index))
+        self.setSortingEnabled(sortable)
+
+    def selected_index(self) -> int | None:
+        """The selected row's place among those given to `show_rows`, however they are sorted."""
+        return next((c.index for c in self.selectedItems() if isinstance(c, _SortedCell)), None)
