@@ -65,6 +65,11 @@ class Girder:
         return self.modulus_pa * self.inertia_m4
 
     @property
+    def shear_length_m2(self) -> float:
+        """EI / κGA as for a solid section, with ν = 0.2 and κ = 5/6. A thin web has more."""
+        return 2.88 * self.inertia_m4 / self.area_m2
+
+    @property
     def first_frequency_hz(self) -> float:
         """Of the simply supported Euler-Bernoulli beam."""
         return math.pi / (2 * self.span_m**2) * math.sqrt(self.rigidity_n_m2 / self.mass_kg_m)

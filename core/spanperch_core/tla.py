@@ -29,7 +29,8 @@ class LiveTla:
             acceleration_m_s2 = self._low_pass.push(acceleration_m_s2)
         joined = np.concatenate([self._tail, acceleration_m_s2])
         self._tail = joined[-2:]
-        return (joined[:-2] - 2 * joined[1:-1] + joined[2:]) * self._rate_hz**2
+        second: Floats = joined[:-2] - 2 * joined[1:-1] + joined[2:]
+        return second * self._rate_hz**2
 
 
 class _LowPass:

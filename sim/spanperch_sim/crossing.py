@@ -1,0 +1,115 @@
+"""Vehicles crossing girders, with the tyre force coupling the two. Up is positive.
+
+Coupling matters only at low frequencies, so a batch of crossings steps together at 1 kHz to find
+the tyre forces. Those then drive each mode at the full rate, which needs no Python loop.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+
+from spanperch_core.arrays import Complexes, Floats
+from spanperch_core.bridge import GRAVITY_M_S2
+from spanperch_core.recording import SAMPLE_RATE_HZ
+from spanperch_sim.girder import GirderModes
+from spanperch_sim.oscillator import poles_of, respond, step_weights
+from spanperch_sim.quarter_car import QuarterCar
+from spanperch_sim.road import SMOOTH_ROAD, Road
+
+_COUPLING_STEP_S = 1e-3
+_RUN_UP_S = 3.0
+
+
+@dataclass(frozen=True, eq=False)
+class Crossing:
+    """The record runs from 0 to `duration_s`, and the front axle enters at `entry_s`."""
+
+    modes: GirderModes
+    damping_ratios: Floats
+    axles: tuple[QuarterCar, ...]
+    speed_m_s: float
+    entry_s: float
+    duration_s: float
+    road: Road = SMOOTH_ROAD
+    direction: int = 1
+    load_spread_m: float = 0.0
+    speed_gain_m_s2: float = 0.0
+
+    @property
+    def poles(self) -> Complexes:
+        return poles_of(self.modes.frequencies_hz, self.damping_ratios)
+
+    def axle_positions_m(self, since_entry_s: Floats) -> Floats:
+        """[time, axle]"""
+        speed = self.speed_m_s + self.speed_gain_m_s2 * since_entry_s / 2
+        travelled = (speed * since_entry_s)[:, None] - [axle.offset_m for axle in self.axles]
+        return travelled if self.direction == 1 else self.modes.span_m - travelled
+
+
+def modal_responses(
+    crossings: Sequence[Crossing], rate_hz: float = SAMPLE_RATE_HZ, derivative: int = 2
+) -> list[Floats]:
+    """Each crossing's modal accelerations (or displacements, for derivative 0). [mode, time]
+
+    The crossings of a batch have the same numbers of modes and of axles.
+    """
+    first_s = -max(c.load_spread_m / c.speed_m_s for c in crossings) - 2 * _COUPLING_STEP_S
+    last_s = max(_time_on_span_s(crossing) for crossing in crossings)
+    coarse_s = np.arange(first_s, last_s + 3 * _COUPLING_STEP_S, _COUPLING_STEP_S)
+    tyre_forces = _tyre_forces(crossings, coarse_s)
+    responses = []
+    for crossing, forces in zip(crossings, tyre_forces, strict=True):
+        times_s = np.arange(round(crossing.duration_s * rate_hz)) / rate_hz - crossing.entry_s
+        loaded = slice(*np.searchsorted(times_s, (coarse_s[0], coarse_s[-1])))
+        shapes = crossing.modes.at(
+            crossing.axle_positions_m(times_s[loaded]), crossing.load_spread_m
+        )
+        modal_forces = np.zeros((shapes.shape[-1], len(times_s)))
+        fine_forces = CubicSpline(coarse_s, forces)(times_s[loaded])
+        modal_forces[:, loaded] = np.einsum("ta,tam->mt", fine_forces, shapes)
+        responses.append(respond(crossing.poles, modal_forces, rate_hz, derivative))
+    return responses
+
+
+def _time_on_span_s(crossing: Crossing) -> float:
+    wheelbase_m = max(axle.offset_m for axle in crossing.axles)
+    distance_m = crossing.modes.span_m + wheelbase_m + crossing.load_spread_m
+    exit_speed = np.sqrt(crossing.speed_m_s**2 + 2 * crossing.speed_gain_m_s2 * distance_m)
+    return float(2 * distance_m / (crossing.speed_m_s + exit_speed))
+
+
+def _tyre_forces(crossings: Sequence[Crossing], times_s: Floats) -> Floats:
+    """[crossing, time, axle]. A force moves nothing within its own step (by dt² / 6m)."""
+    run_up_s = times_s[0] + np.arange(-_RUN_UP_S, -_COUPLING_STEP_S / 2, _COUPLING_STEP_S)
+    positions = [c.axle_positions_m(times_s) for c in crossings]
+    paired = list(zip(crossings, positions, strict=True))
+    shapes = np.stack([c.modes.at(x, c.load_spread_m) for c, x in paired], axis=1)  # t, c, a, m
+    road = np.stack([c.road.at(x) for c, x in paired], axis=1)
+    approach = np.stack([c.road.at(c.axle_positions_m(run_up_s)) for c in crossings], axis=1)
+    road, approach = road - approach[0], approach - approach[0]
+    tyres = np.array([[axle.tyre_n_m for axle in c.axles] for c in crossings])
+    weights = GRAVITY_M_S2 * np.array([[axle.mass_kg for axle in c.axles] for c in crossings])
+
+    poles = np.array([c.poles for c in crossings])
+    span_decay, span_gain = _recurrence(poles, -1j / poles.imag)
+    wheels = np.array([[axle.wheel_response() for axle in c.axles] for c in crossings])
+    wheel_decay, wheel_gain = _recurrence(wheels[:, :, 0], wheels[:, :, 1])
+    span = np.zeros_like(poles)
+    ages = np.arange(len(approach))[::-1, None, None, None] * _COUPLING_STEP_S
+    wheel = wheel_gain * np.einsum("tcap,tca->cap", np.exp(wheels[:, :, 0] * ages), approach)
+
+    forces: Floats = np.empty_like(road)
+    for step, shape in enumerate(shapes):
+        ground = road[step] + np.matvec(shape, span.real)
+        force = forces[step] = tyres * (np.add.reduce(wheel.real, -1) - ground) - weights
+        span = span_decay * span + span_gain * np.vecmat(force, shape)
+        wheel = wheel_decay * wheel + wheel_gain * ground[..., None]
+    return forces.swapaxes(0, 1)
+
+
+def _recurrence(poles: Complexes, residues: Complexes) -> tuple[Complexes, Complexes]:
+    """For states whose real parts are displacements: s[k+1] = decay s[k] + gain f[k]."""
+    decay, before, after = step_weights(poles, _COUPLING_STEP_S)
+    return decay, (before + decay * after) * residues
