@@ -1,0 +1,147 @@
+"""Import files into one recording, with a pass for each set of channels that share a clock."""
+
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+import h5py
+
+from spanperch.importers.limits import MAX_PASSES
+from spanperch.importers.mapping import Mapping
+from spanperch.importers.selection import Selection, left_out, listed, require_ready, select
+from spanperch.importers.source import Source, blaming
+from spanperch.importers.table_passes import TableImport
+from spanperch.importers.units import canonical, quantity_of_unit
+from spanperch_core.errors import InputError, require_between
+from spanperch_core.files import creating, require_writable
+from spanperch_core.hdf5_reader import MAX_CHANNELS
+from spanperch_core.hdf5_writer import write_hdf5
+from spanperch_core.recording import Pass, Recording, pass_name
+
+# Times from 2001 to 2096 as seconds since 1970 are dates. No logger counts that long from power-up.
+_UNIX_TIMES_S = (1e9, 4e9)
+_READING_SHARE = 0.8
+
+
+@dataclass(frozen=True)
+class Visit:
+    """What the user adds to the files. `like` lends its bridge and vehicle."""
+
+    temperature_c: float | None = None
+    recorded_at: datetime | None = None
+    like: Recording | None = None
+
+    def __post_init__(self) -> None:
+        if self.temperature_c is not None:
+            require_between("the temperature", self.temperature_c, -90, 90, "°C")
+
+
+def import_sources(
+    jobs: Sequence[tuple[Source, Mapping]],
+    output: Path,
+    force: bool = False,
+    visit: Visit | None = None,
+    progress: Callable[[float], None] = lambda share: None,
+) -> list[str]:
+    """Write the recording and return notes for the user. `progress` may raise to cancel."""
+    require_writable(output, force)
+    work = _planned(jobs, output)
+    visit = visit or Visit()
+    notes: list[str] = []
+    passes: list[Pass] = []
+    dates = [visit.recorded_at]
+    with (
+        creating(output, force) as target,
+        tempfile.TemporaryDirectory(prefix=".import-", dir=output.parent) as folder,
+        h5py.File(Path(folder) / "columns.h5", "w", rdcc_nbytes=0) as scratch,
+    ):
+        for number, (source, mapping, selection) in enumerate(work):
+
+            def report(share: float, number: int = number) -> None:
+                progress(0.95 * (number + share) / len(work))
+
+            with blaming(source.path):
+                found, remarks = _import_table(selection, mapping, scratch, report)
+            notes += [f"{source.path}: {remark}" for remark in remarks]
+            dates.append(selection.table.recorded_at)
+            for one in found:
+                start_s = one.channels[0].start_s
+                if _UNIX_TIMES_S[0] < start_s < _UNIX_TIMES_S[1]:
+                    dates.append(datetime.fromtimestamp(round(start_s), UTC))
+                    one = replace(one, channels=tuple(replace(c, start_s=0) for c in one.channels))
+                attributes = {"source": f"{source.path.name} {selection.table.name}".strip()}
+                passes.append(replace(one, name=pass_name(len(passes)), attributes=attributes))
+            if len(passes) > MAX_PASSES or sum(len(p.channels) for p in passes) > MAX_CHANNELS:
+                raise InputError(
+                    f"{source.path}: brings the recording over the limit of "
+                    f"{MAX_PASSES:,} passes or {MAX_CHANNELS:,} channels"
+                )
+        for source, _ in jobs:
+            if not any(
+                str(one.attributes["source"]).startswith(source.path.name) for one in passes
+            ):
+                raise InputError(f"{source.path}: every channel is dead, constant or over 500 g")
+        recording = Recording(
+            tuple(passes),
+            bridge=visit.like.bridge if visit.like else None,
+            vehicle=visit.like.vehicle if visit.like else None,
+            recorded_at=next(filter(None, dates), None),
+            attributes={}
+            if visit.temperature_c is None
+            else {"temperature_c": visit.temperature_c},
+        )
+        write_hdf5(recording, target)
+    progress(1.0)
+    return list(dict.fromkeys(notes))
+
+
+def _planned(
+    jobs: Sequence[tuple[Source, Mapping]], output: Path
+) -> list[tuple[Source, Mapping, Selection]]:
+    """Every question is asked before any file is read through."""
+    work = []
+    for source, mapping in jobs:
+        with blaming(source.path):
+            if output.exists() and output.samefile(source.path):
+                raise InputError("is also the output; choose another name for the recording")
+            selections = select(source, mapping)
+            require_ready(selections, mapping)
+        work += [(source, mapping, selection) for selection in selections]
+    channels = [name for _, _, selection in work for name in selection.channels]
+    for source, mapping in jobs:
+        for name in mapping.places.keys() - channels:
+            raise InputError(
+                f"{source.path}: a position is given for {name!r}, "
+                f"but the channels are {listed(channels)}"
+            )
+    return work
+
+
+def _import_table(
+    selection: Selection, mapping: Mapping, scratch: h5py.File, progress: Callable[[float], None]
+) -> tuple[list[Pass], list[str]]:
+    notes = [*selection.table.notes, *(f"left out {cause}" for cause in left_out(selection))]
+    if not selection.channels:
+        return [], notes
+    taken = [role.column for role in selection.roles if role.channel]
+    own_units = {canonical(c.unit) for c in taken if quantity_of_unit(c.unit) == "acceleration"}
+    if mapping.unit and own_units - {mapping.unit}:
+        notes.append(f"its own unit ({listed(sorted(own_units))}) was used, not {mapping.unit}")
+    if (
+        mapping.columns is None
+        and not own_units
+        and any("above" in r.remark for r in selection.roles)
+    ):
+        notes.append(
+            f"this table mixes quantities; check that {listed([c.name for c in taken])} "
+            "are all accelerometers, and choose with --channels"
+        )
+    table_import = TableImport(selection, mapping, scratch)
+    table_import.read(lambda share: progress(_READING_SHARE * share))
+    stretches = table_import.stretches(
+        lambda share: progress(_READING_SHARE + (1 - _READING_SHARE) * share)
+    )
+    passes = [Pass("", channels) for channels in stretches]
+    return passes, notes + table_import.notes

@@ -1,0 +1,46 @@
+"""Tell a file's format from its first bytes, and hand it to that format's reader."""
+
+import importlib
+import re
+from pathlib import Path
+
+from spanperch.importers.limits import (
+    MAX_FILE_BYTES,
+    require_columns,
+    require_size,
+)
+from spanperch.importers.source import Source, blaming
+from spanperch_core.errors import InputError
+
+# Name, signature, reader and size limit. A reader's library loads only when it is needed.
+_FORMATS = (
+    ("LabVIEW text", rb"(\xef\xbb\xbf)?LabVIEW Measurement", "labview", MAX_FILE_BYTES),
+    ("delimited text", rb"", "delimited", MAX_FILE_BYTES),
+)
+_FOREIGN = (
+    (rb"PK\x03\x04|\xd0\xcf\x11\xe0", "a spreadsheet or an archive; save or unpack it as CSV"),
+    (rb"\x1f\x8b|BZh|\xfd7zXZ", "a compressed file; unpack it first"),
+    (rb"%PDF|\x89PNG|\xff\xd8\xff", "a document or a picture, not a recording"),
+)
+
+
+def open_source(path: Path) -> Source:
+    """Describe a file. Formats that can be streamed are read no further than their first rows."""
+    with blaming(path):
+        if not path.is_file():
+            raise InputError("is a folder, not a file" if path.is_dir() else "no such file")
+        with path.open("rb") as file:
+            start = file.read(512)
+        if not start:
+            raise InputError("the file is empty")
+        for signature, cause in _FOREIGN:
+            if re.match(signature, start):
+                raise InputError(cause)
+        name, _, reader, limit_bytes = next(f for f in _FORMATS if re.match(f[1], start, re.S))
+        require_size(path.stat().st_size, limit_bytes, f"this {name} file")
+        module = importlib.import_module(f"spanperch.importers.{reader}")
+        tables = tuple(getattr(module, f"read_{reader}")(path))
+        require_columns(sum(len(table.columns) for table in tables))
+        if not any(len(table.head) for table in tables):
+            raise InputError(f"this {name} file holds no samples")
+        return Source(path, name, tables)

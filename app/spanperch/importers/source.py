@@ -1,0 +1,125 @@
+"""What every reader gives: tables of named columns, read a block at a time."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from spanperch.importers.limits import require_columns
+from spanperch_core.arrays import Floats
+from spanperch_core.errors import InputError
+
+HEAD_ROWS = 2000
+_BLOCK_CELLS = 1 << 19
+# In a block, NaN is a cell left empty, and this is one that holds "NaN", infinity or text.
+UNREADABLE = np.inf
+# Given columns and a block length, yields ([rows, columns], the share of the table read so far).
+BlockReader: TypeAlias = Callable[[Sequence[int], int], Iterator[tuple[Floats, float]]]
+
+
+@dataclass(frozen=True)
+class Column:
+    """`quantity` is what the format itself says the column holds, such as "time" or "strain".
+
+    Three columns with the same `sensor` are its x, y and z. A column that is not `labelled` has
+    no heading in the file, and is named by its place.
+    """
+
+    name: str
+    unit: str = ""
+    quantity: str = ""
+    labelled: bool = True
+    sensor: str = ""
+    position_m: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Columns that share a clock. `rate_hz` is the rate that the file states, if it does."""
+
+    columns: tuple[Column, ...]
+    read: BlockReader
+    name: str = ""
+    rate_hz: float | None = None
+    start_s: float = 0.0
+    recorded_at: datetime | None = None
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        require_columns(len(self.columns))
+
+    @cached_property
+    def head(self) -> Floats:
+        """The first rows of every column."""
+        for block, _ in self.read(range(len(self.columns)), HEAD_ROWS):
+            return block
+        return np.empty((0, len(self.columns)))
+
+    def blocks(self, indices: Sequence[int]) -> Iterator[tuple[Floats, float]]:
+        return self.read(indices, max(HEAD_ROWS, _BLOCK_CELLS // len(self.columns)))
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    path: Path
+    format_name: str
+    tables: tuple[Table, ...]
+
+
+def array_reader(arrays: Sequence[Any]) -> BlockReader:
+    """For columns of one length that can be sliced, in memory or on disk."""
+
+    def read(indices: Sequence[int], rows: int) -> Iterator[tuple[Floats, float]]:
+        count = min(len(array) for array in arrays)
+        for first in range(0, count, rows):
+            stop = min(first + rows, count)
+            block = np.column_stack([arrays[index][first:stop] for index in indices])
+            yield mark_unreadable(block), stop / count
+
+    return read
+
+
+def mark_unreadable(block: Floats) -> Floats:
+    return np.where(np.isfinite(block), block.astype(np.float64), UNREADABLE)
+
+
+def unique_name(name: str, taken: Sequence[str]) -> str:
+    candidates = (name if n == 1 else f"{name} ({n})" for n in range(1, len(taken) + 2))
+    return next(candidate for candidate in candidates if candidate not in taken)
+
+
+def named_apart(columns: Sequence[Column]) -> tuple[Column, ...]:
+    """Mappings refer to columns by name, so repeats are numbered."""
+    require_columns(len(columns))
+    names: list[str] = []
+    for column in columns:
+        names.append(unique_name(column.name, names))
+    return tuple(replace(column, name=name) for column, name in zip(columns, names, strict=True))
+
+
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    """Put the file's name before any complaint about it."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror or error}") from error
+
+
+@contextmanager
+def library_errors(format_name: str) -> Iterator[None]:
+    """The format libraries fail on damaged files with every kind of exception, bare ones too."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        cause = str(error).strip() or type(error).__name__
+        raise InputError(f"damaged, or not a readable {format_name} file ({cause})") from error

@@ -1,0 +1,65 @@
+"""Dates and times of day in a table, as seconds from the first of them."""
+
+import re
+import warnings
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+import pandas as pd
+from pandas.tseries.api import guess_datetime_format
+
+from spanperch_core.arrays import Floats
+
+_FRACTION = r"(?<=:\d\d)([.,]\d+)"
+
+
+@dataclass(frozen=True)
+class StampReader:
+    """`recorded_at` is None where the stamps have no date, or one that reads two ways."""
+
+    pattern: str
+    origin: pd.Timestamp
+    recorded_at: datetime | None
+    ambiguous: bool
+
+    def seconds(self, cells: "pd.Series[str]") -> Floats:
+        return np.asarray((_parse(cells, self.pattern) - self.origin).dt.total_seconds(), float)
+
+
+def stamp_reader(examples: list[str]) -> StampReader | None:
+    """The reading that explains the most examples, or None if there is none."""
+    cells = pd.Series(examples, dtype=str)
+    whole = re.sub(_FRACTION, "", examples[0])
+    with warnings.catch_warnings(action="ignore"):  # pandas warns when a guess ignores dayfirst
+        guesses = [guess_datetime_format(whole, dayfirst=first) for first in (True, False)]
+    dated = [guess for guess in dict.fromkeys(guesses) if guess and not guess.startswith("%Y")]
+    if re.match(r"\d{4}\D", whole):
+        dated = ["ISO8601"]
+    dated += [f"{day}{mark}%y %H:%M:%S" for mark in "/.-" for day in (f"%d{mark}%m", f"%m{mark}%d")]
+    readings = {p: _parse(cells, p) for p in (*dated, "%H:%M:%S", "%I:%M:%S %p", "%M:%S")}
+    most = max(stamps.count() for stamps in readings.values())
+    if not most:
+        return None
+    fitting = {p: stamps.dropna() for p, stamps in readings.items() if stamps.count() == most}
+    # Where a record runs past midnight, the true reading is the one that advances by a day.
+    pattern = min(fitting, key=lambda p: fitting[p].max() - fitting[p].min())
+    origin = fitting[pattern].iloc[0]
+    ambiguous = len({stamps.iloc[0] for stamps in fitting.values()}) > 1
+    known = pattern in dated and not ambiguous
+    return StampReader(
+        pattern, origin, origin.floor("s").to_pydatetime() if known else None, ambiguous
+    )
+
+
+def _parse(cells: "pd.Series[str]", pattern: str) -> "pd.Series[pd.Timestamp]":
+    cells = cells.astype(str).str.strip()
+    if pattern == "ISO8601":
+        return pd.to_datetime(
+            cells.str.replace(",", "."), format=pattern, errors="coerce", utc=True
+        )
+    # Writers leave the fraction off whole seconds, so it is read apart from the pattern.
+    fraction_s = cells.str.extract(_FRACTION)[0].str.replace(",", ".").astype(float).fillna(0)
+    whole = cells.str.replace(_FRACTION, "", regex=True)
+    stamps = pd.to_datetime(whole, format=pattern, errors="coerce", utc=True)
+    return stamps + pd.to_timedelta((fraction_s * 1e9).round(), unit="ns")

@@ -1,0 +1,69 @@
+"""Keep only the poles that the spectrum bears out.
+
+Noise gives stable poles too. Around each pole, the spectrum along its shape is fitted with a smooth
+floor and a bell for every pole, then again without this pole's bell. The gain in log-likelihood is
+its evidence. Two poles that explain one peak each gain little, so the weaker goes first.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from spanperch_models.modal.bells import Surroundings, apparent_width_hz, fit_bells
+from spanperch_models.modal.results import Pole, mac
+from spanperch_models.modal.stretches import Band
+
+MIN_EVIDENCE = 6.0
+# What a bell fitted to noise gains from each free entry of its shape, and from the choice of bins.
+_CHANCE_A_COMPONENT = 1.5
+_CHANCE_A_LOG_BIN = 0.8
+_BINS_A_PLACE = 20
+_MIN_PROMINENCE = 1.0
+_TWIN_WIDTHS, _NEAR_WIDTHS = 1.5, 3.0
+_TWIN_MAC = 0.7
+
+
+def borne_out(band: Band, poles: list[Pole]) -> list[Pole]:
+    if not poles:
+        return []
+    centres_hz = np.array([p.frequency_hz * np.sqrt(1 - p.damping_ratio**2) for p in poles])
+    widths_hz = np.array([pole.half_width_hz for pole in poles])
+    views = [
+        Surroundings.of(band, pole.shape, centre_hz, pole.half_width_hz)
+        for pole, centre_hz in zip(poles, centres_hz, strict=True)
+    ]
+    power, counts = np.array([v.power for v in views]), np.array([v.counts for v in views])
+    bells = np.array([view.bells(centres_hz, widths_hz) for view in views])
+    chance = _CHANCE_A_COMPONENT * (len(band.components) - 1)
+    chance += _CHANCE_A_LOG_BIN * np.log(band.spectrum.shape[1] / _BINS_A_PLACE + 1)
+    apparent_hz = apparent_width_hz(widths_hz, band.duration_s)
+    near = np.abs(centres_hz[:, None] - centres_hz) < _NEAR_WIDTHS * np.add.outer(
+        apparent_hz, apparent_hz
+    )
+    twins = np.array(
+        [[a is not b and are_twins(a, b, band.duration_s) for a in poles] for b in poles]
+    )
+    alive = np.arange(len(poles))
+    while len(alive):
+        pairs, own, twice = np.ix_(alive, alive), np.arange(len(alive)), np.tile(alive, 2)
+        offered = bells[np.ix_(twice, alive)]
+        offered[own + len(own), own] = 0
+        parts, model, likelihood = fit_bells(power[twice], counts[twice], offered)
+        evidence = likelihood[own] - likelihood[own + len(own)] - chance
+        peak = offered[own, own, 0].argmax(axis=1)
+        height = parts[own, own, peak]
+        failing = height < _MIN_PROMINENCE * (model[own, peak] - height)
+        failing |= evidence < MIN_EVIDENCE * twins[pairs].any(axis=1)
+        if not failing.any():
+            return [replace(poles[i], evidence=float(evidence[k])) for k, i in enumerate(alive)]
+        weaker_near = (near[pairs] & failing & (evidence < evidence[:, None])).any(axis=1)
+        alive = alive[~failing | weaker_near]
+    return []
+
+
+def are_twins(one: Pole, other: Pole, duration_s: float) -> bool:
+    """Too close in both frequency and shape to tell apart without strong evidence."""
+    widths_hz = np.array([one.half_width_hz, other.half_width_hz])
+    reach_hz = _TWIN_WIDTHS * apparent_width_hz(widths_hz, duration_s).sum()
+    close = abs(one.frequency_hz - other.frequency_hz) < reach_hz
+    return bool(close and mac(one.shape, other.shape) > _TWIN_MAC)

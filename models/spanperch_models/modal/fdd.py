@@ -1,0 +1,105 @@
+"""Frequency domain decomposition: peaks of the cross-spectral matrix's first singular value.
+
+The singular vector at a peak is the shape. Frequency and damping come from a bell fitted to the
+spectrum along that shape, and their uncertainty from how its likelihood falls away.
+"""
+
+import numpy as np
+
+from spanperch_core.arrays import Complexes, Floats
+from spanperch_models.modal.bells import Surroundings, fit_bells
+from spanperch_models.modal.results import Pole
+from spanperch_models.modal.ssi import MAX_DAMPING
+from spanperch_models.modal.stretches import Band
+
+_RESOLUTION = 0.004
+_MIN_AVERAGED_BINS = 3
+_MAX_PEAKS = 10
+_MIN_RISE = 2.5
+_GRID = np.linspace(-1, 1, 9)
+_ZOOMS = 4
+
+
+def singular_values(
+    spectrum: Complexes, duration_s: float, frequencies_hz: Floats, count: int = 3
+) -> Floats:
+    """Of the one-sided spectral density, in (m/s²)²/Hz, largest first. [value, frequency]
+
+    `frequencies_hz` count from the spectrum's first bin; each is averaged as far as its neighbours.
+    """
+    centres = frequencies_hz * duration_s
+    reaches = np.maximum(np.gradient(centres), _MIN_AVERAGED_BINS / 2)
+    values = np.zeros((min(count, len(spectrum)), len(centres)))
+    for index, (centre, reach) in enumerate(zip(centres, reaches, strict=True)):
+        bins = spectrum[:, max(0, round(centre - reach)) : round(centre + reach) + 1]
+        found = np.linalg.svd(bins, compute_uv=False)[: len(values)] ** 2
+        values[: len(found), index] = 2 * found / (duration_s * max(bins.shape[1], 1))
+    return values
+
+
+def spaced_frequencies_hz(low_hz: float, high_hz: float, duration_s: float) -> Floats:
+    """Steps of a fixed share of the frequency, but no finer than the record resolves."""
+    frequencies_hz = [low_hz]
+    while frequencies_hz[-1] < high_hz:
+        frequencies_hz.append(
+            frequencies_hz[-1] + max(_RESOLUTION * frequencies_hz[-1], 1 / duration_s)
+        )
+    return np.array(frequencies_hz[:-1])
+
+
+def peak_poles(band: Band) -> list[Pole]:
+    at_hz = spaced_frequencies_hz(band.low_hz, band.frequencies_hz[-1], band.duration_s)
+    first = singular_values(band.components @ band.spectrum, band.duration_s, at_hz - band.low_hz)[
+        0
+    ]
+    rises = np.array([_rise(first, index) for index in range(len(first))])
+    peaks = [index for index in np.argsort(-rises)[:_MAX_PEAKS] if rises[index] > _MIN_RISE]
+    poles = [_fitted(band, at_hz[index]) for index in peaks]
+    return [pole for pole in poles if pole.damping_ratio < MAX_DAMPING]
+
+
+def _rise(values: Floats, index: int) -> float:
+    """How many times a point stands above the valleys between it and anything higher."""
+    valleys = []
+    for side in (values[index::-1], values[index:]):
+        higher = np.flatnonzero(side > values[index])
+        valleys.append(side[: higher[0] if len(higher) else None].min())
+    return float(values[index] / (max(valleys) + 1e-300))
+
+
+def _fitted(band: Band, peak_hz: float) -> Pole:
+    bin_hz = 1 / band.duration_s
+    centre_hz, log_width = peak_hz, np.log(0.008 * peak_hz)
+    centre_reach_hz, log_reach = max(0.02 * peak_hz, bin_hz), 3.0
+    for _ in range(_ZOOMS):
+        shape, shape_sd = _shape(band, centre_hz, max(np.exp(log_width), 1.5 * bin_hz))
+        view = Surroundings.of(band, shape, centre_hz, np.exp(log_width) / 2)
+        centres_hz = np.repeat(centre_hz + centre_reach_hz * _GRID, len(_GRID)).clip(bin_hz)
+        log_widths = np.tile(log_width + log_reach * _GRID, len(_GRID))
+        *_, likelihood = fit_bells(
+            np.tile(view.power, (len(centres_hz), 1)),
+            np.tile(view.counts, (len(centres_hz), 1)),
+            view.bells(centres_hz, np.exp(log_widths))[:, None],
+        )
+        weights = np.exp(likelihood - likelihood.max())
+        centre_hz, centre_sd_hz = _mean_and_sd(centres_hz, weights, centre_reach_hz)
+        log_width, log_sd = _mean_and_sd(log_widths, weights, log_reach)
+        centre_reach_hz = min(centre_reach_hz, max(3 * centre_sd_hz, centre_reach_hz / 3))
+        log_reach = min(log_reach, max(3 * log_sd, log_reach / 3))
+    damping = float(np.exp(log_width) / centre_hz)
+    return Pole(centre_hz, centre_sd_hz, damping, damping * log_sd, shape, shape_sd)
+
+
+def _mean_and_sd(values: Floats, weights: Floats, reach: float) -> tuple[float, float]:
+    mean = np.average(values, weights=weights)
+    rounding = (2 * reach / (len(_GRID) - 1)) ** 2 / 12
+    return float(mean), float(np.sqrt(np.average((values - mean) ** 2, weights=weights) + rounding))
+
+
+def _shape(band: Band, centre_hz: float, reach_hz: float) -> tuple[Complexes, Floats]:
+    distance_hz = np.abs(band.frequencies_hz - centre_hz)
+    bins = band.spectrum[:, distance_hz <= distance_hz.min() + reach_hz]
+    left, values, right = np.linalg.svd(bins, full_matrices=False)
+    residual = bins - values[0] * np.outer(left[:, 0], right[0])
+    noise = (np.abs(residual) ** 2).sum(axis=1) / max(bins.shape[1] - 1, 1)
+    return left[:, 0] * band.floor, np.sqrt(noise / 2) / (values[0] + 1e-300) * band.floor

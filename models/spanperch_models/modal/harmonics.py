@@ -1,0 +1,36 @@
+"""Tell machinery from structure: rotors and mains hum are steady, and a mode swells and fades."""
+
+import numpy as np
+from scipy import fft
+
+from spanperch_models.modal.results import Harmonic, Pole
+from spanperch_models.modal.stretches import Band
+
+_MIN_STRUCTURAL_DAMPING = 1e-3
+_MIN_FADES = 8
+# The mean fourth power of the envelope over its squared mean square: 1 for a tone, 2 for a mode.
+_MAX_TONE_KURTOSIS = 1.4
+_MAINS_HZ = (50.0, 60.0)
+_MAINS_TOLERANCE = 0.004
+
+
+def is_undamped(pole: Pole) -> bool:
+    return pole.damping_ratio < _MIN_STRUCTURAL_DAMPING
+
+
+def is_steady(band: Band, pole: Pole) -> bool:
+    """A rotor's speed wanders, which looks like damping; but its amplitude does not fade."""
+    if 2 * np.pi * pole.half_width_hz * band.duration_s < _MIN_FADES:
+        return False
+    reach_hz = max(4 * pole.half_width_hz, 0.015 * pole.frequency_hz)
+    spectrum = band.along(pole.shape, np.abs(band.frequencies_hz - pole.frequency_hz) < reach_hz)
+    power = np.abs(fft.ifft(spectrum, fft.next_fast_len(2 * len(spectrum) + 1))) ** 2
+    return bool((power**2).mean() < _MAX_TONE_KURTOSIS * power.mean() ** 2)
+
+
+def harmonic_at(frequency_hz: float) -> Harmonic:
+    for mains_hz in _MAINS_HZ:
+        multiple_hz = mains_hz * round(frequency_hz / mains_hz)
+        if abs(frequency_hz - multiple_hz) < _MAINS_TOLERANCE * frequency_hz:
+            return Harmonic(frequency_hz, f"{mains_hz:g} Hz mains, or machinery in step with it")
+    return Harmonic(frequency_hz, "a rotor or other machinery")

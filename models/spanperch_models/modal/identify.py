@@ -1,0 +1,108 @@
+"""A recording's modes, with no settings to tune and no poles to pick."""
+
+from collections.abc import Callable, Iterator
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from spanperch_core.errors import require_between
+from spanperch_core.recording import Recording
+from spanperch_models.modal.evidence import MIN_EVIDENCE, are_twins, borne_out
+from spanperch_models.modal.fdd import peak_poles
+from spanperch_models.modal.harmonics import harmonic_at, is_steady, is_undamped
+from spanperch_models.modal.joining import (
+    Sighting,
+    group_sightings,
+    is_attested,
+    merge,
+)
+from spanperch_models.modal.results import Harmonic, ModalAnalysis, Point, Pole
+from spanperch_models.modal.ssi import Subspace
+from spanperch_models.modal.stretches import MAX_FREQUENCY_HZ, Band, Stretch, stretches_of
+
+Method: TypeAlias = Literal["ssi", "fdd"]
+_PROPOSERS: dict[Method, Callable[[Band], list[Pole]]] = {
+    "ssi": lambda band: Subspace(band).poles(),
+    "fdd": peak_poles,
+}
+_SAME_HARMONIC_SHIFT = 0.01
+
+
+def identify_modes(
+    recording: Recording, method: Method = "ssi", max_frequency_hz: float = MAX_FREQUENCY_HZ
+) -> ModalAnalysis:
+    """Poor data gives no modes, and notes that say why."""
+    require_between("the highest frequency", max_frequency_hz, 0.01, 1e5, "Hz")
+    notes: list[str] = []
+    found: list[tuple[Pole, int, str]] = []
+    tones_hz: list[float] = []
+    searched: dict[str, tuple[Point, ...]] = {}
+    for number, stretch in enumerate(all_stretches(recording, max_frequency_hz, notes)):
+        searched[stretch.pass_name] = stretch.points
+        poles, tones = _stretch_poles(stretch, _PROPOSERS[method])
+        found += [(pole, number, stretch.pass_name) for pole in poles]
+        tones_hz += [tone.frequency_hz for tone in tones]
+    unique = dict.fromkeys(point for seen in searched.values() for point in seen)
+    points = tuple(sorted(unique, key=lambda p: np.inf if p.position_m is None else p.position_m))
+    place = {point: index for index, point in enumerate(points)}
+    sightings = [
+        Sighting(pole, number, name, tuple(place[point] for point in searched[name]))
+        for pole, number, name in found
+    ]
+    groups = [group for group in group_sightings(sightings) if is_attested(group, len(searched))]
+    modes = sorted((merge(group, points) for group in groups), key=lambda mode: mode.frequency_hz)
+    if any(np.isnan(mode.shape).any() for mode in modes):
+        notes.append(
+            "some shapes cover only some points: passes join through a sensor that they share, "
+            "and only where the mode shows in both and that sensor is not at its node"
+        )
+    if searched and not modes:
+        notes.append("no resonance stands out from the noise; record for longer, or under traffic")
+    return ModalAnalysis(points, tuple(modes), _harmonics(tones_hz), tuple(notes))
+
+
+def all_stretches(
+    recording: Recording, max_frequency_hz: float, notes: list[str]
+) -> Iterator[Stretch]:
+    for one_pass in recording.passes:
+        for stretch in stretches_of(recording, one_pass, max_frequency_hz, notes):
+            if stretch.spectrum.any() and np.isfinite(stretch.spectrum).all():
+                yield stretch
+
+
+def _stretch_poles(
+    stretch: Stretch, propose: Callable[[Band], list[Pole]]
+) -> tuple[list[Pole], list[Pole]]:
+    """The structure's poles, and machinery's."""
+    poles: list[Pole] = []
+    tones: list[Pole] = []
+    for band in stretch.bands():
+        low_hz, high_hz = band.kept_hz
+        attested = borne_out(band, propose(band))
+        above, inside = poles, []
+        for pole in attested:
+            if not low_hz <= pole.frequency_hz <= high_hz:
+                continue
+            if not is_undamped(pole) and not is_steady(band, pole):
+                inside.append(pole)
+            elif pole.evidence >= MIN_EVIDENCE:
+                tones.append(pole)
+        poles = [p for p in above if not _bettered(p, inside, band)]
+        poles += [p for p in inside if not _bettered(p, above, band)]
+    return poles, tones
+
+
+def _bettered(pole: Pole, neighbours: list[Pole], band: Band) -> bool:
+    """Bands overlap, so the next one may have seen the same pole more clearly."""
+    return any(
+        other.evidence > pole.evidence and are_twins(pole, other, band.duration_s)
+        for other in neighbours
+    )
+
+
+def _harmonics(tones_hz: list[float]) -> tuple[Harmonic, ...]:
+    ordered = np.sort(tones_hz)
+    breaks = np.flatnonzero(np.diff(ordered) > _SAME_HARMONIC_SHIFT * ordered[1:]) + 1
+    return tuple(
+        harmonic_at(float(np.median(run))) for run in np.split(ordered, breaks) if len(run)
+    )

@@ -1,0 +1,135 @@
+"""Merge the poles of several stretches into modes, and their shapes through shared points."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from spanperch_core.arrays import Complexes, Floats
+from spanperch_models.modal.evidence import MIN_EVIDENCE
+from spanperch_models.modal.results import Mode, Point, Pole, mac
+
+_SAME_MODE_SHIFT = 0.015
+_MIN_MAC = 0.6
+_MIN_SHARE_OF_PASSES = 1 / 3
+_MAX_LINK_ERROR = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    """A pole, and where it was seen. `places` index the recording's points."""
+
+    pole: Pole
+    stretch: int
+    pass_name: str
+    places: tuple[int, ...]
+
+
+def group_sightings(sightings: list[Sighting]) -> list[list[Sighting]]:
+    """The best-attested sighting left gathers its nearest likeness from every other stretch."""
+    left = sorted(sightings, key=lambda sighting: -sighting.pole.evidence)
+    groups = []
+    while left:
+        seed = left[0]
+        nearest = {seed.stretch: seed}
+        alike = [other for other in left if _distance(seed, other) < 1]
+        for other in sorted(alike, key=lambda other: _distance(seed, other)):
+            nearest.setdefault(other.stretch, other)
+        groups.append(list(nearest.values()))
+        left = [other for other in left if other not in groups[-1]]
+    return groups
+
+
+def is_attested(group: list[Sighting], pass_count: int) -> bool:
+    seen_in = len({sighting.pass_name for sighting in group})
+    evidence = sum(sighting.pole.evidence for sighting in group)
+    return (
+        evidence >= MIN_EVIDENCE + np.log(pass_count)
+        and seen_in >= _MIN_SHARE_OF_PASSES * pass_count
+    )
+
+
+def merge(group: list[Sighting], points: tuple[Point, ...]) -> Mode:
+    poles = [sighting.pole for sighting in group]
+    frequency = _pooled([(pole.frequency_hz, pole.frequency_sd_hz) for pole in poles])
+    damping = _pooled([(pole.damping_ratio, pole.damping_sd) for pole in poles])
+    shape, shape_sd = _joined_shape(group, len(points))
+    names = tuple(sorted({sighting.pass_name for sighting in group}))
+    return Mode(*frequency, *damping, shape, shape_sd, names)
+
+
+def _distance(first: Sighting, second: Sighting) -> float:
+    """Under 1 for what may be the same mode."""
+    one, other = first.pole, second.pole
+    reach_hz = max(
+        _SAME_MODE_SHIFT * one.frequency_hz,
+        (one.half_width_hz + other.half_width_hz) / 2,
+        3 * float(np.hypot(one.frequency_sd_hz, other.frequency_sd_hz)),
+    )
+    distance = abs(one.frequency_hz - other.frequency_hz) / min(reach_hz, 0.06 * one.frequency_hz)
+    if distance < 1 and first.places == second.places and mac(one.shape, other.shape) < _MIN_MAC:
+        return np.inf
+    return distance
+
+
+def _pooled(estimates: list[tuple[float, float]]) -> tuple[float, float]:
+    """DerSimonian and Laird's mean: passes that disagree beyond their errors widen the result."""
+    values, sds = np.array(estimates).T
+    variances = sds**2 + (1e-6 * values) ** 2 + 1e-30
+    if len(values) > 1:
+        weights = 1 / variances
+        misfit = weights @ (values - np.average(values, weights=weights)) ** 2
+        spread = weights.sum() - (weights**2).sum() / weights.sum()
+        variances = variances + max(0.0, (misfit - len(values) + 1) / max(spread, 1e-30))
+    return float(np.average(values, weights=1 / variances)), float((1 / variances).sum() ** -0.5)
+
+
+def _real(shape: Complexes, sd: Floats) -> tuple[Floats, Floats]:
+    """Turned to lie along the real axis, and scaled to peak at 1."""
+    turned = shape * np.exp(-0.5j * np.angle((shape**2).sum()))
+    size = np.abs(turned.real).max()
+    return turned.real / size, np.maximum(sd / size, 1e-4)
+
+
+def _joined_shape(group: list[Sighting], count: int) -> tuple[Floats, Floats]:
+    """The largest set of points that shared sensors tie together."""
+    pieces: list[tuple[Floats, Floats]] = []
+    for sighting in group:
+        shape, variance = np.zeros(count), np.full(count, np.inf)
+        values, sd = _real(sighting.pole.shape, sighting.pole.shape_sd)
+        shape[list(sighting.places)], variance[list(sighting.places)] = values, sd**2
+        pieces.append((shape, variance))
+    wholes = []
+    while pieces:
+        whole = pieces.pop(0)
+        while pieces:
+            links = [_link(whole, piece) for piece in pieces]
+            best = min(range(len(links)), key=lambda index: links[index][1])
+            if links[best][1] > _MAX_LINK_ERROR:
+                break
+            whole = _attached(whole, pieces.pop(best), *links[best])
+        wholes.append(whole)
+    shape, variance = max(wholes, key=lambda whole: np.isfinite(whole[1]).sum())
+    peak = shape[np.abs(shape).argmax()]
+    known = np.where(np.isfinite(variance), 1 / peak, np.nan)
+    return shape * known, np.sqrt(variance) * np.abs(known)
+
+
+def _link(whole: tuple[Floats, Floats], piece: tuple[Floats, Floats]) -> tuple[float, float]:
+    """The factor that fits the piece to the whole where they overlap, and its relative error."""
+    shared = np.isfinite(whole[1] + piece[1])
+    ours, theirs = whole[0][shared], piece[0][shared]
+    if not ours @ theirs:
+        return 1.0, np.inf
+    variance = ours**2 @ whole[1][shared] / (ours @ ours) ** 2
+    variance += theirs**2 @ piece[1][shared] / (theirs @ theirs) ** 2
+    return float(ours @ theirs / (theirs @ theirs)), float(np.sqrt(variance))
+
+
+def _attached(
+    whole: tuple[Floats, Floats], piece: tuple[Floats, Floats], factor: float, error: float
+) -> tuple[Floats, Floats]:
+    scaled = piece[0] * factor
+    variance = piece[1] * factor**2 + (error * scaled) ** 2
+    weight = 1 / whole[1] + 1 / variance
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.nan_to_num((whole[0] / whole[1] + scaled / variance) / weight), 1 / weight

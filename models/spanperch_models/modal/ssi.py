@@ -1,0 +1,171 @@
+"""Covariance-driven stochastic subspace identification of one band, with clustering.
+
+With `past` and `future` stacks of samples, each whitened (canonical variate weighting),
+H = Σ future past* = U S V*. At model order n the state matrix is A = S⁻¹ U* H⁺ V, where H⁺ has the
+future one step later, and its eigenvalues are the poles.
+ Each pole's eigenvectors filter the past and the future into modal signals p and q, for which
+λ = Σ q(t+1) p*(t) / Σ q(t) p*(t). The scatter of that sum's terms is the pole's uncertainty.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from spanperch_core.arrays import Complexes, Floats, Integers
+from spanperch_models.modal.results import Pole
+from spanperch_models.modal.stretches import Band
+
+MAX_DAMPING = 0.1
+_SAMPLES_A_ROW = 10
+_MAX_LAGS = 20
+_MAX_ORDER = 16
+_MIN_STABLE_SHARE = 0.25
+_MIN_MAC = 0.9
+_RIDGE = 1e-3
+
+
+@dataclass(frozen=True, eq=False)
+class Diagram:
+    """Every plausible pole of every order. `agree[i, j]` says that two are the same mode."""
+
+    orders: Integers
+    frequencies_hz: Floats
+    damping_ratios: Floats
+    agree: Floats
+
+
+class Subspace:
+    def __init__(self, band: Band) -> None:
+        self._band = band
+        signal = band.signal
+        count = signal.shape[1]
+        reduced = band.components @ signal
+        components = len(reduced)
+        self._lags = lags = int(np.clip(count // (_SAMPLES_A_ROW * components), 6, _MAX_LAGS))
+        # stacks[:, t] holds samples t to t + lags - 1, so the future is the past, `lags` later.
+        windows = sliding_window_view(reduced.astype(np.complex64), lags, axis=1)
+        self._stacks = np.ascontiguousarray(windows.transpose(2, 0, 1)).reshape(
+            lags * components, -1
+        )
+        self._columns = columns = count - 2 * lags
+        past = self._stacks[:, :columns].conj().T
+        hankel = (self._stacks[:, lags : lags + columns] @ past).astype(complex)
+        newest = self._stacks[-components:, lags + 1 :] @ past
+        later = np.vstack([hankel[components:], newest])
+        spread = (self._stacks[:, :columns] @ past).astype(complex)
+        whiten_past = _whitener(spread)
+        ahead = self._stacks[:, lags : lags + columns]
+        whiten_future = _whitener((ahead @ ahead.conj().T).astype(complex))
+        left, values, right = np.linalg.svd(whiten_future @ hankel @ whiten_past.conj().T)
+        self.max_order = order = min(
+            _MAX_ORDER, len(values) - 1, int((values > 1e-6 * values[0]).sum())
+        )
+        root = np.sqrt(values[:order])
+        self._to_future = left[:, :order].conj().T @ whiten_future / root[:, None]
+        self._to_past = right[:order] @ whiten_past / root[:, None]
+        self._state = self._to_future @ later @ self._to_past.conj().T
+        self._output = hankel[:components] @ self._to_past.conj().T
+        self._vectors: dict[int, Complexes] = {}
+        self._solve_orders()
+
+    def _solve_orders(self) -> None:
+        orders, places, roots, shapes = [], [], [], []
+        for order in range(1, self.max_order + 1):
+            values, self._vectors[order] = np.linalg.eig(self._state[:order, :order])
+            orders.append(np.full(order, order))
+            places.append(np.arange(order))
+            roots.append(values)
+            shapes.append(self._output[:, :order] @ self._vectors[order])
+        band = self._band
+        root = np.concatenate([np.empty(0), *roots])
+        damped_hz = band.low_hz + np.angle(root) % (2 * np.pi) / (2 * np.pi) * band.rate_hz
+        width_hz = -np.log(np.abs(root) + 1e-300) * band.rate_hz / (2 * np.pi)
+        frequency_hz = np.hypot(damped_hz, width_hz)
+        # A pure tone's damping is zero, give or take the resolution.
+        kept = (width_hz < MAX_DAMPING * frequency_hz) & (width_hz > -0.3 / band.duration_s)
+        shape = np.hstack([self._output[:, :0], *shapes])[:, kept]
+        shape /= np.linalg.norm(shape, axis=0) + 1e-300
+        frequency_hz, width_hz = frequency_hz[kept], width_hz[kept]
+        distance_hz = np.hypot(
+            frequency_hz[:, None] - frequency_hz, (width_hz[:, None] - width_hz) / 2
+        )
+        reach_hz = 0.5 * np.minimum(width_hz[:, None], width_hz).clip(0) + 0.2 / band.duration_s
+        alike = np.abs(shape.conj().T @ shape) ** 2 > _MIN_MAC
+        self._roots = root[kept]
+        self._places = np.concatenate([np.empty(0, int), *places])[kept]
+        self.diagram = Diagram(
+            np.concatenate([np.empty(0, int), *orders])[kept],
+            frequency_hz,
+            width_hz / frequency_hz,
+            np.maximum(1 - distance_hz / reach_hz, 0) * alike,
+        )
+
+    def clusters(self) -> list[tuple[int, Integers]]:
+        """Each stable column of the diagram: its most central pole, and all its members."""
+        free = np.ones(len(self.diagram.orders), bool)
+        found: list[tuple[int, Integers]] = []
+        while free.any():
+            centre = int(np.argmax((self.diagram.agree @ free) * free))
+            members = np.flatnonzero(free & (self.diagram.agree[centre] > 0))
+            if len(set(self.diagram.orders[members])) < max(3, _MIN_STABLE_SHARE * self.max_order):
+                break
+            found.append((centre, members))
+            free[members] = False
+        return found
+
+    def poles(self) -> list[Pole]:
+        return [self.pole(centre, members) for centre, members in self.clusters()]
+
+    def pole(self, index: int, members: Integers | None = None) -> Pole:
+        """One pole of the diagram in full, with its shape on every channel."""
+        band, diagram, lags, columns = self._band, self.diagram, self._lags, self._columns
+        members = np.array([index]) if members is None else members
+        order, place, root = diagram.orders[index], self._places[index], self._roots[index]
+        vectors = self._vectors[int(order)]
+        filters = np.array(
+            [
+                np.linalg.pinv(vectors)[place] @ self._to_future[:order],
+                vectors[:, place].conj() @ self._to_past[:order],
+            ],
+            np.complex64,
+        )
+        future, past = filters @ self._stacks
+        future, past = future[lags:], past[:columns].conj()
+        past = past / (future[:-1] @ past)
+        # Fitting `order` poles takes up some of the residual, which matters in a short record.
+        inflation = columns / max(columns - order, 1)
+        root_variance = inflation * _variance_of_sum((future[1:] - root * future[:-1]) * past, lags)
+        sd_hz = float(np.sqrt(root_variance / 2) / abs(root) * band.rate_hz / (2 * np.pi))
+
+        # Each sample in the future's window measures the shape, less as the mode dies away.
+        decay = root ** np.arange(lags)
+        ahead = np.convolve(past, decay.conj() / np.vdot(decay, decay))
+        signal = band.signal[:, lags : lags + len(ahead)]
+        shape = signal @ ahead
+        across = signal - np.outer(shape, shape.conj() @ signal) / np.vdot(shape, shape)
+        shape_sd = np.sqrt(inflation * _variance_of_sum(across * ahead, 2) / 2)
+
+        frequency_hz = float(np.median(diagram.frequencies_hz[members]))
+        return Pole(
+            frequency_hz,
+            float(np.hypot(sd_hz, diagram.frequencies_hz[members].std())),
+            float(np.median(diagram.damping_ratios[members])),
+            float(np.hypot(sd_hz / frequency_hz, diagram.damping_ratios[members].std())),
+            shape * band.floor,
+            shape_sd * band.floor,
+        )
+
+
+def _whitener(covariance: Complexes) -> Complexes:
+    ridge = _RIDGE * np.trace(covariance).real / len(covariance) + 1e-30
+    return np.asarray(
+        np.linalg.inv(np.linalg.cholesky(covariance + ridge * np.eye(len(covariance))))
+    )
+
+
+def _variance_of_sum(terms: Complexes, reach: int) -> Floats:
+    """Newey and West's estimate, for terms that are correlated over `reach` samples."""
+    padded = np.pad(terms, [(0, 0)] * (terms.ndim - 1) + [(reach, reach)])
+    running = np.cumsum(padded, axis=-1)
+    return np.asarray((np.abs(running[..., reach:] - running[..., :-reach]) ** 2).sum(-1) / reach)

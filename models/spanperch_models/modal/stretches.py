@@ -1,0 +1,223 @@
+"""From passes to spectra, and from a spectrum to octave bands that each hold a few modes.
+
+A slice of the spectrum, transformed back, is a complex signal sampled at the slice's width. A mode
+keeps its decay there and is shifted down in frequency, so every band is a small problem with about
+one sample a cycle, whatever the logger's rate.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import fft
+
+from spanperch_core.arrays import Complexes, Flags, Floats
+from spanperch_core.bridge import Girder
+from spanperch_core.recording import Channel, Pass, Recording
+from spanperch_core.vertical import measured_acceleration
+from spanperch_models.modal.results import Point
+
+MAX_FREQUENCY_HZ = 400.0
+MIN_CYCLES = 5
+_USABLE_SHARE_OF_RATE = 0.45
+_MIN_BINS = 48
+_MIN_BAND_BINS = 96
+_MAX_COMPONENTS = 4
+_BINS_A_COMPONENT = 100
+_MAX_STRETCH_SAMPLES = 1 << 22
+_MAX_STRETCH_BINS = 1 << 21
+_MAX_STRETCHES_A_PASS = 12
+_MAX_FILLER_SHARE = 0.5
+_BELOW, _ABOVE, _OVERLAP = 0.75, 1.2, 1.04
+_SLOWEST_CROSSING = 1.2
+_RING_DOWN_CYCLES = (8, 40)
+# In multiples of the first frequency. Higher modes hardly feel the vehicle, and soon die away.
+_VEHICLE_REACH, _RING_DOWN_REACH = 2.2, 6.0
+
+
+@dataclass(frozen=True, eq=False)
+class Band:
+    """`spectrum` is [channel, bin], in units of each channel's `floor`. Margins are included."""
+
+    spectrum: Complexes
+    floor: Floats
+    first_bin: int
+    duration_s: float
+    kept_hz: tuple[float, float]
+
+    @property
+    def low_hz(self) -> float:
+        return self.first_bin / self.duration_s
+
+    @property
+    def rate_hz(self) -> float:
+        return float(self.spectrum.shape[1] / self.duration_s)
+
+    @cached_property
+    def frequencies_hz(self) -> Floats:
+        return self.low_hz + np.arange(self.spectrum.shape[1]) / self.duration_s
+
+    @cached_property
+    def signal(self) -> Complexes:
+        return np.asarray(fft.ifft(self.spectrum, norm="ortho"))
+
+    @cached_property
+    def components(self) -> Complexes:
+        """The few mixes of channels that hold most of the band's power. [component, channel]"""
+        _, directions = np.linalg.eigh(self.spectrum @ self.spectrum.conj().T)
+        most = int(np.clip(self.spectrum.shape[1] // _BINS_A_COMPONENT, 2, _MAX_COMPONENTS))
+        return np.asarray(directions[:, ::-1][:, :most].conj().T)
+
+    @cached_property
+    def steady_share(self) -> float:
+        """A burst in a quiet record has fewer independent bins than its length suggests."""
+        power = (np.abs(self.signal) ** 2).sum(axis=0)
+        count = int(np.clip(len(power) // 8, 1, 16))
+        parts = power[: len(power) // count * count].reshape(count, -1).mean(axis=1)
+        return float(parts.mean() ** 2 / ((parts**2).mean() + 1e-300))
+
+    def along(self, shape: Complexes, bins: slice | Flags = slice(None)) -> Complexes:
+        """The spectrum of the motion that has this shape."""
+        weights = (self.components @ (shape / self.floor)).conj() @ self.components
+        return np.asarray(weights @ self.spectrum[:, bins] / np.linalg.norm(weights))
+
+
+@dataclass(frozen=True, eq=False)
+class Stretch:
+    """Part or all of a pass, searched over `range_hz`. `spectrum` is [channel, bin], from 0 Hz."""
+
+    pass_name: str
+    points: tuple[Point, ...]
+    spectrum: Complexes
+    duration_s: float
+    range_hz: tuple[float, float]
+
+    def bands(self) -> Iterator[Band]:
+        lowest_hz, high_hz = self.range_hz
+        while high_hz > lowest_hz:
+            last = high_hz / 2 * self.duration_s < _MIN_BAND_BINS
+            last |= high_hz / 2 < lowest_hz * _ABOVE
+            low_hz = lowest_hz if last else high_hz / 2
+            first = max(1, int(_BELOW * low_hz * self.duration_s))
+            spectrum = self.spectrum[:, first : int(_ABOVE * high_hz * self.duration_s)]
+            # A noisy channel must not outweigh the rest.
+            floor = np.median(np.abs(spectrum), axis=1) + 1e-6 * np.abs(spectrum).max() + 1e-300
+            kept_hz = max(lowest_hz, low_hz / _OVERLAP), min(self.range_hz[1], high_hz * _OVERLAP)
+            yield Band(spectrum / floor[:, None], floor, first, self.duration_s, kept_hz)
+            high_hz = low_hz
+
+
+def stretches_of(
+    recording: Recording, one_pass: Pass, max_frequency_hz: float, notes: list[str]
+) -> Iterator[Stretch]:
+    """Whatever cannot be used is explained in `notes`."""
+    channels = [channel for channel in one_pass.channels if _is_usable(channel)]
+    if unusable := [channel.name for channel in one_pass.channels if channel not in channels]:
+        notes.append(f"pass {one_pass.name}: {', '.join(unusable)} left out (dead or mostly gaps)")
+    if not channels:
+        return
+    start_s, end_s = max(c.start_s for c in channels), min(c.end_s for c in channels)
+    top_hz = min(max_frequency_hz, _USABLE_SHARE_OF_RATE * min(c.rate_hz for c in channels))
+    if (end_s - start_s) * top_hz < _MIN_BINS:
+        notes.append(f"pass {one_pass.name}: its channels share too short a time to show a mode")
+        return
+    points = _points(one_pass, channels)
+
+    def stretch(from_s: float, to_s: float, low_hz: float, high_hz: float) -> Stretch:
+        duration_s = to_s - from_s
+        bins = int(min(_ABOVE * high_hz, 0.499 * min(c.rate_hz for c in channels)) * duration_s)
+        spectrum = np.array([_spectrum(c, from_s, duration_s, bins) for c in channels])
+        range_hz = max(low_hz, MIN_CYCLES / duration_s), high_hz
+        return Stretch(one_pass.name, points, spectrum, duration_s, range_hz)
+
+    longest_s = min(
+        _MAX_STRETCH_SAMPLES / max(c.rate_hz for c in channels),
+        _MAX_STRETCH_BINS / top_hz / min(len(channels), 16),
+    )
+    count = int(np.ceil((end_s - start_s) / longest_s))
+    edges_s = np.linspace(start_s, end_s, count + 1).tolist()
+    if count > _MAX_STRETCHES_A_PASS:
+        notes.append(
+            f"pass {one_pass.name}: {_MAX_STRETCHES_A_PASS} stretches of {longest_s:.0f} s, "
+            "spread evenly, stand for the whole"
+        )
+    low_hz = 0.0
+    if count == 1 and isinstance(girder := recording.bridge, Girder) and recording.vehicle:
+        crossing_s = recording.vehicle.crossing_s(girder.span_m)
+        free_s = _ring_down_s(channels, start_s, end_s, crossing_s, girder.first_frequency_hz)
+        reach_hz = min(top_hz, _RING_DOWN_REACH * girder.first_frequency_hz)
+        if free_s and (free_s[1] - free_s[0]) * reach_hz >= _MIN_BINS:
+            yield stretch(*free_s, 0.0, reach_hz)
+            low_hz = _VEHICLE_REACH * girder.first_frequency_hz
+        else:
+            notes.append(
+                f"pass {one_pass.name}: no ring-down follows the crossing, "
+                "so its low modes include the vehicle"
+            )
+    if low_hz < top_hz:
+        for index in np.linspace(0, count - 1, min(count, _MAX_STRETCHES_A_PASS)).astype(int):
+            yield stretch(edges_s[index], edges_s[index + 1], low_hz, top_hz)
+
+
+def _is_usable(channel: Channel) -> bool:
+    count = len(channel.samples)
+    filler = np.diff(np.minimum(channel.gaps, count)).sum()
+    if count < 2 or filler > _MAX_FILLER_SHARE * count:
+        return False
+    starts = range(0, count, max(4096, count // 16))
+    return any(np.diff(channel.samples[first : first + 4097], axis=0).any() for first in starts)
+
+
+def _points(one_pass: Pass, channels: list[Channel]) -> tuple[Point, ...]:
+    """Drones move between passes, so a place is known by its position wherever there is one."""
+
+    def place(channel: Channel) -> str:
+        known = channel.position_m is not None
+        return channel.point or (f"{channel.position_m:.6g} m" if known else channel.name)
+
+    uses = Counter(place(channel) for channel in one_pass.channels)
+    return tuple(
+        Point(place(c) if uses[place(c)] == 1 else f"{place(c)} {c.name}", c.position_m)
+        for c in channels
+    )
+
+
+def _samples(channel: Channel, from_s: float, duration_s: float) -> tuple[Floats, float]:
+    """About their mean, zero in gaps; and how long after `from_s` the first was taken."""
+    first = round((from_s - channel.start_s) * channel.rate_hz)
+    count = round(duration_s * channel.rate_hz)
+    values = measured_acceleration(channel, first, first + count)
+    present = np.isfinite(values)
+    samples = np.zeros(count)
+    if present.any():
+        samples[: len(values)][present] = values[present] - values[present].mean()
+    return samples, channel.start_s + first / channel.rate_hz - from_s
+
+
+def _spectrum(channel: Channel, from_s: float, duration_s: float, bins: int) -> Complexes:
+    samples, late_s = _samples(channel, from_s, duration_s)
+    delay = np.exp(-2j * np.pi * np.arange(bins) * late_s / duration_s)
+    return np.asarray(fft.rfft(samples)[:bins] * delay / channel.rate_hz)
+
+
+def _ring_down_s(
+    channels: list[Channel], start_s: float, end_s: float, crossing_s: float, first_hz: float
+) -> tuple[float, float] | None:
+    """When even a slow vehicle has left. Until then its mass and tyres are part of the bridge."""
+    step_s = 0.25 / first_hz
+    steps = int((end_s - start_s) / step_s)
+    if steps < 4 * _RING_DOWN_CYCLES[0] or min(c.rate_hz for c in channels) * step_s < 1:
+        return None
+    power = np.zeros(steps)
+    for channel in channels:
+        samples, _ = _samples(channel, start_s, steps * step_s)
+        power += np.add.reduceat(samples**2, np.arange(steps) * len(samples) // steps)
+    quiet = np.quantile(power, 0.02)
+    entry = int(np.argmax(power - quiet > max(0.01 * power.max(), 4 * quiet)))
+    left = entry + int(np.ceil(_SLOWEST_CROSSING * crossing_s / step_s))
+    after = power[left : left + 4 * _RING_DOWN_CYCLES[1]]
+    if len(after) < 4 * _RING_DOWN_CYCLES[0] or after[:12].sum() < after[-12:].sum():
+        return None
+    return start_s + left * step_s, start_s + (left + len(after)) * step_s
