@@ -1,11 +1,34 @@
 """The one way that commands and views open a recording."""
 
+import os
 from pathlib import Path
 
+from spanperch_core.files import journal_path
 from spanperch_core.hdf5_reader import read_recording
+from spanperch_core.journal_recovery import NoRoomError, read_unfinished, recover
 from spanperch_core.recording import Recording
 
 
 def open_recording(path: Path) -> Recording:
-    """Read a recording, first finishing it if its writer died."""
+    """Read a recording, first finishing it if its writer died.
+
+    Where nothing can be written, an unfinished recording is read from its journal instead.
+    """
+    path = recording_path(path)
+    if has_journal(path):
+        if not os.access(path.parent, os.W_OK):
+            return read_unfinished(path)
+        try:
+            recover(path)
+        except NoRoomError:
+            return read_unfinished(path)
     return read_recording(path)
+
+
+def has_journal(path: Path) -> bool:
+    return bool(path.name) and os.path.isfile(journal_path(path))  # noqa: PTH113 (never raises)
+
+
+def recording_path(path: Path) -> Path:
+    """A journal stands for its recording."""
+    return path.with_suffix("") if path.suffix == ".journal" else path

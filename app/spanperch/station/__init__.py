@@ -8,5 +8,14 @@ view polls returns at once and is safe from any thread.
 - `demo.Demo` is a whole simulated inspection. Call `run()` in a thread; poll `progress()`,
   `drones()` and `feed`; `cancel()` stops it.
 - `station.Station` listens on links, and gives `drones()`, `notices()`, `feed()` and `hold_all()`.
-- `visit.Visit` runs a plan on a station. Poll `state()`, which says what to do next.
+- `visit.Visit` runs a plan on a station. Poll `state()`, which says what to do next:
+
+    with Station(["udpin:127.0.0.1:14550"], station_key()) as station:
+        with Visit(station, VisitPlan(plan.configurations, girder, vehicle), path) as visit:
+            state = visit.state()  # see `visit_state.VisitState` and `crew.Step`
+            if state.steps and state.steps[0].action == "perch":
+                visit.perch(state.steps[0].drone, confirmed=True)  # once the operator says so
+
+  `Visit.resume` continues an interrupted visit, and `visit_plan.frame_configurations` plans a
+  frame's. `spanperch_firmware_bridge.links.serial_ports()` lists ports to choose a link from.
 """

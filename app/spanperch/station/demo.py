@@ -1,16 +1,39 @@
 """A whole inspection by simulated drones, over real MAVLink on loopback."""
 
+import contextlib
+import threading
+import time
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from spanperch.opening import open_recording
 from spanperch.station.feed import Feed
+from spanperch.station.live_feed import LiveFeed
+from spanperch.station.orders import Ticket
+from spanperch.station.placement import Placement
+from spanperch.station.roster import Roster
+from spanperch.station.scripted_sensor import ScriptedSensor
+from spanperch.station.simulated_drone import SimulatedClock, SimulatedCraft
+from spanperch.station.station import Station
 from spanperch.station.status import DroneStatus
+from spanperch.station.take import PassOrder, Recorder
 from spanperch_core.bridge import PAPER_GIRDER, Girder, Vehicle
 from spanperch_core.crack import Crack
+from spanperch_core.errors import InputError, require_between
+from spanperch_core.files import require_writable
 from spanperch_core.finding import Finding
 from spanperch_core.plan import Plan, plan_leapfrog
-from spanperch_core.recording import Recording
+from spanperch_core.recording import SAMPLE_RATE_HZ, Pass, Recording
+from spanperch_firmware_bridge.agent import Agent, run_agents
+from spanperch_firmware_bridge.endpoint import Endpoint
+from spanperch_firmware_bridge.faults import LinkFaults
+from spanperch_firmware_bridge.wire import BLOCK_NS, BLOCK_SAMPLES
+from spanperch_sim.conditions import CONDITIONS
+from spanperch_sim.inspection import simulate_inspection
+
+_FLIGHT_S = 0.3
 
 
 @dataclass(frozen=True)
@@ -34,6 +57,14 @@ class DemoSettings:
     outage_s: float = 0.0
     speed: float = 1.0
 
+    def __post_init__(self) -> None:
+        if self.conditions not in CONDITIONS:
+            raise InputError(f"the conditions must be one of {', '.join(CONDITIONS)}")
+        require_between("the outage", self.outage_s, 0, 10, "s")
+        require_between("the speed", self.speed, 0.1, 20)
+        for crack in self.cracks:
+            crack.require_on(self.girder.span_m)
+
 
 @dataclass(frozen=True)
 class DemoProgress:
@@ -51,27 +82,154 @@ class DemoResult:
     finding: Finding
 
 
+class _Cancelled(Exception):
+    pass
+
+
 class Demo:
     """Making one checks the settings and the path (InputError), and opens nothing."""
 
-    feed: Feed
-    result: DemoResult | None = None
-
     def __init__(self, settings: DemoSettings, path: Path, force: bool = False) -> None:
+        require_writable(path, force)
         self.settings = settings
         self.path = path
-        self.plan: Plan = plan_leapfrog(settings.girder.span_m, settings.spacing_m, settings.drones)
+        self.plan: Plan = plan_leapfrog(
+            settings.girder.span_m, settings.spacing_m, settings.drones, settings.vehicle
+        )
+        self.result: DemoResult | None = None
+        self._force = force
+        self._conditions = CONDITIONS[settings.conditions]
+        self._faults = LinkFaults(
+            settings.loss, settings.duplicates, settings.reordering, settings.seed
+        )
+        self._roster = Roster()
+        self.feed: Feed = LiveFeed(self._roster)
+        self._clock = SimulatedClock(getattr(self._conditions.sensor, "clock_sd_s", 0.0))
+        self._sensors: dict[str, ScriptedSensor] = {}
+        self._cancelled = threading.Event()
+        self._progress = DemoProgress("starting", 0, 0.0, "Starting the simulated drones")
 
     def run(self) -> DemoResult | None:
         """Blocks until the finding is ready, and keeps it in `result`. None if cancelled."""
-        raise NotImplementedError
+        settings = self.settings
+        script = simulate_inspection(
+            settings.girder,
+            settings.cracks,
+            self.plan.configurations,
+            settings.vehicle,
+            self._conditions,
+            settings.seed,
+        )
+        about = Recording((), settings.girder, settings.vehicle, simulated=True)
+        with (
+            contextlib.suppress(_Cancelled),
+            Recorder(self.path, about, self._force) as recorder,
+            Station(["udpin:127.0.0.1:0"], roster=self._roster) as station,
+            self._flying(script, station),
+        ):
+            for index, one_pass in enumerate(script.passes):
+                self._move(station, index)
+                self._cross(station, recorder, index, one_pass)
+        if self._cancelled.is_set():
+            return None
+        last = self.plan.crossings - 1
+        self._progress = DemoProgress("analysing", last, 0.9, "Analysing the recording")
+        from spanperch_models.analysis import analyze
+
+        recording = open_recording(self.path)
+        self.result = DemoResult(recording, analyze(recording))
+        self._progress = DemoProgress("done", last, 1.0, "Finished")
+        return self.result
 
     def cancel(self) -> None:
         """Makes `run` return soon. The passes recorded so far are kept."""
-        raise NotImplementedError
+        self._cancelled.set()
 
     def progress(self) -> DemoProgress:
-        raise NotImplementedError
+        return self._progress
 
     def drones(self) -> tuple[DroneStatus, ...]:
-        raise NotImplementedError
+        return self._roster.drones()
+
+    @contextlib.contextmanager
+    def _flying(self, script: Recording, station: Station) -> Iterator[None]:
+        speed = self.settings.speed
+        channels = {channel.name: channel for one in script.passes for channel in one.channels}
+        self._sensors = {name: ScriptedSensor(channel, speed) for name, channel in channels.items()}
+        with Endpoint([f"udpout:127.0.0.1:{station.udp_port}"], faults=self._faults) as endpoint:
+            agents = [
+                Agent(endpoint, int(name), sensor, SimulatedCraft(_FLIGHT_S / speed), self._clock)
+                for name, sensor in self._sensors.items()
+            ]
+            stop = threading.Event()
+            thread = threading.Thread(
+                target=run_agents, args=(endpoint, agents, stop), name="drones", daemon=True
+            )
+            thread.start()
+            try:
+                self._wait(lambda: all(map(station.stream, self._sensors)))
+                yield
+            finally:
+                stop.set()
+                thread.join()
+
+    def _move(self, station: Station, index: int) -> None:
+        for move in self.plan.moves:
+            if move.configuration != index:
+                continue
+            place = "the ground" if move.to_m is None else f"{move.to_m:g} m"
+            self._report("moving", index, 0.0, f"Drone {move.drone} flies to {place}")
+            # Running the demo is the operator's confirmation: these drones are simulated.
+            if move.from_m is not None:
+                self._await(station.release(str(move.drone), confirmed=True))
+            if move.to_m is not None:
+                self._await(station.perch(str(move.drone), move.to_m, confirmed=True))
+
+    def _cross(self, station: Station, recorder: Recorder, index: int, one_pass: Pass) -> None:
+        channels = one_pass.channels
+        now = (self._clock.now_ns() // BLOCK_NS + 1) * BLOCK_SAMPLES
+        first = max(now, *(sensor.next_sample for sensor in self._sensors.values()))
+        sd_m = self._conditions.position_sd_m
+        lead = station.stream(channels[0].name)
+        assert lead is not None
+        order = PassOrder(
+            Pass(one_pass.name, (), one_pass.direction),
+            len(channels[0].samples) / SAMPLE_RATE_HZ,
+            {c.name: Placement(c.position_m, position_sd_m=sd_m) for c in channels},
+            start=(lead, first),
+        )
+        take = station.record(recorder, order)
+        for channel in channels:
+            self._sensors[channel.name].play(first, channel)
+        if index == 1:
+            self._faults.cut(self.settings.outage_s)
+        message = f"The vehicle crosses: pass {index + 1} of {self.plan.crossings}"
+
+        def recorded() -> bool:
+            self._report("crossing", index, take.fraction, message)
+            return take.done.is_set()
+
+        try:
+            self._wait(recorded)
+        finally:
+            station.abandon(take)
+        if take.error:
+            raise InputError(take.error)
+
+    def _await(self, ticket: Ticket) -> None:
+        self._wait(ticket.done.is_set)
+        if ticket.refusal:
+            raise InputError(f"the simulated link is too poor for the demo. {ticket.refusal}")
+
+    def _wait(self, finished: Callable[[], bool]) -> None:
+        while not self._cancelled.is_set():
+            if finished():
+                return
+            time.sleep(0.01)
+        raise _Cancelled
+
+    def _report(
+        self, stage: Literal["moving", "crossing"], index: int, share: float, message: str
+    ) -> None:
+        fraction = 0.9 * (index + share) / self.plan.crossings
+        self._progress = DemoProgress(stage, index, fraction, message)

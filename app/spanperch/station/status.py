@@ -38,3 +38,14 @@ class DroneStatus:
     @property
     def lost(self) -> bool:
         return self.heartbeat_age_s > LOST_AFTER_S
+
+    @property
+    def summary(self) -> str:
+        battery = "unknown" if self.battery_pct is None else f"{self.battery_pct}%"
+        remarks = {"preview only": self.preview, "unsigned": not self.signed, "LOST": self.lost}
+        return (
+            f"drone {self.sensor}: {self.rate_hz:.0f} Hz, loss {self.loss:.0%}, battery {battery}, "
+            f"heard {self.heartbeat_age_s:.1f} s ago, "
+            f"clock {self.clock} ±{self.clock_sd_s * 1e3:.2f} ms"
+            + "".join(f", {remark}" for remark, applies in remarks.items() if applies)
+        )

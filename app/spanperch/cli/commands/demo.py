@@ -1,0 +1,73 @@
+"""Watch simulated drones inspect a girder and find its crack.
+
+The real agents stream a simulated inspection over MAVLink on loopback. The station records it,
+and the recording is analysed. With no display, a picture of the result is saved beside it.
+"""
+
+import argparse
+import sys
+from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from spanperch.cli import options
+from spanperch.cli.link_options import add_link_faults
+from spanperch_core.files import fresh_path, require_writable
+
+if TYPE_CHECKING:
+    from spanperch.station.demo import Demo, DemoResult
+
+_HEADLESS_SPEED = 6.0
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_cracks(parser)
+    options.add_seed(parser)
+    add_link_faults(parser)
+    parser.add_argument("--headless", action="store_true", help="open no window")
+    options.add_output(parser, required=False)
+    options.add_json(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from spanperch.cli.finding_text import print_finding
+    from spanperch.station.demo import Demo, DemoSettings
+    from spanperch.views import launch
+
+    headless = arguments.headless or arguments.json or not launch.has_display()
+    settings = DemoSettings(
+        cracks=tuple(arguments.crack or DemoSettings.cracks),
+        seed=arguments.seed,
+        loss=arguments.loss,
+        duplicates=arguments.duplicates,
+        reordering=arguments.reordering,
+        speed=_HEADLESS_SPEED if headless else 1.0,
+    )
+    path = arguments.output or fresh_path(Path(), "demo", ".h5")
+    demo = Demo(settings, path, arguments.force)
+    if not headless:
+        launch.show_demo(demo)
+        return
+    picture = path.with_suffix(".png")
+    if picture == path or (picture.exists() and not arguments.force):
+        picture = fresh_path(path.parent, f"{path.stem.replace('.', '-')}-result", ".png")
+    require_writable(picture, arguments.force)
+    if result := _run_aloud(demo):
+        print_finding(result.finding, arguments.json)
+        launch.save_result_picture(result.recording, result.finding, picture)
+        print(f"Saved {path} and {picture}", file=sys.stderr)
+
+
+def _run_aloud(demo: "Demo") -> "DemoResult | None":
+    said = ""
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(demo.run)
+        try:
+            while not wait([running], 0.05).done:
+                progress = demo.progress()
+                if progress.stage != "moving" and progress.message != said:
+                    said = progress.message
+                    print(said, file=sys.stderr, flush=True)
+        finally:
+            demo.cancel()
+        return running.result()

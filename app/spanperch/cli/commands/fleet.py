@@ -1,0 +1,53 @@
+"""Run simulated drones that stream in real time.
+
+They start perched on the paper's 10 m girder and perch wherever a station tells them. A vehicle
+crosses every few seconds. On any link that leaves this machine they sign with the pairing key.
+"""
+
+import argparse
+import math
+import sys
+
+from spanperch.cli import options
+from spanperch.cli.link_options import add_link_faults, add_links, stop_on_signal
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_links(parser, "udpout:127.0.0.1:14550")
+    parser.add_argument("--drones", type=int, default=3, metavar="N")
+    parser.add_argument("--first-id", type=int, default=1, metavar="ID", help="of the first drone")
+    parser.add_argument(
+        "--seconds", type=float, default=math.inf, metavar="N", help="stream for this long"
+    )
+    parser.add_argument(
+        "--every", type=float, default=8.0, metavar="SECONDS", help="the time between crossings"
+    )
+    parser.add_argument("--no-gnss", action="store_true", help="give each drone a drifting clock")
+    parser.add_argument("--signed", action="store_true", help="sign even on loopback")
+    add_link_faults(parser)
+    options.add_cracks(parser)
+    options.add_seed(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from spanperch.station.fleet import Fleet, FleetSettings
+    from spanperch.station.keys import required_key
+    from spanperch_firmware_bridge.endpoint import Endpoint
+    from spanperch_firmware_bridge.faults import LinkFaults
+
+    settings = FleetSettings(
+        drones=arguments.drones,
+        first_id=arguments.first_id,
+        seconds=arguments.seconds,
+        seed=arguments.seed,
+        cracks=arguments.crack or (),
+        every_s=arguments.every,
+        gnss=not arguments.no_gnss,
+    )
+    faults = LinkFaults(arguments.loss, arguments.duplicates, arguments.reordering, arguments.seed)
+    with stop_on_signal() as stop, Endpoint(arguments.link, faults=faults) as endpoint:
+        if arguments.signed or not all(link.local for link in endpoint.links):
+            endpoint.use_key(required_key())
+        fleet = Fleet(endpoint, settings)
+        print(f"Streaming from {settings.drones} simulated drones", file=sys.stderr, flush=True)
+        fleet.run(stop)

@@ -1,0 +1,117 @@
+"""Record every drone that is heard, as one pass, with no window.
+
+Ctrl-C ends the pass and finishes the file. If the program or the computer dies, `spanperch
+recover` finishes it.
+"""
+
+import argparse
+import contextlib
+import math
+import sys
+import threading
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from spanperch.cli import options
+from spanperch.cli.link_options import add_links, stop_on_signal
+from spanperch_core.errors import InputError, require_between
+from spanperch_core.files import require_writable
+
+if TYPE_CHECKING:
+    from spanperch.station.station import Station
+    from spanperch.station.take import Take
+
+_REPORT_S = 5.0
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_links(parser, "udpin:127.0.0.1:14550")
+    parser.add_argument("--seconds", type=float, metavar="N", help="counted from the first sample")
+    parser.add_argument(
+        "--wait", type=float, default=60.0, metavar="SECONDS", help="for the first drone (60)"
+    )
+    parser.add_argument(
+        "--at",
+        action="append",
+        default=[],
+        metavar="DRONE=PLACE",
+        help="where a drone is: 1=2.5 in metres, or 1=pier1-top with its x axis along the bridge",
+    )
+    parser.add_argument(
+        "--like", type=Path, metavar="FILE", help="take the bridge and vehicle from this recording"
+    )
+    parser.add_argument("--tlog", type=Path, metavar="FILE", help="also keep a telemetry log")
+    options.add_output(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from spanperch.opening import open_recording
+    from spanperch.station.keys import station_key
+    from spanperch.station.placement import parse_placements
+    from spanperch.station.station import Station
+    from spanperch.station.take import MAX_PASS_S, PassOrder, Recorder
+    from spanperch_core.recording import Pass, Recording, pass_name
+    from spanperch_firmware_bridge.tlog import Tlog
+
+    seconds = MAX_PASS_S if arguments.seconds is None else arguments.seconds
+    require_between("the time to record", seconds, 0.01, MAX_PASS_S, "s")
+    require_between("the time to wait", arguments.wait, 0.1, math.inf, "s")
+    like = open_recording(arguments.like) if arguments.like else Recording(())
+    placements = parse_placements(arguments.at, like.bridge)
+    order = PassOrder(Pass(pass_name(0), ()), seconds, placements, everyone=True)
+    require_writable(arguments.output, arguments.force)
+    if arguments.tlog:
+        require_writable(arguments.tlog, arguments.force)
+        if arguments.tlog.resolve() == arguments.output.resolve():
+            raise InputError(f"{arguments.tlog}: the log and the recording need different names")
+    about = Recording((), like.bridge, like.vehicle)
+    with (
+        stop_on_signal() as stop,
+        Recorder(arguments.output, about, arguments.force) as recorder,
+        Station(arguments.link, station_key()) as station,
+    ):
+        if arguments.tlog:
+            station.keep_log(Tlog(arguments.tlog, arguments.force))
+        take = station.record(recorder, order)
+        _say(f"Listening on {', '.join(arguments.link)}")
+        with contextlib.suppress(KeyboardInterrupt):
+            _watch(station, take, stop, arguments.wait)
+        station.abandon(take)
+    if take.error:
+        raise InputError(take.error)
+    if not recorder.has_samples:
+        raise InputError(
+            f"{arguments.output}: not written, as no drone was heard on {', '.join(arguments.link)}"
+        )
+    for sensor, shortfall in take.shortfalls().items():
+        _say(f"Warning: drone {sensor} {shortfall}")
+    print(arguments.output)
+
+
+def _watch(station: "Station", take: "Take", stop: threading.Event, wait_s: float) -> None:
+    give_up_at = time.monotonic() + wait_s
+    report_at = 0.0
+    said: tuple[str, ...] = ()
+    while not take.done.wait(0.1):
+        now = time.monotonic()
+        if stop.is_set() or (not take.started and now > give_up_at):
+            take.stop()
+        notices = station.notices()
+        for notice in notices:
+            if notice not in said:
+                _say(notice)
+        said = notices
+        if take.started and not report_at:
+            _say("Recording")
+            report_at = now + _REPORT_S
+        elif take.started and now >= report_at:
+            report_at = now + _REPORT_S
+            for drone in station.drones():
+                _say(drone.summary)
+            if take.sampled:
+                _say(f"Downloading the pass: {take.fraction:.0%}")
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)

@@ -1,0 +1,176 @@
+"""Simulated drones under a simulated girder, in real time, with a vehicle crossing regularly."""
+
+import math
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from spanperch.station.simulated_drone import SimulatedClock, SimulatedCraft
+from spanperch_core.arrays import Floats
+from spanperch_core.bridge import PAPER_GIRDER, Girder, Vehicle
+from spanperch_core.crack import Crack
+from spanperch_core.errors import require_between
+from spanperch_core.recording import SAMPLE_RATE_HZ
+from spanperch_firmware_bridge.agent import Agent, run_agents
+from spanperch_firmware_bridge.endpoint import Endpoint
+from spanperch_firmware_bridge.sources import Counts, Run
+from spanperch_firmware_bridge.wire import BLOCK_NS, BLOCK_SAMPLES, SAMPLE_NS
+from spanperch_sim.conditions import FIELD
+from spanperch_sim.crossing import Crossing, modal_responses
+from spanperch_sim.girder import girder_modes
+from spanperch_sim.inspection import draw_damping
+from spanperch_sim.quarter_car import QuarterCar
+from spanperch_sim.road import Road
+from spanperch_sim.sensor import Accelerometer, SensorGrade
+
+MAX_DRONES = 64
+_GRADE = SensorGrade()
+_FLIGHT_S = 0.3
+_ROTOR_SHAKE_M_S2 = 4.0
+
+
+@dataclass(frozen=True)
+class FleetSettings:
+    """The vehicle crosses once in `every_s`. Without `gnss`, each clock is offset and drifts."""
+
+    drones: int = 3
+    first_id: int = 1
+    seconds: float = math.inf
+    seed: int = 0
+    cracks: Sequence[Crack] = ()
+    girder: Girder = PAPER_GIRDER
+    vehicle: Vehicle = field(default_factory=Vehicle)
+    every_s: float = 8.0
+    gnss: bool = True
+
+    def __post_init__(self) -> None:
+        require_between("the number of drones", self.drones, 1, MAX_DRONES)
+        require_between("the first system id", self.first_id, 1, 255 - self.drones)
+        require_between("the time to stream", self.seconds, 0.01, math.inf, "s")
+        shortest_s = math.ceil(2 + 1.2 * self.vehicle.crossing_s(self.girder.span_m))
+        require_between("the time between crossings", self.every_s, shortest_s, 120, "s")
+        for crack in self.cracks:
+            crack.require_on(self.girder.span_m)
+
+
+class _Traffic:
+    """One bridge, road and vehicle, drawn from the field conditions. Each period has a crossing."""
+
+    def __init__(self, settings: FleetSettings) -> None:
+        rng = np.random.default_rng(settings.seed)
+        girder, vehicle = settings.girder, settings.vehicle
+        structure = replace(FIELD.draw_structure(girder, rng), cracks=tuple(settings.cracks))
+        damping_ratios = draw_damping(FIELD, rng)
+        modes = girder_modes(structure, len(damping_ratios))
+        modes.nodal_shapes[:, modes.frequencies_hz > 0.45 * SAMPLE_RATE_HZ] = 0
+        axles = zip(vehicle.axle_masses_kg, vehicle.axle_offsets_m, strict=True)
+        self.period = round(settings.every_s * SAMPLE_RATE_HZ)
+        self._settings = settings
+        self._crossing = Crossing(
+            modes,
+            damping_ratios,
+            tuple(QuarterCar.carrying(mass_kg, offset_m) for mass_kg, offset_m in axles),
+            speed_m_s=vehicle.speed_m_s,
+            entry_s=1.0,
+            duration_s=settings.every_s + 0.01,
+            road=Road.draw(girder.span_m, FIELD.roughness_m3, FIELD.footprint_m, rng),
+        )
+        self._latest: tuple[int, Floats] = (-1, np.empty(0))
+
+    def vertical_m_s2(self, cycle: int, position_m: float) -> Floats:
+        if self._latest[0] != cycle:
+            rng = np.random.default_rng([self._settings.seed, 0, cycle])
+            speed_m_s = self._crossing.speed_m_s * (1 + FIELD.speed_spread * rng.uniform(-1, 1))
+            crossing = replace(self._crossing, speed_m_s=speed_m_s, entry_s=rng.uniform(1, 1.3))
+            self._latest = (cycle, modal_responses([crossing])[0][:, : self.period])
+        if not 0 <= position_m <= self._settings.girder.span_m:
+            return np.zeros(self.period)
+        return self._crossing.modes.at(np.array(position_m)) @ self._latest[1]
+
+
+class _Sensor:
+    """A `SampleSource`. Until the drone is moved, its samples depend on the seed alone."""
+
+    simulated = True
+    scale_m_s2 = _GRADE.scale_m_s2
+    sensor_rate_hz = SAMPLE_RATE_HZ
+    sampling_sd_s = 0.0
+
+    def __init__(
+        self, traffic: _Traffic, clock: SimulatedClock, settings: FleetSettings, drone: int
+    ) -> None:
+        self.ended = False
+        self._traffic = traffic
+        self._clock = clock
+        self._rng = np.random.default_rng([settings.seed, drone])
+        self._device = Accelerometer.draw(_GRADE, self._rng)
+        self._position_m: float | None = None
+        self._total = np.ceil(settings.seconds * SAMPLE_RATE_HZ / BLOCK_SAMPLES) * BLOCK_SAMPLES
+        self._origin = self._given = 0
+        self._cycle: tuple[int, Counts] | None = None
+
+    def start(self, monotonic_ns: int) -> None:
+        self._origin = self._clock.reading_at(monotonic_ns) // BLOCK_NS * BLOCK_SAMPLES
+
+    def move(self, position_m: float | None) -> None:
+        self._position_m = position_m
+        if position_m is not None:
+            self._position_m = self._rng.normal(position_m, FIELD.position_sd_m)
+            self._device = self._device.perched_again(self._rng)
+        self._cycle = None
+
+    def read(self) -> list[Run]:
+        due = int(min(self._clock.now_ns() // SAMPLE_NS - self._origin, self._total))
+        runs = []
+        while self._given < due:
+            cycle, at = divmod(self._given, self._traffic.period)
+            counts = self.counts(cycle)[at : at + due - self._given]
+            runs.append(Run(self._origin + self._given, counts))
+            self._given += len(counts)
+        self.ended = bool(self._given >= self._total)
+        return runs
+
+    def counts(self, cycle: int) -> Counts:
+        if self._cycle is None or self._cycle[0] != cycle:
+            if self._position_m is None:
+                vertical: Floats = self._rng.normal(0, _ROTOR_SHAKE_M_S2, self._traffic.period)
+            else:
+                vertical = self._traffic.vertical_m_s2(cycle, self._position_m)
+            self._cycle = (cycle, self._device.measure(vertical, self._rng))
+        return self._cycle[1]
+
+
+class Fleet:
+    """The drones start perched a tenth of the span apart, or closer if there are many."""
+
+    def __init__(self, endpoint: Endpoint, settings: FleetSettings) -> None:
+        self.agents: list[Agent] = []
+        self._endpoint = endpoint
+        self._sensors: list[_Sensor] = []
+        traffic = _Traffic(settings)
+        spacing_m = settings.girder.span_m / max(10, settings.drones + 1)
+        rng = np.random.default_rng(settings.seed)
+        for index in range(settings.drones):
+            clock = SimulatedClock(_GRADE.clock_sd_s)
+            if not settings.gnss:
+                offset_ns = int(rng.integers(10**5)) * BLOCK_NS
+                clock = SimulatedClock(offset_ns=offset_ns, drift=rng.normal(0, 20e-6))
+            drone = settings.first_id + index
+            sensor = _Sensor(traffic, clock, settings, drone)
+            craft = SimulatedCraft(_FLIGHT_S, sensor.move)
+            agent = Agent(endpoint, drone, sensor, craft, clock, sharing=settings.drones)
+            position_m = round(spacing_m * (index + 1), 9)
+            sensor.move(position_m)
+            sensor.counts(0)
+            agent.note_perch(position_m)
+            self.agents.append(agent)
+            self._sensors.append(sensor)
+
+    def run(self, stop: threading.Event) -> None:
+        started_ns = time.monotonic_ns()
+        for sensor in self._sensors:
+            sensor.start(started_ns)
+        run_agents(self._endpoint, self.agents, stop)

@@ -1,0 +1,285 @@
+"""Run a plan on a station: move the drones, catch each crossing, and check it at once."""
+
+import threading
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+from spanperch.opening import open_recording
+from spanperch.station.crew import Crew, Step
+from spanperch.station.orders import Ticket
+from spanperch.station.placement import NOSE_ALONG_THE_BRIDGE, Place, placement_at
+from spanperch.station.station import Station
+from spanperch.station.stream import Stream
+from spanperch.station.take import PassOrder, Recorder, Take
+from spanperch.station.trigger import find_crossing
+from spanperch.station.visit_plan import (
+    CONFIGURATION,
+    PRE_TRIGGER_S,
+    VisitPlan,
+    recorded_configurations,
+    stored_plan,
+)
+from spanperch.station.visit_state import Stage, VisitState, drone_warnings
+from spanperch_core.errors import InputError
+from spanperch_core.finding import PassFault
+from spanperch_core.journal_recovery import SET_ASIDE
+from spanperch_core.recording import SAMPLE_RATE_HZ, Pass, Recording, pass_name
+from spanperch_firmware_bridge.wire import BLOCK_SAMPLES
+
+_POLL_S = 0.1
+_RUN_UP_S = 10.0  # added to a crossing that is started by hand
+
+
+class Visit:
+    """Works in a thread of its own until `close`, which must come before the station's.
+
+    No method waits for a drone: poll `state()`. One that cannot be done now raises InputError.
+    `direction` is that of the next crossing. Turn `detect` off to start every pass by hand.
+    A pass that was repeated or cut short is kept in the file, set aside from the analysis.
+    """
+
+    def __init__(
+        self, station: Station, plan: VisitPlan, path: Path, earlier: Recording | None = None
+    ) -> None:
+        self.plan = plan
+        self.path = path
+        self.direction = 1
+        self.detect = True
+        self._station = station
+        self._lock = station.lock
+        self._crew = Crew(station)
+        self._drones = {drone for each in plan.configurations for drone in each}
+        self._recorded = recorded_configurations(earlier) if earlier else set()
+        names = [one.name for one in earlier.passes] if earlier else []
+        self._passes = max((int(name) for name in names if name.isdecimal()), default=0)
+        self._take: Take | None = None
+        self._rejected: tuple[Pass, tuple[PassFault, ...]] | None = None
+        self._armed_at: dict[Stream, int] = {}
+        self._holds: list[Ticket] = []
+        self._error: str | None = None
+        self._finished = False
+        about = replace(plan.about(), recorded_at=earlier.recorded_at if earlier else None)
+        self._recorder = Recorder(path, about, extend=earlier is not None)
+        self._closing = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="visit", daemon=True)
+        self._thread.start()
+
+    @classmethod
+    def resume(cls, station: Station, path: Path) -> Self:
+        """Continue after a close or a crash. `visit_plan.configurations_left` says if one can."""
+        earlier = open_recording(path)
+        return cls(station, stored_plan(earlier), path, earlier)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Finish the file with all that has arrived. There is no file if no pass was begun."""
+        self._closing.set()
+        self._thread.join()
+
+    def state(self) -> VisitState:
+        with self._lock:
+            steps = self._steps()
+            stage = self._stage(steps)
+            crew = {drone: self._crew.sensor(drone) for drone in sorted(self._drones)}
+            drones = [d for d in self._station.drones() if d.sensor in crew.values()]
+            refusals = [self._crew.refusal, *(ticket.refusal for ticket in self._holds)]
+            warnings = [*filter(None, refusals), *(w for d in drones for w in drone_warnings(d))]
+            return VisitState(
+                stage=stage,
+                instruction=self._instruction(stage, steps),
+                configuration=min(self._index, len(self.plan.configurations) - 1),
+                passes_kept=len(self._recorded),
+                fraction=self._take.fraction if self._take else 0.0,
+                steps=steps,
+                faults=self._rejected[1] if self._rejected else (),
+                warnings=(*warnings, *self._station.notices()),
+                crew=crew,
+            )
+
+    def hold_all(self) -> None:
+        """Any drone that does not hold is named among the warnings."""
+        self._holds = self._station.hold_all()
+
+    def release(self, drone: int, *, confirmed: bool) -> None:
+        """For the next step, or at any time between passes so that a drone can perch again."""
+        with self._lock:
+            self._require_no_pass()
+            self._crew.release(drone, drone in self._configuration, confirmed)
+            self._holds = []
+
+    def perch(
+        self,
+        drone: int,
+        *,
+        confirmed: bool,
+        measured_m: float | None = None,
+        source: str = "plan",
+        axis: tuple[float, ...] = NOSE_ALONG_THE_BRIDGE,
+    ) -> None:
+        """At its planned place, or at `measured_m`. `source` is a key of `POSITION_SD_M`."""
+        with self._lock:
+            self._require_no_pass()
+            if (planned := self._configuration.get(drone)) is None:
+                raise InputError(f"drone {drone} has no perch in this configuration")
+            if measured_m is not None and source == "plan":
+                source = "operator"
+            place = planned if measured_m is None else measured_m
+            placement = placement_at(place, self.plan.bridge, source, axis)
+            self._crew.perch(drone, planned, placement, confirmed)
+            self._holds = []
+
+    def swap(self, drone: int, sensor: str) -> None:
+        """From now on `sensor` plays the part of the plan's `drone`."""
+        with self._lock:
+            self._require_no_pass()
+            self._crew.swap(drone, sensor, self._drones)
+
+    def start_pass(self) -> None:
+        """By hand. A crossing is given time for the run-up, and `stop_pass` ends it sooner."""
+        with self._lock:
+            steps = self._steps()
+            if (stage := self._stage(steps)) not in ("ready", "repeat"):
+                raise InputError(f"a pass cannot start now. {self._instruction(stage, steps)}")
+            lead = next(iter(self._crew.placements(self._configuration)))
+            self._begin(lead, lead.next_block, _RUN_UP_S if self.plan.crossed else 0.0)
+
+    def stop_pass(self) -> None:
+        with self._lock:
+            if self._take:
+                self._take.stop()
+
+    def keep_pass(self) -> None:
+        """Accept the last pass in spite of its faults."""
+        with self._lock:
+            if self._take or self._error or not self._rejected:
+                raise InputError("there is no faulty pass to keep")
+            self._settle(self._rejected[0], ())
+
+    @property
+    def _index(self) -> int:
+        count = len(self.plan.configurations)
+        return next((index for index in range(count) if index not in self._recorded), count)
+
+    @property
+    def _configuration(self) -> dict[int, Place]:
+        remaining = self.plan.configurations[self._index :]
+        return dict(remaining[0]) if remaining else {}
+
+    def _steps(self) -> tuple[Step, ...]:
+        self._crew.follow_orders()
+        return () if self._take else self._crew.steps(self._configuration, self._drones)
+
+    def _stage(self, steps: tuple[Step, ...]) -> Stage:
+        if self._error:
+            return "failed"
+        if self._take and not self._take.done.is_set():
+            return "downloading" if self._take.sampled else "recording"
+        if self._take or not self._configuration:
+            return "done" if self._finished else "checking"
+        return "move" if steps else "repeat" if self._rejected else "ready"
+
+    def _instruction(self, stage: Stage, steps: tuple[Step, ...]) -> str:
+        go = "Send the vehicle." if self.plan.crossed else "Start the pass."
+        if self.plan.crossed and not self.detect:
+            go = "Start the pass, then send the vehicle."
+        next_step = steps[0].instruction if steps else ""
+        return {
+            "move": next_step,
+            "ready": go,
+            "repeat": f"Repeat this pass. {go}",
+            "recording": "Recording. Keep other traffic off the bridge.",
+            "downloading": "Collecting the rest of the pass. Leave the drones perched.",
+            "checking": "Checking the pass.",
+            "done": f"Every pass is recorded. {next_step}".strip(),
+            "failed": f"The visit stopped: {self._error}.",
+        }[stage]
+
+    def _require_no_pass(self) -> None:
+        if self._take:
+            raise InputError("a pass is being recorded; wait for it, or stop it first")
+
+    def _run(self) -> None:
+        try:
+            with self._recorder:
+                try:
+                    while self._configuration and not self._closing.wait(_POLL_S):
+                        self._watch()
+                finally:
+                    if self._take and not self._take.done.is_set():
+                        self._station.abandon(self._take)
+                        self._take = None
+                if self._take:
+                    self._check(self._take)
+            self._finished = not self._configuration
+        except InputError as error:
+            self._error = str(error)
+        finally:
+            with self._lock:
+                self._take = None
+                if not self._finished:
+                    self._error = self._error or "it was closed early, and can be resumed"
+
+    def _watch(self) -> None:
+        if self._take and self._take.done.is_set():
+            self._check(self._take)
+        with self._lock:
+            if self._take or self._steps() or not self.detect or not self.plan.crossed:
+                self._armed_at = {}
+                return
+            streams = self._crew.placements(self._configuration)
+            self._armed_at = {
+                s: max(self._armed_at.get(s, s.next_block), s.perch_block) for s in streams
+            }
+            if found := find_crossing(self._armed_at, self.plan.crossed[0].first_frequency_hz):
+                self._begin(*found, 0.0)
+
+    def _begin(self, lead: Stream, block: int, extra_s: float) -> None:
+        first = block * BLOCK_SAMPLES
+        if self.plan.crossed:
+            first -= round(PRE_TRIGGER_S * SAMPLE_RATE_HZ)
+        first = max(first, lead.perch_block * BLOCK_SAMPLES)
+        # Until it has been checked, a pass counts as cut short: a crash leaves it so.
+        attributes: dict[str, str | int] = {CONFIGURATION: self._index, SET_ASIDE: "cut short"}
+        placements = self._crew.placements(self._configuration)
+        order = PassOrder(
+            Pass(pass_name(self._passes), (), self.direction, attributes),
+            self.plan.pass_s + extra_s,
+            {stream.sensor: placement for stream, placement in placements.items()},
+            start=(lead, first),
+        )
+        self._take = self._station.record(self._recorder, order)
+        self._passes += 1
+
+    def _check(self, take: Take) -> None:
+        from spanperch_models.analysis import check_pass
+
+        if take.error:
+            raise InputError(take.error)
+        name = take.about.name
+        faults = tuple(
+            PassFault(name, sensor, "link", f"Drone {sensor} {shortfall}.")
+            for sensor, shortfall in take.shortfalls().items()
+        )
+        if (recorded := take.load()).channels:
+            vehicle = self.plan.vehicle if self.plan.crossed else None
+            faults += check_pass(recorded, self.plan.bridge, vehicle)
+        with self._lock:
+            self._settle(take.about, faults)
+            self._take = None
+
+    def _settle(self, about: Pass, faults: tuple[PassFault, ...]) -> None:
+        attributes = {key: value for key, value in about.attributes.items() if key != SET_ASIDE}
+        if faults:
+            attributes[SET_ASIDE] = " ".join(fault.message for fault in faults)
+        self._recorder.journal.describe_pass(replace(about, attributes=attributes))
+        self._recorder.journal.flush()
+        self._rejected = (about, faults) if faults else None
+        self._armed_at = {}
+        if not faults:
+            self._recorded.add(self._index)
