@@ -39,6 +39,8 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setProperty("role", role)
     widget.setWordWrap(wrap)
+    if wrap or role == "title":
+        widget.setMinimumWidth(40)
     return widget
 
 
@@ -50,15 +52,25 @@ def set_tone(widget: QWidget, tone: Tone | None) -> None:
         widget.update()
 
 
-class Notice(QLabel):
-    """A boxed message that takes no room while it has nothing to say."""
+class Paragraphs(QLabel):
+    """Plain text that wraps, and that can be selected and copied."""
 
-    def __init__(self) -> None:
+    def __init__(self, role: str = "") -> None:
         super().__init__()
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.setProperty("role", "notice")
+        self.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.setProperty("role", role)
         self.setWordWrap(True)
+        # One long word, such as a path, must not widen the window.
+        self.setMinimumWidth(40)
+
+
+class Notice(Paragraphs):
+    """A boxed message that takes no room while it has nothing to say."""
+
+    def __init__(self) -> None:
+        super().__init__("notice")
         self.hide()
 
     def say(self, text: str = "", tone: Tone = "neutral") -> None:
@@ -127,6 +139,12 @@ def panel(layout: QLayout, role: str = "") -> QFrame:
 def card(*items: Item, title: str = "", margin: int = 12) -> QFrame:
     heading = [label(title, "heading")] if title else []
     return panel(column(*heading, *items, margin=margin), "card")
+
+
+def captioned(caption: str, control: QWidget) -> QFrame:
+    if caption.strip():
+        control.setAccessibleName(caption)
+    return panel(column(label(caption, "small"), control, spacing=3))
 
 
 def scrolling(layout: QLayout) -> QScrollArea:

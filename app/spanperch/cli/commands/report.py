@@ -1,0 +1,35 @@
+"""Write the inspection report of a recording, as PDF, CSV or JSON by the output's ending.
+
+The latest revision is reported if it still stands; otherwise the recording is analysed afresh and
+the report is a draft. Nothing but the report is written.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from spanperch.cli import options, paper_options
+from spanperch_core.files import require_writable
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE")
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--baseline", type=Path, metavar="FILE", help="an earlier recording")
+    source.add_argument("--revision", type=int, metavar="N", help="a stored revision")
+    paper_options.add_units_and_paper(parser)
+    options.add_output(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from spanperch.records.case import Case
+    from spanperch.report.files import Report, require_report_name, write_report
+
+    output = arguments.output
+    require_report_name(output)
+    require_writable(output, arguments.force)
+    case = Case(arguments.file, arguments.baseline)
+    revision = case.current() if arguments.revision is None else case.revision(arguments.revision)
+    report = Report(case, revision, paper_options.units(arguments), arguments.paper)
+    write_report(report, output, arguments.force)
+    print(f"Saved {output}", file=sys.stderr)

@@ -1,0 +1,174 @@
+"""A bridge folder's plan: choosing it, comparing spacings, and telling the crew."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+from spanperch.records.folder import BridgeFolder, PlanChoice
+from spanperch.units import Units, minutes_text
+from spanperch.wording import place_text
+from spanperch_core.bridge import Girder, Vehicle
+from spanperch_core.errors import InputError
+from spanperch_core.finding import Finding
+from spanperch_core.plan import (
+    _CROSSING_OVERHEAD_S,
+    MAX_PERCH_S,
+    Airframe,
+    Plan,
+    _scheduled,
+    plan_leapfrog,
+)
+
+_DIVISIONS = (5, 8, 10, 15, 20)
+_CLOSER_REACH = 0.15  # of the span, either side of a crack
+
+
+@dataclass(frozen=True)
+class SpacingOption:
+    """`limit_pct` is the forecast detection limit: its best and worst over the middle 80%."""
+
+    plan: Plan
+    limit_pct: tuple[float, float] | None
+
+
+def plan_for(folder: BridgeFolder, choice: PlanChoice | None = None) -> Plan:
+    """The folder's own plan, unless another choice is given."""
+    choice, bridge = choice or folder.description.plan, folder.bridge
+    if not isinstance(bridge, Girder):
+        raise InputError("a frame cannot be planned yet")
+    if choice.repeats:
+        return _repeated(folder, bridge, choice.repeats)
+    spacing_m = bridge.span_m / 10 if choice.spacing_m is None else choice.spacing_m
+    plan = plan_leapfrog(
+        bridge.span_m, spacing_m, choice.drones, folder.vehicle, between_m=choice.between_m
+    )
+    return plan.alternative if choice.keep_apart and plan.alternative else plan
+
+
+def repeat_last_visit(folder: BridgeFolder) -> BridgeFolder:
+    """Restores its perches, vehicle and speed."""
+    from spanperch.opening import open_recording
+
+    if not (visits := folder.visits()):
+        raise InputError(f"{folder.path}: has no visit to repeat")
+    choice = replace(folder.description.plan, repeats=visits[-1].name, between_m=None)
+    plan = plan_for(folder, choice)
+    choice = replace(choice, spacing_m=plan.spacing_m or None, drones=max(len(plan.batteries), 2))
+    return folder.planned_as(choice, open_recording(visits[-1]).vehicle or folder.vehicle)
+
+
+def closer_passes(folder: BridgeFolder, finding: Finding) -> PlanChoice:
+    """Half the spacing, around the worst crack and its mirror image."""
+    bridge, choice = folder.bridge, folder.description.plan
+    if not finding.damage or not isinstance(bridge, Girder):
+        raise InputError(f"{finding.file}: found no crack to look at more closely")
+    crack = finding.damage[0]
+    places_m = [crack.location_m, *(end for interval in crack.location_90_m for end in interval)]
+    reach_m = _CLOSER_REACH * bridge.span_m
+    between_m = (max(min(places_m) - reach_m, 0), min(max(places_m) + reach_m, bridge.span_m))
+    spacing_m = min(choice.spacing_m or bridge.span_m, bridge.span_m / 10) / 2
+    return PlanChoice(spacing_m, choice.drones, between_m)
+
+
+def compare_spacings(
+    folder: BridgeFolder, choice: PlanChoice, progress: Callable[[float], None] = lambda _: None
+) -> list[SpacingOption]:
+    """The chosen spacing among some usual ones, widest first. None for a frame."""
+    girder = folder.bridge
+    if not isinstance(girder, Girder):
+        return []
+    chosen = plan_for(folder, choice)
+    plans = {}
+    for divisions in _DIVISIONS:
+        spacing_m = round(girder.span_m / divisions, 3)
+        try:
+            plans[spacing_m] = plan_for(folder, replace(choice, spacing_m=spacing_m, repeats=None))
+        except InputError:
+            continue  # too wide for the stretch being looked at
+    plans[round(chosen.spacing_m, 3)] = chosen
+    options = []
+    for index, (_, plan) in enumerate(sorted(plans.items(), reverse=True)):
+        progress(index / len(plans))
+        options.append(SpacingOption(plan, _forecast(girder, plan, folder.vehicle)))
+    return options
+
+
+def option_cells(option: SpacingOption, units: Units) -> tuple[str, ...]:
+    plan, limit = option.plan, option.limit_pct
+    return (
+        units.length.text(plan.spacing_m),
+        str(len(plan.points_m)),
+        str(plan.crossings),
+        f"{plan.duration_s / 60:.0f} min",
+        str(battery_packs(plan)),
+        "{:.0f} to {:.0f}%".format(*limit) if limit else "Cannot locate damage",
+    )
+
+
+OPTION_HEADINGS = ("Spacing", "Perches", "Crossings", "Time", "Batteries", "Detection limit")
+
+
+def battery_packs(plan: Plan) -> int:
+    return sum(battery.packs for battery in plan.batteries)
+
+
+def plan_facts(plan: Plan) -> list[tuple[str, str]]:
+    longest_s = max(perch.duration_s for perch in plan.perches)
+    return [
+        ("Perches", str(len({p for each in plan.configurations for p in each.values()}))),
+        ("Passes", str(plan.crossings)),
+        ("Time on site", f"about {plan.duration_s / 60:.0f} min"),
+        ("Longest perch", f"{minutes_text(longest_s)} of {minutes_text(MAX_PERCH_S)} allowed"),
+        ("Batteries", f"{battery_packs(plan)} for {len(plan.batteries)} drones"),
+    ]
+
+
+def crew_orders(plan: Plan, index: int, units: Units) -> list[str]:
+    """What each drone does before pass `index`. One past the last pass, they all land."""
+    moves = [move for move in plan.moves if move.configuration == index]
+    orders = []
+    for move in moves:
+        start, end = (place_text(place, units) for place in (move.from_m, move.to_m))
+        if move.to_m is None:
+            orders.append(f"Drone {move.drone} lands.")
+        elif move.from_m is None:
+            orders.append(f"Drone {move.drone} perches at {end}.")
+        else:
+            orders.append(f"Drone {move.drone} moves from {start} to {end}.")
+    staying: Mapping[int, float | str] = (*plan.configurations, {})[index]
+    return orders + [
+        f"Drone {drone} holds at {place_text(place, units)}."
+        for drone, place in staying.items()
+        if all(move.drone != drone for move in moves)
+    ]
+
+
+def _forecast(girder: Girder, plan: Plan, vehicle: Vehicle) -> tuple[float, float] | None:
+    from spanperch_models.girder.forecast import forecast_limit
+
+    if girder.outside_beam_model:
+        return None
+    curve = forecast_limit(girder, plan.configurations, vehicle)
+    low_m = max(0.1 * girder.span_m, plan.points_m[0] - plan.spacing_m)
+    high_m = min(0.9 * girder.span_m, plan.points_m[-1] + plan.spacing_m)
+    along = zip(curve.positions_m, curve.values, strict=True)
+    values = [min(value, 100) for x_m, value in along if low_m <= x_m <= high_m]
+    return (min(values), max(values)) if values else None
+
+
+def _repeated(folder: BridgeFolder, girder: Girder, name: str) -> Plan:
+    from spanperch.records.case import corrected_recording
+
+    configurations: list[dict[int, float]] = []
+    for one in corrected_recording(folder.visit(name)).passes:
+        placed = {c.name: c.position_m for c in one.channels if c.position_m is not None}
+        numbered = all(sensor.isdecimal() for sensor in placed)
+        perches = {int(s) if numbered else k: x for k, (s, x) in enumerate(placed.items(), 1)}
+        if perches and [perches] != configurations[-1:]:
+            configurations.append(perches)
+    points_m = sorted({x for each in configurations for x in each.values()})
+    if len(points_m) < 2 or points_m[0] < 0 or points_m[-1] > girder.span_m:
+        raise InputError(f"{folder.visit(name)}: has no perches on this span to repeat")
+    spacing_m = (points_m[-1] - points_m[0]) / (len(points_m) - 1)
+    blank = Plan(girder.span_m, spacing_m, tuple(points_m), tuple(configurations), (), (), (), 0.0)
+    crossing_s = _CROSSING_OVERHEAD_S + folder.vehicle.crossing_s(girder.span_m)
+    return _scheduled(blank, crossing_s, Airframe())

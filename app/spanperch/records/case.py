@@ -1,0 +1,207 @@
+"""A recording opened for review: analysing it, correcting it, and signing off a finding."""
+
+import hashlib
+import shutil
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from spanperch.opening import open_recording, recording_path
+from spanperch.records.document import make_folder
+from spanperch.records.folder import BridgeFolder
+from spanperch.records.review import (
+    Assessment,
+    Corrections,
+    Photo,
+    Revision,
+    SignOff,
+    load_review,
+    photo_folder,
+    review_path,
+)
+from spanperch_core.errors import InputError
+from spanperch_core.files import replacing
+from spanperch_core.finding import Finding
+from spanperch_core.recording import Recording
+
+MAX_PHOTO_BYTES = 40 << 20
+_QUICK_SAMPLES = 20_000_000
+_PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png")
+_writing = threading.Lock()
+
+
+class Case:
+    """Opening one writes nothing. An analysis is a draft until something is saved with it.
+
+    The baseline is the one given, or else the one that the recording's bridge folder names.
+    """
+
+    def __init__(self, path: Path, baseline: Path | None = None) -> None:
+        self.path = path = recording_path(path)
+        self.recording = open_recording(path)
+        self.review = load_review(path)
+        self.folder = BridgeFolder.around(path)
+        self.chosen_baseline = baseline
+        self._draft: Revision | None = None
+
+    @property
+    def revisions(self) -> tuple[Revision, ...]:
+        return (*self.review.revisions, *([self._draft] if self._draft else []))
+
+    @property
+    def latest(self) -> Revision | None:
+        return self.revisions[-1] if self.revisions else None
+
+    @property
+    def baseline(self) -> Path | None:
+        own = self.folder.baseline if self.folder else None
+        return self.chosen_baseline or (own if own and own.name != self.path.name else None)
+
+    @property
+    def is_quick_to_analyse(self) -> bool:
+        """Small enough to analyse unasked, without crowding a laptop's memory."""
+        channels = (channel for one in self.recording.passes for channel in one.channels)
+        return sum(len(channel.samples) for channel in channels) <= _QUICK_SAMPLES
+
+    def revision(self, number: int) -> Revision:
+        for revision in self.revisions:
+            if revision.number == number:
+                return revision
+        raise InputError(f"{self.path}: has no revision {number}; it has {len(self.revisions)}")
+
+    def assessment_of(self, revision: Revision | None) -> Assessment:
+        return (
+            revision.sign_off.assessment
+            if revision and revision.sign_off
+            else self.review.assessment
+        )
+
+    def analyse(self, progress: Callable[[float], None] = lambda _: None) -> Revision:
+        """Changes nothing, so it may run on any thread. Give the result to `add`."""
+        from spanperch_models.analysis import analyze
+
+        corrections, path = self.review.corrections, self.baseline
+        corrected = corrections.applied_to(self.recording)
+        progress(0.3)
+        finding, note = None, ""
+        if path:
+            try:
+                finding = analyze(corrected, _corrected_baseline(path, corrected))
+            except InputError as error:
+                if self.chosen_baseline:
+                    raise
+                note, path = f"The bridge's baseline was not used: {error}", None
+        finding = finding or analyze(corrected)
+        progress(0.9)
+        revision = self.revision_of(finding, corrections)
+        return replace(
+            revision, baseline_sha256=sha256_of(path) if path else None, baseline_note=note
+        )
+
+    def revision_of(self, finding: Finding, corrections: Corrections) -> Revision:
+        # Names only: a bridge folder travels, and its reports go to other people.
+        baseline = finding.baseline and Path(finding.baseline).name
+        finding = replace(finding, file=self.path.name, baseline=baseline)
+        return Revision(0, _now(), finding, corrections, sha256_of(self.path), version("spanperch"))
+
+    def add(self, revision: Revision) -> Revision:
+        """Keep an analysis as the draft. An earlier draft that was never saved is dropped."""
+        self._draft = replace(revision, number=len(self.review.revisions) + 1)
+        return self._draft
+
+    def current(self, progress: Callable[[float], None] = lambda _: None) -> Revision:
+        """The latest revision if it still stands, and otherwise a fresh draft."""
+        latest = self.latest
+        if latest is None or self.why_outdated(latest):
+            return self.add(self.analyse(progress))
+        return latest
+
+    def why_outdated(self, revision: Revision) -> str:
+        """What analysing again would do differently; empty if nothing. Reads the files whole."""
+        if revision.recording_sha256 != sha256_of(self.path):
+            return "The recording has changed since this analysis."
+        baseline = self.baseline
+        # A signed finding stands until another is asked for.
+        if revision.sign_off:
+            baseline = self.chosen_baseline
+        elif revision.corrections != self.review.corrections:
+            return "The corrections have changed since this analysis."
+        elif revision.baseline_note and not self.chosen_baseline:
+            baseline = None
+        if baseline and sha256_of(baseline) != revision.baseline_sha256:
+            return "The baseline has changed since this analysis."
+        return ""
+
+    def save(self, **changes: Any) -> None:
+        """Write the draft and any changes onto the review as it now is on disk."""
+        with _writing:
+            stored = load_review(self.path)
+            revisions = stored.revisions
+            if self._draft:
+                revisions += (replace(self._draft, number=len(revisions) + 1),)
+            review = stored.model_copy(update={"revisions": revisions, **changes})
+            review.save(review_path(self.path))
+            self.review, self._draft = review, None
+
+    def correct(self, corrections: Corrections) -> None:
+        corrections.applied_to(self.recording)
+        self.save(corrections=corrections)
+
+    def assess(self, **changes: Any) -> None:
+        self.save(assessment=replace(load_review(self.path).assessment, **changes))
+
+    def add_photo(self, source: Path, caption: str = "") -> None:
+        """Copies are named after their content, so that none is ever replaced by another."""
+        if source.suffix.lower() not in _PHOTO_SUFFIXES or not source.is_file():
+            raise InputError(f"{source}: is not a JPEG or PNG file")
+        if source.stat().st_size > MAX_PHOTO_BYTES:
+            raise InputError(f"{source}: is larger than {MAX_PHOTO_BYTES >> 20} MiB")
+        photo = Photo(sha256_of(source)[:16] + source.suffix.lower(), caption or source.stem)
+        with replacing(make_folder(photo_folder(self.path)) / photo.file) as scratch:
+            shutil.copyfile(source, scratch)
+        others = (each for each in self.review.assessment.photos if each.file != photo.file)
+        self.assess(photos=(*others, photo))
+
+    def sign_off(self, seen: Revision) -> Revision:
+        """Freeze the latest revision with the inspector's assessment as it stands."""
+        if not self.review.assessment.inspector.strip():
+            raise InputError("enter the inspector's name before signing off")
+        if why := self.why_outdated(seen):
+            raise InputError(f"{why} Analyse again before signing off.")
+        self.save()
+        *earlier, latest = self.review.revisions
+        if latest.sign_off:
+            raise InputError(f"revision {latest.number} is already signed off; analyse again first")
+        if (latest.number, latest.analysed_at) != (seen.number, seen.analysed_at):
+            raise InputError(f"revision {latest.number} is newer; read it before signing off")
+        signed = replace(latest, sign_off=SignOff(_now(), self.review.assessment))
+        self.save(revisions=(*earlier, signed))
+        return signed
+
+
+def sha256_of(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from error
+
+
+def corrected_recording(path: Path) -> Recording:
+    """A recording as its own review corrects it."""
+    return load_review(path).corrections.applied_to(open_recording(path))
+
+
+def _corrected_baseline(path: Path, visit: Recording) -> Recording:
+    baseline = corrected_recording(path)
+    if baseline.simulated and not visit.simulated:
+        raise InputError(f"{path}: is simulated, and cannot be the baseline of measured data")
+    return baseline
+
+
+def _now() -> datetime:
+    return datetime.now().astimezone().replace(microsecond=0)

@@ -1,0 +1,63 @@
+"""Small versioned JSON files, checked on reading and replaced whole on writing."""
+
+from pathlib import Path
+from typing import ClassVar, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from spanperch_core.errors import InputError
+from spanperch_core.files import replacing
+
+MAX_DOCUMENT_BYTES = 64 << 20
+
+
+class _Header(BaseModel):
+    format: str
+    version: int
+
+
+class Document(BaseModel):
+    """A subclass names its format in `FORMAT`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", ser_json_inf_nan="strings")
+    FORMAT: ClassVar[str]
+    VERSION: ClassVar[int] = 1
+
+    format: str = ""
+    version: int = 0
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        try:
+            if path.stat().st_size > MAX_DOCUMENT_BYTES:
+                raise InputError(f"{path}: is larger than {MAX_DOCUMENT_BYTES >> 20} MiB")
+            text = path.read_text(encoding="utf-8-sig")
+            header = _Header.model_validate_json(text)
+            if (header.format, header.version) != (cls.FORMAT, cls.VERSION):
+                raise InputError(
+                    f"{path}: is {header.format} version {header.version}; "
+                    f"this release reads {cls.FORMAT} version {cls.VERSION}"
+                )
+            return cls.model_validate_json(text)
+        except OSError as error:
+            raise InputError(f"{path}: cannot be read: {error.strerror}") from error
+        except UnicodeDecodeError as error:
+            raise InputError(f"{path}: is not UTF-8 text; save it as UTF-8") from error
+        except ValidationError as error:
+            fault = error.errors()[0]
+            place = ".".join(map(str, fault["loc"])) or "the file"
+            cause = fault["msg"].removeprefix("Value error, ")
+            raise InputError(f"{path}: {place}: {cause}; correct it, or restore a copy") from error
+
+    def save(self, path: Path) -> None:
+        stamped = self.model_copy(update={"format": self.FORMAT, "version": self.VERSION})
+        with replacing(path) as scratch:
+            scratch.write_text(stamped.model_dump_json(indent=1) + "\n", encoding="utf-8")
+
+
+def make_folder(path: Path) -> Path:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: the folder cannot be made: {error.strerror}") from error
+    return path

@@ -1,0 +1,148 @@
+"""A bridge as one portable folder: its description, visits, baseline and reports."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import StringConstraints, model_validator
+
+from spanperch.records.document import Document, make_folder
+from spanperch_core.bridge import Bridge, Frame, Girder, Vehicle
+from spanperch_core.errors import InputError
+from spanperch_core.files import fresh_path, journal_path
+
+DESCRIPTION_FILE = "bridge.json"
+# A name with no folder in it, so that a copied bridge can refer to nothing outside itself.
+FileName = Annotated[str, StringConstraints(pattern=r"^[^./\\:][^/\\:]*$")]
+
+
+@dataclass(frozen=True)
+class PlanChoice:
+    """`repeats` names the visit whose perches are used again, in place of the other choices."""
+
+    spacing_m: float | None = None
+    drones: int = 3
+    between_m: tuple[float, float] | None = None
+    keep_apart: bool = True
+    repeats: FileName | None = None
+
+
+class Description(Document):
+    FORMAT = "spanperch-bridge"
+
+    girder: Girder | None = None
+    frame: Frame | None = None
+    vehicle: Vehicle = Vehicle()
+    plan: PlanChoice = PlanChoice()
+    baseline: FileName | None = None
+
+    @model_validator(mode="after")
+    def _has_one_bridge(self) -> Self:
+        if (self.girder is None) == (self.frame is None):
+            raise ValueError("describe either a girder or a frame")
+        return self
+
+
+@dataclass(frozen=True)
+class BridgeFolder:
+    """As it was when opened. A change gives a new one."""
+
+    path: Path
+    description: Description = field(repr=False)
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        if not is_bridge_folder(path):
+            raise InputError(f"{path}: is not a bridge folder; it has no {DESCRIPTION_FILE}")
+        return cls(path, Description.load(path / DESCRIPTION_FILE))
+
+    @classmethod
+    def create(cls, path: Path, bridge: Bridge, vehicle: Vehicle) -> Self:
+        if not bridge.identity.strip():
+            raise InputError("give the bridge a name or number")
+        if (path / DESCRIPTION_FILE).exists():
+            raise InputError(f"{path}: already holds a bridge; open it, or choose another folder")
+        for part in ("visits", "reports"):
+            make_folder(path / part)
+        Description(**_by_kind(bridge), vehicle=vehicle).save(path / DESCRIPTION_FILE)
+        return cls.open(path)
+
+    @classmethod
+    def around(cls, recording: Path) -> Self | None:
+        """The folder that this recording is a visit of, if any."""
+        visits = recording.absolute().parent
+        inside = visits.name == "visits" and is_bridge_folder(visits.parent)
+        return cls.open(visits.parent) if inside else None
+
+    @property
+    def bridge(self) -> Bridge:
+        bridge = self.description.girder or self.description.frame
+        assert bridge is not None
+        return bridge
+
+    @property
+    def vehicle(self) -> Vehicle:
+        return self.description.vehicle
+
+    @property
+    def baseline(self) -> Path | None:
+        return self.visit(self.description.baseline) if self.description.baseline else None
+
+    @property
+    def reports(self) -> Path:
+        return self.path / "reports"
+
+    def visit(self, name: str) -> Path:
+        return self.path / "visits" / name
+
+    def visits(self) -> list[Path]:
+        """Oldest first: visits are named after their day."""
+        finished = (path for path in self.visit("").glob("*.h5") if not path.name.startswith("."))
+        return sorted(finished, key=lambda path: re.sub(r"\d+", _padded, path.stem))
+
+    def unfinished_visit(self) -> Path | None:
+        """The recording of a visit that was interrupted, and can be resumed."""
+        journals = sorted(self.visit("").glob(journal_path(Path("*.h5")).name))
+        return journals[-1].with_suffix("") if journals else None
+
+    def new_visit_path(self, day: date | None = None) -> Path:
+        return fresh_path(make_folder(self.visit("")), (day or date.today()).isoformat(), ".h5")
+
+    def described_as(self, bridge: Bridge, vehicle: Vehicle) -> Self:
+        """Visits already recorded keep the description that they were recorded with."""
+        if not bridge.identity.strip():
+            raise InputError("give the bridge a name or number")
+        return self._changed(**_by_kind(bridge), vehicle=vehicle)
+
+    def planned_as(self, plan: PlanChoice, vehicle: Vehicle) -> Self:
+        return self._changed(plan=plan, vehicle=vehicle)
+
+    def with_baseline(self, visit: Path) -> Self:
+        if self.visit(visit.name) not in self.visits():
+            raise InputError(f"{visit.name}: is not one of the visits in {self.path}")
+        return self._changed(baseline=visit.name)
+
+    def _changed(self, **changes: Any) -> Self:
+        self.open(self.path).description.model_copy(update=changes).save(
+            self.path / DESCRIPTION_FILE
+        )
+        return self.open(self.path)
+
+
+def is_bridge_folder(path: Path) -> bool:
+    return (path / DESCRIPTION_FILE).is_file()
+
+
+def file_stem(name: str) -> str:
+    """A name in any script, without what a file system would refuse or misread."""
+    return re.sub(r"""[\s\x00-\x1f<>:"'/\\|?*.=&]+""", "-", name)[:50].strip("-") or "bridge"
+
+
+def _by_kind(bridge: Bridge) -> dict[str, Any]:
+    return {Girder.kind: None, Frame.kind: None, bridge.kind: bridge}
+
+
+def _padded(digits: re.Match[str]) -> str:
+    return digits.group().zfill(9)

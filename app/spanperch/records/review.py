@@ -1,0 +1,175 @@
+"""Everything people and analyses have said about one recording, in a file beside it."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+
+from spanperch.records.document import Document
+from spanperch.records.folder import FileName
+from spanperch_core.bridge import Frame, Girder
+from spanperch_core.errors import InputError, require_between
+from spanperch_core.finding import Finding
+from spanperch_core.recording import Channel, Pass, Recording
+
+REVIEW_ENDING = ".review.json"
+
+
+@dataclass(frozen=True)
+class Relocation:
+    """Where a sensor really was in one pass: metres along a girder, or a point on a frame."""
+
+    pass_name: str
+    sensor: str
+    place: float | str
+
+
+@dataclass(frozen=True)
+class Corrections:
+    excluded_passes: tuple[str, ...] = ()
+    relocations: tuple[Relocation, ...] = ()
+
+    def excluding(self, pass_name: str, excluded: bool = True) -> "Corrections":
+        names = set(self.excluded_passes) - {pass_name} | ({pass_name} if excluded else set())
+        return replace(self, excluded_passes=tuple(sorted(names)))
+
+    def relocating(
+        self, recording: Recording, pass_name: str, sensor: str, place: float | str
+    ) -> "Corrections":
+        """A drone that held its perch is corrected in each of the passes that it held through."""
+        passes = recording.passes
+        places = [next((place_of(c) for c in p.channels if c.name == sensor), ()) for p in passes]
+        first = last = _index_of(recording, pass_name)
+        if (recorded := places[first]) == ():
+            raise InputError(f"{recording.label}: pass {pass_name} has no sensor {sensor}")
+        _require_on(recording, place)
+        while recorded is not None and first > 0 and places[first - 1] == recorded:
+            first -= 1
+        while recorded is not None and last + 1 < len(passes) and places[last + 1] == recorded:
+            last += 1
+        held = [one.name for one in passes[first : last + 1]]
+        kept = [r for r in self.relocations if r.sensor != sensor or r.pass_name not in held]
+        moved = [Relocation(name, sensor, place) for name in held if place != recorded]
+        return replace(self, relocations=(*kept, *moved))
+
+    def place(self, one_pass: Pass, channel: Channel) -> float | str | None:
+        key = (one_pass.name, channel.name)
+        moved = (r.place for r in self.relocations if (r.pass_name, r.sensor) == key)
+        return next(moved, place_of(channel))
+
+    def applied_to(self, recording: Recording) -> Recording:
+        """A corrected view that shares the samples. The file is untouched."""
+        for name in self.excluded_passes:
+            _index_of(recording, name)
+        passes = tuple(
+            replace(one, channels=tuple(_placed(c, self.place(one, c)) for c in one.channels))
+            for one in recording.passes
+            if one.name not in self.excluded_passes
+        )
+        if not passes:
+            raise InputError(f"{recording.label}: every pass is excluded; include at least one")
+        return replace(recording, passes=passes)
+
+
+@dataclass(frozen=True)
+class Photo:
+    file: FileName
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """The inspector's own judgement. No analysis ever fills in a state or a rating."""
+
+    inspector: str = ""
+    notes: str = ""
+    condition_state: int | None = None
+    rating: int | None = None
+    photos: tuple[Photo, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.condition_state is not None:
+            require_between("the condition state", self.condition_state, 1, 4)
+        if self.rating is not None:
+            require_between("the rating", self.rating, 0, 9)
+
+
+@dataclass(frozen=True)
+class SignOff:
+    signed_at: datetime
+    assessment: Assessment
+
+
+@dataclass(frozen=True)
+class Revision:
+    """One analysis, and exactly what went into it. `baseline_note` says why none was used."""
+
+    number: int
+    analysed_at: datetime
+    finding: Finding
+    corrections: Corrections
+    recording_sha256: str
+    software: str
+    baseline_sha256: str | None = None
+    baseline_note: str = ""
+    sign_off: SignOff | None = None
+
+
+class Review(Document):
+    """`corrections` and `assessment` are the working copies; a signed revision has its own."""
+
+    FORMAT = "spanperch-review"
+
+    corrections: Corrections = Corrections()
+    assessment: Assessment = Assessment()
+    revisions: tuple[Revision, ...] = ()
+
+
+def review_path(recording: Path) -> Path:
+    return recording.with_name(recording.name + REVIEW_ENDING)
+
+
+def photo_folder(recording: Path) -> Path:
+    return recording.with_name(f"{recording.name}.photos")
+
+
+def load_review(recording: Path) -> Review:
+    path = review_path(recording)
+    return Review.load(path) if path.exists() else Review()
+
+
+def place_of(channel: Channel) -> float | str | None:
+    return channel.point or channel.position_m
+
+
+def frame_points(frame: Frame) -> list[str]:
+    piers = range(1, len(frame.pier_heights_m) + 1)
+    return [f"pier{number}-{end}" for number in piers for end in ("top", "base")]
+
+
+def _placed(channel: Channel, place: float | str | None) -> Channel:
+    if isinstance(place, str):
+        return replace(channel, point=place)
+    return replace(channel, position_m=place)
+
+
+def _index_of(recording: Recording, pass_name: str) -> int:
+    names = [one.name for one in recording.passes]
+    if pass_name not in names:
+        raise InputError(
+            f"{recording.label}: has no pass {pass_name}; its passes run from "
+            f"{names[0]} to {names[-1]}"
+        )
+    return names.index(pass_name)
+
+
+def _require_on(recording: Recording, place: float | str) -> None:
+    bridge = recording.bridge
+    if isinstance(bridge, Frame):
+        if place not in (points := frame_points(bridge)):
+            raise InputError(f"the point must be one of {', '.join(points)}, not {place}")
+    elif isinstance(place, str):
+        raise InputError(f"the position must be a distance, not {place!r}")
+    elif isinstance(bridge, Girder):
+        require_between("the position", place, 0, bridge.span_m, "m")
+    else:
+        require_between("the position", place, -1e5, 1e5, "m")

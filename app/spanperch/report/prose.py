@@ -1,0 +1,131 @@
+"""The report's fixed text: what was described, how it was measured, and what that cannot show."""
+
+from spanperch.records.review import Assessment, Revision
+from spanperch.units import Units
+from spanperch.wording import (
+    CONDITION_STATES,
+    abutment_names,
+    bridge_summary,
+    capability,
+    counted,
+    vehicle_summary,
+)
+from spanperch_core.bridge import Frame, Girder
+from spanperch_core.finding import Finding
+from spanperch_core.recording import Recording
+
+SIMULATED_WARNING = (
+    "The samples behind this report came from a simulation. It describes no real bridge, "
+    "and must not be filed as an inspection."
+)
+TLA_CAPTION = (
+    "TLA is how sharply the acceleration changes. The map shows where and when the girder was "
+    "shaken hardest. With real sensors a crack seldom stands out on it; the fit is what finds one."
+)
+_GIRDER_METHOD = (
+    "Accelerometers under the girder recorded its vibration as a test vehicle crossed. Between "
+    "crossings one sensor stayed in place while the others moved on, which ties the crossings "
+    "together. Neural networks gave a first estimate of any crack. A beam model was then fitted to "
+    "the measured modes, with the material, supports and sensors as unknowns; the verdict, the "
+    "intervals and the detection limit come from that fit. Severity is the loss of bending "
+    "stiffness at the cracked section, not a crack's width or depth."
+)
+_FRAME_METHOD = (
+    "Accelerometers at the tops and bases of the piers recorded their sway along the bridge. A "
+    "model of the frame was fitted to how the tops answered the bases, to find the likeliest state "
+    "of each pier. Minor, moderate and severe mean that the lowest tenth of a pier is 20, 50 and "
+    "80% less stiff."
+)
+_MODES_METHOD = (
+    "Accelerometers recorded the bridge's vibration. Damage was not located, because the bridge is "
+    "either not described or is not one that the method models. Where there is a baseline, the "
+    "natural frequencies and mode shapes were compared with it."
+)
+
+
+def method(recording: Recording) -> str:
+    bridge = recording.bridge
+    if isinstance(bridge, Frame):
+        return _FRAME_METHOD
+    return _GIRDER_METHOD if bridge and capability(bridge)[0] else _MODES_METHOD
+
+
+def limits(finding: Finding, recording: Recording) -> list[str]:
+    lines = []
+    if (
+        finding.verdict != "inconclusive"
+        and (limit := finding.detection_limit_pct)
+        and limit.values
+    ):
+        lines.append(
+            f"The detection limit varies along the span, from {min(limit.values):.0f}% to "
+            f"{min(max(limit.values), 100):.0f}% loss of bending stiffness. "
+            "A smaller loss may have been missed."
+        )
+    if finding.not_examined:
+        lines.append(f"Not examined: {'; '.join(t.rstrip('.') for t in finding.not_examined)}.")
+    if recording.bridge and not capability(recording.bridge)[0]:
+        lines.append(capability(recording.bridge)[1])
+    if unsigned := unsigned_sensors(recording):
+        lines.append(
+            f"Data from {counted(len(unsigned), 'sensor')} ({', '.join(unsigned)}) arrived "
+            "unsigned, so its source was not authenticated."
+        )
+    return [
+        *lines,
+        "The finding says where to look. It does not replace a hands-on inspection, and it "
+        "assigns neither a condition state nor a load rating.",
+        "The method's accuracy has been measured on simulated bridges only.",
+    ]
+
+
+def unsigned_sensors(recording: Recording) -> list[str]:
+    channels = (channel for one in recording.passes for channel in one.channels)
+    return sorted({c.name for c in channels if not c.attributes.get("signed", True)})
+
+
+def description_facts(recording: Recording, units: Units) -> list[tuple[str, str]]:
+    bridge = recording.bridge
+    facts = [("Structure", bridge_summary(bridge, units))]
+    if bridge:
+        facts.append(("Positions", "From {} towards {}".format(*abutment_names(bridge))))
+    if isinstance(bridge, Girder):
+        section = (
+            f"Rectangle, {units.section.text(bridge.width_m)} wide"
+            if bridge.width_m
+            else f"Area {units.area.text(bridge.area_m2)}, "
+            f"second moment {units.inertia.text(bridge.inertia_m4)}"
+        )
+        modulus = units.modulus.text(bridge.modulus_pa)
+        facts += [
+            ("Section", section),
+            ("Material", f"Modulus {modulus}, density {units.density.text(bridge.density_kg_m3)}"),
+        ]
+    if isinstance(bridge, Frame):
+        facts.append(("Pier heights", ", ".join(map(units.length.text, bridge.pier_heights_m))))
+    else:
+        facts.append(("Test vehicle", vehicle_summary(recording.vehicle, units)))
+    return facts
+
+
+def assessment_facts(assessment: Assessment) -> list[tuple[str, str]]:
+    state, rating = assessment.condition_state, assessment.rating
+    return [
+        ("Condition state", CONDITION_STATES[state] if state else "Not assigned"),
+        ("Rating, 0 to 9", "Not assigned" if rating is None else str(rating)),
+        ("Notes", assessment.notes or "None"),
+    ]
+
+
+def change_summary(revision: Revision) -> str:
+    finding = revision.finding
+    if finding.change is None or not finding.change.modes:
+        if finding.baseline:
+            return f"No mode could be matched with the baseline, {finding.baseline}."
+        return revision.baseline_note or "This visit was not compared with a baseline."
+    modes = finding.change.modes
+    moved = sum(mode.flagged for mode in modes)
+    text = f"{counted(len(modes), 'mode')} matched with the baseline, {finding.baseline}"
+    if not moved:
+        return f"{text}; none moved by more than its uncertainty allows."
+    return f"{text}; {moved} moved. Temperature and new surfacing also move frequencies."

@@ -1,0 +1,160 @@
+"""The charts of a finding's evidence."""
+
+import math
+from itertools import groupby
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from spanperch.tla_map import TlaMap
+from spanperch.views.drawing.canvas import (
+    CENTRE,
+    LEFT,
+    RIGHT,
+    Canvas,
+    Figure,
+    Scale,
+    draw_ruler,
+    round_ticks,
+    span_scale,
+)
+from spanperch_core.change import ModalChange
+from spanperch_core.finding import AlongSpan, FittedMode
+
+_MAP_SHADES = 12
+
+
+def draw_along_span(
+    canvas: Canvas,
+    rect: QRectF,
+    span_m: float,
+    title: str,
+    curve: AlongSpan,
+    to_pct: float,
+    colour: str,
+) -> None:
+    """A filled curve of percentages, lined up under the elevation."""
+    theme, along = canvas.theme, span_scale(rect, 0, span_m)
+    values = np.minimum(np.nan_to_num(np.array(curve.values) * to_pct, nan=100), 100)
+    if not len(values):
+        return
+    peak = max(float(values.max()), 1.0)
+    ceiling = next(top for top in (1, 2, 5, 10, 20, 50, 100) if top >= peak)
+    up = Scale(0, ceiling, rect.bottom() - 8, rect.top() + 24)
+    canvas.text(along.start, rect.top() + 12, title, LEFT, theme.muted, 12, room=along.pixels)
+    points = [(along(x), up(y)) for x, y in zip(curve.positions_m, values, strict=True)]
+    floor = [(points[-1][0], up.start), (points[0][0], up.start)]
+    canvas.polygon([*points, *floor], theme.wash(colour, 0.22))
+    for level in (0, ceiling / 2, ceiling):
+        y = up(level)
+        canvas.line([(along.start, y), (along.end, y)], theme.grid if level else theme.muted)
+        canvas.text(along.start - 7, y, f"{level:g}%", RIGHT, theme.muted, 11)
+    canvas.line(points, colour, 1.8)
+
+
+def mode_shapes(modes: tuple[FittedMode, ...], span_m: float) -> Figure:
+    """Dots for what was measured, and a line for the fitted beam."""
+
+    def draw(canvas: Canvas, rect: QRectF) -> None:
+        theme = canvas.theme
+        across = min(len(modes), max(1, int(rect.width() // 150)))
+        width = rect.width() / max(across, 1)
+        height = (rect.height() - 22) / max(math.ceil(len(modes) / max(across, 1)), 1)
+        for index, mode in enumerate(modes):
+            left, top = rect.left() + index % across * width, rect.top() + index // across * height
+            along = Scale(0, span_m, left + 12, left + width - 12)
+            up = Scale(-1.25, 1.25, top + height - 2, top + 20)
+            title = f"Mode {mode.order}: {mode.frequency_hz:.2f} Hz"
+            canvas.text(left + width / 2, top + 10, title, CENTRE, size=11, bold=True, room=width)
+            canvas.line([(along.start, up(0)), (along.end, up(0))], theme.line)
+            fitted, measured = (
+                [
+                    (along(x), up(min(max(y, -1.25), 1.25)))
+                    for x, y in zip(shape.positions_m, shape.values, strict=True)
+                    if math.isfinite(y)
+                ]
+                for shape in (mode.fitted_shape, mode.measured_shape)
+            )
+            canvas.line(fitted, theme.accent, 1.8)
+            for x, y in measured:
+                canvas.dot(x, y, 3 if len(measured) < 25 else 1.6, theme.text)
+        x, y = rect.center().x(), rect.bottom() - 9
+        canvas.dot(x - 100, y, 3, theme.text)
+        canvas.text(x - 91, y, "Measured", LEFT, theme.muted, 11)
+        canvas.line([(x - 4, y), (x + 16, y)], theme.accent, 1.8)
+        canvas.text(x + 22, y, "Fitted beam", LEFT, theme.muted, 11)
+
+    return draw
+
+
+def frequency_shifts(change: ModalChange) -> Figure:
+    """Each mode's shift since the baseline, with two standard deviations either side."""
+
+    def draw(canvas: Canvas, rect: QRectF) -> None:
+        theme, modes = canvas.theme, change.modes
+        reach = 1.1 * max([1.0, *(abs(m.shift_pct) + 2 * m.shift_sd_pct for m in modes)])
+        across = Scale(-reach, reach, rect.left() + 76, rect.right() - 76)
+        down = Scale(-0.5, max(len(modes), 1) - 0.5, rect.top() + 4, rect.bottom() - 38)
+        for tick in round_ticks(-reach, reach, across.pixels / 56):
+            x = across(tick)
+            canvas.line([(x, down.start), (x, down.end)], theme.grid if tick else theme.muted)
+            canvas.text(x, down.end + 10, f"{tick:+g}%" if tick else "0", CENTRE, theme.muted, 11)
+        words = "Frequency shift since the baseline, ± 2 standard deviations"
+        y = rect.bottom() - 9
+        canvas.text(rect.center().x(), y, words, CENTRE, theme.muted, 11, room=rect.width())
+        for index, mode in enumerate(modes):
+            y, colour = down(index), theme.danger if mode.flagged else theme.accent
+            canvas.text(across.start - 8, y, f"{mode.baseline_hz:.1f} Hz", RIGHT, size=11)
+            ends = (mode.shift_pct + side * 2 * mode.shift_sd_pct for side in (-1, 1))
+            canvas.line([(across(end), y) for end in ends], colour, 2)
+            canvas.dot(
+                across(mode.shift_pct), y, 4, colour if mode.flagged else theme.surface, colour
+            )
+            if mode.flagged:
+                canvas.text(across.end + 8, y, "changed", LEFT, colour, 11, True)
+
+    return draw
+
+
+def tla_heat_map(tla: TlaMap) -> Figure:
+    """Position across and time down, so that it reads against the elevation."""
+
+    def draw(canvas: Canvas, rect: QRectF) -> None:
+        theme, positions_m = canvas.theme, tla.positions_m
+        along = span_scale(rect, 0, tla.span_m)
+        down = Scale(tla.start_s, tla.end_s, rect.top() + 24, rect.bottom() - 24)
+        peak = float(np.nanmax(tla.rms_m_s4, initial=1e-12))
+        shades = [theme.wash(theme.accent, k / _MAP_SHADES) for k in range(_MAP_SHADES + 1)]
+        levels = np.round(np.nan_to_num(tla.rms_m_s4) / peak * _MAP_SHADES).astype(int)
+        half_m = float(np.diff(positions_m).min(initial=tla.span_m / 10)) / 2
+        step = down.pixels / levels.shape[1]
+        canvas.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        for x_m, column in zip(positions_m, levels, strict=True):
+            left, right = along(max(x_m - half_m, 0)), along(min(x_m + half_m, tla.span_m))
+            y = down.start
+            for level, run in groupby(column.tolist()):
+                height = step * len(list(run))
+                if level:
+                    canvas.painter.fillRect(QRectF(left, y, right - left, height), shades[level])
+                y += height
+        canvas.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        canvas.box(QRectF(along.start, down.start, along.pixels, down.pixels), None, theme.line)
+        draw_ruler(canvas, along, down.end)
+        for tick in round_ticks(tla.start_s, tla.end_s, down.pixels / 26):
+            canvas.text(along.start - 7, down(tick), f"{tick:g} s", RIGHT, theme.muted, 11)
+        title = f"TLA below {tla.cutoff_hz:g} Hz, by position and time since the vehicle entered"
+        canvas.text(rect.left() + 4, rect.top() + 10, title, LEFT, theme.muted, room=rect.width())
+        step = (down.pixels - 44) / len(shades)
+        for index, shade in enumerate(reversed(shades)):
+            canvas.box(
+                QRectF(along.end + 26, down.start + 28 + index * step, 12, step + 0.5), shade
+            )
+        for y, words in (
+            (down.start + 4, "m/s⁴"),
+            (down.start + 18, f"{peak:.2g}"),
+            (down.end - 7, "0"),
+        ):
+            canvas.text(along.end + 32, y, words, CENTRE, theme.muted, 11)
+
+    return draw

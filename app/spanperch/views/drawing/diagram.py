@@ -1,0 +1,81 @@
+"""The bridge diagram, whatever is known of the bridge, and the charts that line up under it."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QRectF
+
+from spanperch.views.drawing.canvas import CENTRE, Canvas, Figure, draw_ruler, span_scale
+from spanperch.views.drawing.charts import draw_along_span
+from spanperch.views.drawing.frame import draw_frame
+from spanperch.views.drawing.girder import draw_girder, draw_sensors
+from spanperch.views.drawing.scene import Scene
+from spanperch_core.bridge import Frame, Girder
+from spanperch_core.finding import AlongSpan
+from spanperch_core.recording import Recording
+
+_MOST_UNPLACED = 32
+
+
+def elevation(scene: Scene) -> Figure:
+    def draw(canvas: Canvas, rect: QRectF) -> None:
+        if isinstance(scene.bridge, Girder):
+            draw_girder(canvas, rect, scene, scene.bridge)
+        elif isinstance(scene.bridge, Frame):
+            draw_frame(canvas, rect, scene, scene.bridge)
+        else:
+            _draw_undescribed(canvas, rect, scene)
+
+    return draw
+
+
+def finding_diagram(scene: Scene) -> Figure:
+    """The elevation, over the probability of a crack and the detection limit along the span."""
+
+    def draw(canvas: Canvas, rect: QRectF) -> None:
+        strips: list[tuple[str, AlongSpan, float, str]] = []
+        finding, bridge, theme = scene.finding, scene.bridge, canvas.theme
+        if not isinstance(bridge, Girder):
+            return elevation(scene)(canvas, rect)
+        # Without a verdict, these curves would claim more than the analysis does.
+        if finding and finding.verdict != "inconclusive":
+            if chance := finding.crack_probability:
+                strips.append(
+                    ("Probability of a crack, stretch by stretch", chance, 100, theme.danger)
+                )
+            if limit := finding.detection_limit_pct:
+                title = "Detection limit: the smallest stiffness loss this visit would find"
+                strips.append((title, limit, 1, theme.accent))
+        height = min(100, rect.height() * 0.25)
+        top = rect.bottom() - height * len(strips)
+        elevation(scene)(canvas, QRectF(rect.left(), rect.top(), rect.width(), top - rect.top()))
+        for index, (title, curve, to_pct, colour) in enumerate(strips):
+            strip = QRectF(rect.left(), top + index * height, rect.width(), height)
+            draw_along_span(canvas, strip, bridge.span_m, title, curve, to_pct, colour)
+
+    return draw
+
+
+def recorded_scene(recording: Recording) -> Scene:
+    """The bridge, with a mark wherever a sensor sat."""
+    points = {c.point or c.position_m for one in recording.passes for c in one.channels}
+    return Scene(recording.bridge, points, points)
+
+
+def _draw_undescribed(canvas: Canvas, rect: QRectF, scene: Scene) -> None:
+    theme = canvas.theme
+    known = [x for x in (*scene.points, *scene.sensors.values()) if isinstance(x, int | float)]
+    middle = rect.center().y() - 14
+    if known:
+        margin_m = 0.1 * (max(known) - min(known)) or 1.0
+        along = span_scale(rect, min(known) - margin_m, max(known) + margin_m)
+        draw_ruler(canvas, along, middle + 52)
+        words = "The bridge is not described in this recording"
+    else:
+        names = list(scene.sensors)[:_MOST_UNPLACED]
+        along = span_scale(rect, -0.5, max(len(names), 1) - 0.5)
+        scene = replace(scene, sensors={name: float(k) for k, name in enumerate(names)})
+        words = "The bridge and the sensors' positions are not described in this recording"
+    deck = QRectF(along.start, middle - 10, along.pixels, 20)
+    canvas.box(deck, None, theme.muted, dashed=True)
+    canvas.text(rect.center().x(), middle - 26, words, CENTRE, theme.muted, room=rect.width())
+    draw_sensors(canvas, along, deck.bottom(), scene)

@@ -1,0 +1,80 @@
+"""The elevation of a frame. A pier's state is given by its colour, its hatching and its words."""
+
+from itertools import accumulate
+
+from PySide6.QtCore import QRectF
+
+from spanperch.views.drawing.canvas import CENTRE, Canvas, Point, draw_ruler, span_scale
+from spanperch.views.drawing.scene import Scene, draw_abutment_names, draw_drone, draw_perch
+from spanperch.wording import chance_text
+from spanperch_core.bridge import Frame
+from spanperch_core.finding import PierFinding
+
+_PIER_WIDTH = 18
+_DECK_DEPTH = 12
+
+
+def draw_frame(canvas: Canvas, rect: QRectF, scene: Scene, frame: Frame) -> None:
+    theme = canvas.theme
+    along = span_scale(rect, 0, sum(frame.spans_m))
+    piers = scene.finding.piers if scene.finding else None
+    decided = bool(scene.finding and scene.finding.verdict != "inconclusive")
+    top = rect.top() + (46 if piers else 26)
+    soffit, ruler_y = top + _DECK_DEPTH, rect.bottom() - 24
+    tallest = ruler_y - soffit - (30 if scene.planted_piers else 12)
+    room = along.pixels * min(frame.spans_m[1:-1] or frame.spans_m) / along.high - 6
+    places: dict[object, Point] = {}
+    for index, (x_m, height_m) in enumerate(
+        zip(accumulate(frame.spans_m), frame.pier_heights_m, strict=False)
+    ):
+        x, height = along(x_m), tallest * height_m / max(frame.pier_heights_m)
+        shaft = QRectF(x - _PIER_WIDTH / 2, soffit, _PIER_WIDTH, height)
+        canvas.box(shaft, theme.concrete, theme.muted)
+        canvas.box(QRectF(x - 22, shaft.bottom(), 44, 6), theme.muted)
+        name = f"Pier {index + 1}"
+        if piers and index < len(piers):
+            _draw_state(canvas, shaft, piers[index], decided, room)
+            canvas.text(x, top - 36, name, CENTRE, theme.muted, 11, room=room)
+        else:
+            canvas.text(x, top - 11, name, CENTRE, theme.muted, 11, room=room)
+        if index < len(scene.planted_piers):
+            words, colour = f"Planted: {scene.planted_piers[index]}", theme.series_colour(3)
+            canvas.text(x, shaft.bottom() + 17, words, CENTRE, colour, 12, True, room)
+        places[f"pier{index + 1}-top"] = (shaft.right(), soffit + 9)
+        places[f"pier{index + 1}-base"] = (shaft.right(), shaft.bottom() - 12)
+    canvas.box(
+        QRectF(along.start - 8, top, along.pixels + 16, _DECK_DEPTH), theme.concrete, theme.muted
+    )
+    for x in (along.start, along.end):
+        canvas.dot(x, soffit + 5, 5, theme.muted)
+        canvas.box(QRectF(x - 18, soffit + 10, 36, 16), theme.grid, theme.muted)
+    names = QRectF(rect.left(), 0, rect.width(), 0)
+    draw_abutment_names(canvas, names, frame, top - 11 if not piers else rect.top() + 8)
+    draw_ruler(canvas, along, ruler_y)
+    for point in scene.points:
+        if point in places:
+            draw_perch(canvas, *places[point], point in scene.measured)
+    for index, (name, point) in enumerate(scene.sensors.items()):
+        if point in places:
+            x, y = places[point]
+            canvas.line([(x, y), (x + 20, y)], theme.series_colour(index), 2)
+            draw_drone(canvas, x + 30, y - 8, name, index, 52)
+
+
+def _draw_state(
+    canvas: Canvas, shaft: QRectF, pier: PierFinding, decided: bool, room: float
+) -> None:
+    theme = canvas.theme
+    colour = {"intact": theme.good, "minor": theme.warning}.get(pier.state, theme.danger)
+    words = f"{pier.state.capitalize()} {chance_text(pier.probability)}"
+    if decided:
+        canvas.box(shaft, colour if pier.state == "severe" else theme.wash(colour, 0.25))
+        if pier.state in ("minor", "moderate"):
+            canvas.hatch(shaft, colour, 7)
+        if pier.state == "moderate":
+            canvas.hatch(shaft, colour, 7, mirrored=True)
+    else:
+        colour, words = theme.warning, "Undecided"
+    canvas.box(shaft, None, colour, width=2, dashed=not decided)
+    x, y = shaft.center().x(), shaft.top() - _DECK_DEPTH - 16
+    canvas.text(x, y, words, CENTRE, colour, 13, True, room)

@@ -1,0 +1,220 @@
+"""Acceleration, TLA and spectrum for every sensor of a feed, one lane each."""
+
+import math
+import time
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QFrame, QGridLayout
+
+from spanperch.replay import ReplayFeed
+from spanperch.station.feed import Feed
+from spanperch.traces import Envelope, Traces
+from spanperch.views.drawing.canvas import font, text_width
+from spanperch.views.drawing.scene import Place
+from spanperch.views.quantities import current_units, measures
+from spanperch.views.theme import LIGHT, current_theme, themes
+from spanperch.views.widgets import choice, label, row
+from spanperch.wording import place_text
+from spanperch_core.arrays import Floats
+from spanperch_core.tla import DEFAULT_CUTOFF_HZ
+
+_FRAME_MS = 16
+_SPECTRUM_EVERY_S = 0.25
+_SPECTRUM_DECADES = 4
+_TLA_FORMS = {
+    f"TLA below {DEFAULT_CUTOFF_HZ:g} Hz": DEFAULT_CUTOFF_HZ,
+    "TLA below 50 Hz": 50.0,
+    "TLA below 500 Hz": 500.0,
+    "TLA, exact": None,
+}
+
+
+class _Lanes(pg.PlotWidget):  # type: ignore[misc]
+    """Lanes of one colour share a curve: pyqtgraph's cost is mostly per item."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(enableMenu=False)
+        self.setAccessibleName(name)
+        self.setMouseEnabled(x=False, y=False)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setMinimumHeight(110)
+        self.hideButtons()
+        self.disableAutoRange()
+        self.getAxis("left").setStyle(tickLength=0, tickFont=font(11), hideOverlappingLabels=False)
+        self.getAxis("bottom").setStyle(tickFont=font(11), tickLength=4, maxTickLevel=0)
+        self.curves = [pg.PlotCurveItem(connect="finite") for _ in LIGHT.series]
+        for curve in self.curves:
+            self.addItem(curve, ignoreBounds=True)
+
+    def restyle(self) -> None:
+        theme = current_theme()
+        self.setBackground(theme.surface)
+        for side in ("left", "bottom"):
+            self.getAxis(side).setPen(theme.line)
+            self.getAxis(side).setTextPen(theme.muted)
+        for index, curve in enumerate(self.curves):
+            # Qt draws wider pens fifteen times slower.
+            curve.setPen(pg.mkPen(theme.series_colour(index), width=1))
+
+    def name_lanes(self, names: Sequence[str]) -> None:
+        axis = self.getAxis("left")
+        axis.setTicks([[(-index, name) for index, name in enumerate(names)]])
+        axis.setWidth(max(map(text_width, names), default=0) + 6)
+        self.setYRange(0.5 - max(len(names), 1), 0.5, padding=0)
+
+    def draw(self, lanes: Sequence[tuple[Floats, Floats]]) -> None:
+        """Each lane's heights run from -1 to 1."""
+        for first, curve in enumerate(self.curves):
+            xs: list[Floats] = [np.empty(0)]
+            ys = list(xs)
+            for index in range(first, len(lanes), len(self.curves)):
+                xs += [lanes[index][0], np.zeros(1)]
+                ys += [0.48 * lanes[index][1] - index, np.full(1, np.nan)]
+            if len(xs) > 1 or curve.xData.size:
+                curve.setData(np.concatenate(xs), np.concatenate(ys), connect="finite")
+
+
+class LivePlots(QFrame):
+    """Pulls its feed once a frame while it is on screen, and then emits `ticked`."""
+
+    ticked = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.traces: Traces | None = None
+        # Where sensors really were, if the inspector has corrected what the feed says.
+        self.places: dict[str, Place] = {}
+        self.tla_form = choice(_TLA_FORMS, self._change_tla_form)
+        self.acceleration, self.tla = _Lanes("Acceleration"), _Lanes("TLA")
+        self.spectrum = _Lanes("Spectrum")
+        self._scales = {self.acceleration: label(role="small"), self.tla: label(role="small")}
+        self._names: list[str] | None = None
+        self._spectrum_due_s, self._spectrum_stale = 0.0, False
+        grid = QGridLayout(self)
+        grid.setContentsMargins(10, 8, 10, 6)
+        headings = (
+            row(label("Acceleration", "heading"), self._scales[self.acceleration], None),
+            row(self.tla_form, self._scales[self.tla], None),
+            row(label("Spectrum", "heading"), label("Hz", "small"), None),
+        )
+        for place, (heading, plot, share) in enumerate(
+            zip(headings, (self.acceleration, self.tla, self.spectrum), (9, 8, 5), strict=True)
+        ):
+            grid.addLayout(heading, 0, place)
+            grid.addWidget(plot, 1, place)
+            grid.setColumnStretch(place, share)
+        self._timer = QTimer(self, interval=_FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self.tick)
+        themes.changed.connect(self._restyle)
+        measures.changed.connect(self._redraw)
+        self._restyle()
+
+    def watch(self, feed: Feed | None, window_s: float = 5.0) -> None:
+        self.traces = Traces(feed, window_s) if feed else None
+        self._change_tla_form()
+
+    def tick(self) -> None:
+        if traces := self.traces:
+            if traces.pull():
+                self._redraw()
+            if self._spectrum_stale and time.monotonic() >= self._spectrum_due_s:
+                self._draw_spectra(traces)
+        self.ticked.emit()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._timer.start()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._timer.stop()
+
+    def _change_tla_form(self) -> None:
+        if self.traces:
+            self.traces.set_cutoff(self.tla_form.currentData())
+        self._redraw()
+
+    def _restyle(self) -> None:
+        for plot in (self.acceleration, self.tla, self.spectrum):
+            plot.restyle()
+
+    def _redraw(self) -> None:
+        if not (traces := self.traces):
+            for plot in (self.acceleration, self.tla, self.spectrum):
+                plot.draw(())
+                plot.name_lanes(())
+            self._names = None
+            return
+        shown = [traces.by_sensor.get(sensor) for sensor in traces.sensors]
+        joiner = "\n" if len(shown) <= 6 else " · "
+        names = []
+        for sensor, trace in zip(traces.sensors, shown, strict=True):
+            place = self.places.get(sensor, trace.place if trace else None)
+            name = sensor if len(sensor) <= 18 else f"{sensor[:8]}…{sensor[-9:]}"
+            names.append(
+                name if place is None else name + joiner + place_text(place, current_units())
+            )
+        if names != self._names:
+            self._names = names
+            self.acceleration.name_lanes(names)
+            self.tla.name_lanes([""] * len(names))
+            self.spectrum.name_lanes([""] * len(names))
+        # Live, the axis stands still and counts back from now. A replay shows the pass's own time.
+        zero_s, right_s = traces.end_s, 0.0
+        if isinstance(traces.feed, ReplayFeed):
+            zero_s, right_s = 0.0, max(traces.feed.time_s, traces.window_s)
+        span_s = (right_s - traces.window_s, right_s)
+        self._draw_envelopes(
+            self.acceleration,
+            [t.acceleration if t else None for t in shown],
+            zero_s,
+            span_s,
+            "m/s²",
+        )
+        self._draw_envelopes(
+            self.tla, [t.tla if t else None for t in shown], zero_s, span_s, "m/s⁴"
+        )
+        self._spectrum_stale = True
+
+    def _draw_envelopes(
+        self,
+        plot: _Lanes,
+        envelopes: list[Envelope | None],
+        zero_s: float,
+        span_s: tuple[float, float],
+        symbol: str,
+    ) -> None:
+        """All lanes share one scale, so that a quiet or a rattling sensor stands out."""
+        empty = np.empty(0)
+        lanes = [(e.times_s() - zero_s, e.values) if e else (empty, empty) for e in envelopes]
+        peak = np.fmax.reduce(np.abs(np.concatenate([[1e-6], *(values for _, values in lanes)])))
+        decade = 10.0 ** math.floor(math.log10(peak))
+        reach = decade * next(k for k in (1, 1.5, 2, 3, 5, 7, 10, 15) if k * decade >= peak)
+        self._scales[plot].setText(f"±{reach:.2g} {symbol}, time in s")
+        if tuple(plot.viewRange()[0]) != span_s:
+            plot.setXRange(*span_s, padding=0)
+        plot.draw([(times_s, values / reach) for times_s, values in lanes])
+
+    def _draw_spectra(self, traces: Traces) -> None:
+        self._spectrum_due_s, self._spectrum_stale = time.monotonic() + _SPECTRUM_EVERY_S, False
+        rate_hz = max((trace.rate_hz for trace in traces.by_sensor.values()), default=5000.0)
+        high_hz = min(rate_hz / 2, 1000.0)
+        low_hz = min(max(2 / traces.window_s, 0.5), high_hz / 10)
+        spectra = [
+            trace.spectrum(low_hz, high_hz) if trace else (np.empty(0), np.empty(0))
+            for trace in map(traces.by_sensor.get, traces.sensors)
+        ]
+        peak = max((amplitude.max(initial=0) for _, amplitude in spectra), default=0) or 1.0
+        floor = 10.0**-_SPECTRUM_DECADES
+        self.spectrum.draw(
+            [
+                (np.log10(hz), 1 + 2 * np.log10(amplitude / peak + floor) / _SPECTRUM_DECADES)
+                for hz, amplitude in spectra
+            ]
+        )
+        ticks = [(math.log10(hz), f"{hz:g}") for hz in (0.1, 1, 3, 10, 30, 100, 300)]
+        self.spectrum.getAxis("bottom").setTicks([ticks])
+        self.spectrum.setXRange(math.log10(low_hz), math.log10(high_hz), padding=0)

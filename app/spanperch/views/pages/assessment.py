@@ -1,0 +1,194 @@
+"""The inspector's own name, notes, photos and condition state. They save themselves."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QHideEvent, QIcon, QImage, QPixmap
+from PySide6.QtWidgets import (
+    QDialog,
+    QFrame,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QPlainTextEdit,
+)
+
+from spanperch.records.case import Case
+from spanperch.records.preferences import prefer, preferences
+from spanperch.records.review import Revision, photo_folder
+from spanperch.views.background import BusyBar
+from spanperch.views.pages.page import ask_to_open
+from spanperch.views.photos import read_photo
+from spanperch.views.widgets import Notice, button, captioned, choice, column, label, row
+from spanperch.wording import CONDITION_STATES
+from spanperch_core.errors import InputError
+
+_SAVE_AFTER_MS = 700
+_THUMBNAIL_PX = 160
+
+
+class AssessmentCard(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self._case: Case | None = None
+        self._revision: Revision | None = None
+        self._unsaved = False
+        self._timer = QTimer(self, interval=_SAVE_AFTER_MS, singleShot=True)
+        self._timer.timeout.connect(self.save)
+        self.inspector = QLineEdit(maxLength=200)
+        self.notes = QPlainTextEdit(placeholderText="Notes", tabChangesFocus=True)
+        self.notes.setAccessibleName("Notes")
+        states = {words: state for state, words in CONDITION_STATES.items()}
+        self.state = choice({"Not assigned": None, **states}, self._edited)
+        self.rating = choice({"–": None, **{str(k): k for k in range(9, -1, -1)}}, self._edited)
+        self.photos_button = button("Photos…", self._open_photos)
+        self.problem = Notice()
+        self.inspector.textChanged.connect(self._edited)
+        self.notes.textChanged.connect(self._edited)
+        self.setLayout(
+            column(
+                row(label("Your assessment", "heading"), None, self.photos_button),
+                row(
+                    (captioned("Inspector", self.inspector), 1),
+                    captioned("Condition state", self.state),
+                    captioned("Rating", self.rating),
+                ),
+                (self.notes, 1),
+                self.problem,
+                spacing=6,
+                margin=10,
+            )
+        )
+
+    def show_case(self, case: Case, revision: Revision | None) -> None:
+        if not self.save() and case is self._case:
+            return  # keep what was typed on screen, with the reason it is unsaved
+        self._case, self._revision = case, revision
+        assessment = case.assessment_of(revision)
+        self.inspector.setText(assessment.inspector or preferences().inspector)
+        if self.notes.toPlainText() != assessment.notes:
+            self.notes.setPlainText(assessment.notes)
+        self.state.setCurrentIndex(max(self.state.findData(assessment.condition_state), 0))
+        self.rating.setCurrentIndex(max(self.rating.findData(assessment.rating), 0))
+        self._count_photos()
+        for line in (self.inspector, self.notes):
+            line.setReadOnly(self._signed)
+        for box in (self.state, self.rating):
+            box.setEnabled(not self._signed)
+        self._unsaved = False
+        self.problem.say()
+
+    def save(self, even_if_untouched: bool = False) -> bool:
+        """False if it could not be saved, which the card then says."""
+        if self._case is None or self._signed or not (self._unsaved or even_if_untouched):
+            return True
+        try:
+            self._case.assess(
+                inspector=self.inspector.text(),
+                notes=self.notes.toPlainText(),
+                condition_state=self.state.currentData(),
+                rating=self.rating.currentData(),
+            )
+        except InputError as error:
+            advice = "Copy the recording to a folder that you can write to."
+            self.problem.say(f"Not saved: {error}. {advice}", "danger")
+            return False
+        self._unsaved = False
+        self.problem.say()
+        if self.inspector.text() not in ("", preferences().inspector):
+            prefer(inspector=self.inspector.text())
+        return True
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.save()
+
+    @property
+    def _signed(self) -> bool:
+        return bool(self._revision and self._revision.sign_off)
+
+    def _edited(self) -> None:
+        self._unsaved = True
+        self._timer.start()
+
+    def _count_photos(self) -> None:
+        count = len(self._case.assessment_of(self._revision).photos) if self._case else 0
+        self.photos_button.setText(f"Photos ({count})…" if count else "Photos…")
+
+    def _open_photos(self) -> None:
+        if self._case:
+            self.photos = PhotoDialog(self, self._case, self._revision)
+            self.photos.finished.connect(self._count_photos)
+            self.photos.open()
+
+
+class PhotoDialog(QDialog):
+    def __init__(self, parent: QFrame, case: Case, revision: Revision | None) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Photos")
+        self.resize(640, 480)
+        self._case, self._revision = case, revision
+        self._editable = not (revision and revision.sign_off)
+        self.list = QListWidget()
+        self.list.setIconSize(QSize(_THUMBNAIL_PX, _THUMBNAIL_PX * 3 // 4))
+        self.list.itemChanged.connect(self._store)
+        self.busy = BusyBar()
+        self.add_button = button("Add a photo…", self._ask, "primary")
+        remove = button("Remove", self._remove)
+        for control in (self.add_button, remove):
+            control.setEnabled(self._editable)
+        hint = "Double-click a caption to change it." if self._editable else "Signed off."
+        actions = row(
+            self.add_button, remove, label(hint, "small"), None, button("Done", self.accept)
+        )
+        self.setLayout(column(self.list, self.busy, actions, margin=12))
+        self._load(None)
+
+    def _ask(self) -> None:
+        if path := ask_to_open(self, "Add a photo", "Photos (*.jpg *.jpeg *.png)"):
+            self._load(path)
+
+    def _load(self, new: Path | None) -> None:
+        def work(_: object) -> list[tuple[str, QImage]]:
+            if new:
+                read_photo(new, _THUMBNAIL_PX)
+                self._case.add_photo(new)
+            folder, photos = (
+                photo_folder(self._case.path),
+                self._case.assessment_of(self._revision).photos,
+            )
+            return [
+                (
+                    p.caption,
+                    read_photo(folder / p.file, _THUMBNAIL_PX)
+                    if (folder / p.file).exists()
+                    else QImage(),
+                )
+                for p in photos
+            ]
+
+        self.busy.start("Reading the photos", work, self._list)
+
+    def _list(self, photos: list[tuple[str, QImage]]) -> None:
+        self.list.clear()
+        for caption, image in photos:
+            item = QListWidgetItem(QIcon(QPixmap.fromImage(image)), caption)
+            if self._editable:
+                item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+            self.list.addItem(item)
+
+    def _remove(self) -> None:
+        self._store(without=self.list.currentRow())
+        self._load(None)
+
+    def _store(self, _: object = None, without: int = -1) -> None:
+        photos = tuple(
+            replace(photo, caption=self.list.item(index).text())
+            for index, photo in enumerate(self._case.review.assessment.photos)
+            if index != without
+        )
+        try:
+            self._case.assess(photos=photos)
+        except InputError as error:
+            self.busy.say(str(error), "danger")

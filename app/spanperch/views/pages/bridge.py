@@ -1,0 +1,107 @@
+"""Describe the bridge and the vehicle, beside a drawing that follows the typing."""
+
+from spanperch.plausibility import doubts
+from spanperch.records.folder import BridgeFolder, file_stem
+from spanperch.records.preferences import remember, work_folder
+from spanperch.views.drawing.scene import Scene
+from spanperch.views.figure_view import FigureView
+from spanperch.views.pages.bridge_form import BridgeForm
+from spanperch.views.pages.page import Desk, Page, ask_for_folder
+from spanperch.views.quantities import current_units, units_choice
+from spanperch.views.widgets import Notice, button, card, column, confirm, label, row, scrolling
+from spanperch.wording import capability
+from spanperch_core.bridge import PAPER_GIRDER, Girder, Vehicle
+from spanperch_core.errors import InputError
+
+
+class BridgePage(Page):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._parent_folder = work_folder()
+        self._filled: object = "nothing"
+        self.form = BridgeForm()
+        self.drawing = FigureView("The bridge as described", 170)
+        self.capability, self.doubts = Notice(), Notice()
+        self._title, self._frequency = label(role="title"), label(role="muted", wrap=True)
+        self._where = label(role="small", wrap=True)
+        self._move_button = button("Change folder…", self._choose_folder)
+        self.save_button = button("Save, and plan the visit", self.save, "primary", "Ctrl+S")
+        self.form.edited.connect(self._review)
+        right = column(
+            (card((self.drawing, 1), self._frequency), 1),
+            self.capability,
+            self.doubts,
+            self.busy,
+            row((self._where, 1), self._move_button, self.save_button),
+            spacing=10,
+        )
+        self.lay_out(
+            row((self._title, 1), label("Units", "muted"), units_choice()),
+            (row((scrolling(column(self.form)), 1), (right, 1), spacing=12), 1),
+        )
+
+    def refresh(self) -> None:
+        folder = self.desk.folder
+        described = folder and (folder.path, folder.bridge, folder.vehicle)
+        if described != self._filled:
+            self._filled = described
+            self.form.fill(*(described[1:] if described else (PAPER_GIRDER, Vehicle())))
+            self.form.texts["identity"].setFocus()
+        self._title.setText("Bridge and vehicle" if folder else "Describe the new bridge")
+        self._move_button.setVisible(folder is None)
+        self._review()
+
+    def save(self) -> None:
+        try:
+            bridge, vehicle = self.form.read()
+            if not bridge.identity:
+                self.form.texts["identity"].setFocus()
+                raise InputError("give the bridge a name or number")
+            if self.desk.visit_under_way:
+                raise InputError("a visit is under way; finish it before changing the description")
+            questions = "\n".join(doubts(bridge, vehicle, current_units()).values())
+            if questions and not confirm(self, "Save these values?", questions, "They are right"):
+                return
+            if self.desk.folder:
+                self.desk.folder = self.desk.folder.described_as(bridge, vehicle)
+            else:
+                path = self._parent_folder / file_stem(bridge.identity)
+                self.desk.folder = BridgeFolder.create(path, bridge, vehicle)
+        except InputError as error:
+            return self.busy.say(str(error), "danger")
+        self.desk.listed = self.desk.folder.path
+        remember(self.desk.folder.path)
+        self.go.emit("Plan")
+
+    def _choose_folder(self) -> None:
+        if chosen := ask_for_folder(self, "Keep this bridge's folder in", self._parent_folder):
+            self._parent_folder = chosen
+            self._review()
+
+    def _review(self) -> None:
+        self.busy.say()
+        name = file_stem(self.form.texts["identity"].text())
+        path = self.desk.folder.path if self.desk.folder else self._parent_folder / name
+        self._where.setText(f"Kept in {path}")
+        try:
+            bridge, vehicle = self.form.read()
+        except InputError as error:
+            self.save_button.setEnabled(False)
+            self.capability.say()
+            return self.doubts.say(str(error), "danger")
+        self.save_button.setEnabled(True)
+        questions = doubts(bridge, vehicle, current_units())
+        self.form.mark(dict.fromkeys(questions, "warning"))
+        self.doubts.say("\n".join(questions.values()), "warning")
+        locates, words = capability(bridge)
+        self.capability.say(words, "good" if locates else "warning")
+        if isinstance(bridge, Girder):
+            centred_m = (bridge.span_m + max(vehicle.axle_offsets_m)) / 2
+            self.drawing.show_scene(Scene(bridge, vehicle=vehicle, vehicle_m=centred_m))
+            self._frequency.setText(
+                f"As a simple beam it would ring at {bridge.first_frequency_hz:.1f} Hz. "
+                f"The vehicle crosses in {vehicle.crossing_s(bridge.span_m):.1f} s."
+            )
+        else:
+            self.drawing.show_scene(Scene(bridge))
+            self._frequency.setText("A frame needs no test vehicle: the ground shakes it.")

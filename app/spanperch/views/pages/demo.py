@@ -1,0 +1,93 @@
+"""Plant cracks, choose the noise and the link's faults, and watch the inspection find them."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QStackedWidget
+
+from spanperch.records.case import Case
+from spanperch.records.document import make_folder
+from spanperch.records.preferences import work_folder
+from spanperch.records.review import Corrections
+from spanperch.station.demo import Demo
+from spanperch.views.background import Progress
+from spanperch.views.drawing.plan import plan_scene
+from spanperch.views.live_board import LiveBoard
+from spanperch.views.pages.demo_form import DemoForm
+from spanperch.views.pages.page import Desk, Page, Planted
+from spanperch.views.widgets import button
+from spanperch_core.errors import InputError
+from spanperch_core.files import fresh_path
+
+_POLL_MS = 100
+
+
+class DemoPage(Page):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.demo: Demo | None = None
+        self.form = DemoForm()
+        self.form.run_button.clicked.connect(self._run_form)
+        self.stop_button = button("Stop the demo", self.busy.cancel)
+        self.board = LiveBoard(self.stop_button)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.form)
+        self._stack.addWidget(self.board)
+        self._timer = QTimer(self, interval=_POLL_MS)
+        self._timer.timeout.connect(self._poll)
+        self.busy.stopped.connect(self._end)
+        self.lay_out(self.busy, (self._stack, 1))
+
+    @property
+    def simulated(self) -> bool:
+        return True
+
+    def refresh(self) -> None:
+        self.form.review()
+
+    def run(self, demo: Demo) -> None:
+        def work(_: Progress) -> Case | None:
+            if (result := demo.run()) is None:
+                return None
+            case = Case(demo.path)
+            case.add(case.revision_of(result.finding, Corrections()))
+            return case
+
+        self.demo = demo
+        self.busy.start("Running the demo", work, self._finished)
+        self.busy.hide()  # the board has its own progress and its own way to stop
+        self.board.plots.watch(demo.feed, 4.0)
+        self._stack.setCurrentWidget(self.board)
+        self._timer.start()
+        self._poll()
+
+    def _run_form(self) -> None:
+        try:
+            path = fresh_path(make_folder(work_folder() / "demos"), "demo", ".h5")
+            self.run(Demo(self.form.settings(), path))
+        except InputError as error:
+            self.busy.say(str(error), "danger")
+
+    def _poll(self) -> None:
+        if not (demo := self.demo):
+            return
+        progress, settings = demo.progress(), demo.settings
+        detail = "Simulated drones are sending their samples over MAVLink, as real ones would."
+        self.board.instruct(progress.message, detail, progress.fraction)
+        self.board.drones.show_drones(demo.drones())
+        scene = plan_scene(settings.girder, demo.plan, progress.configuration)
+        self.board.diagram.show_scene(replace(scene, vehicle=settings.vehicle))
+
+    def _finished(self, case: Case | None) -> None:
+        if case and self.demo:
+            self.desk.planted = Planted(case.path, self.demo.settings.cracks)
+            self.open_case.emit(case)
+        self._end()
+
+    def _end(self) -> None:
+        if self.demo:
+            self.demo.cancel()
+        self.demo = None
+        self._timer.stop()
+        self.board.plots.watch(None)
+        self._stack.setCurrentWidget(self.form)

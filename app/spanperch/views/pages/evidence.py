@@ -1,0 +1,73 @@
+"""The tabs under the diagram: why the finding says what it says."""
+
+from PySide6.QtWidgets import QTabWidget
+
+from spanperch.records.case import Case
+from spanperch.records.review import Revision
+from spanperch.report import prose, tables
+from spanperch.tla_map import TlaMap
+from spanperch.views.drawing import charts
+from spanperch.views.figure_view import FigureView
+from spanperch.views.quantities import current_units
+from spanperch.views.widgets import Paragraphs, Table, column, panel, row, scrolling
+from spanperch_core.bridge import Girder
+
+
+class Evidence(QTabWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.shapes = FigureView("Measured and fitted mode shapes", 100)
+        self.tla = FigureView("TLA by position and time", 100)
+        self.shifts = FigureView("Frequency shifts since the baseline", 100)
+        self.modes, self.changes, self.passes, self.piers = (Table(()) for _ in range(4))
+        self.change_summary, self.limits = Paragraphs(), Paragraphs()
+        caption = Paragraphs("small")
+        caption.setText(prose.TLA_CAPTION)
+        changes = column(self.change_summary, (row((self.changes, 1), (self.shifts, 1)), 100), None)
+        self._tabs = {
+            "Piers": panel(column(self.piers, margin=8)),
+            "Mode shapes": panel(column(self.shapes, margin=8)),
+            "Frequencies": panel(column(self.modes, margin=8)),
+            "TLA map": panel(row((self.tla, 4), (caption, 1), margin=8)),
+            "Since baseline": panel(column(changes, margin=8)),
+            "Data quality": panel(column(self.passes, margin=8)),
+            "Limits": scrolling(column(self.limits, None, margin=10)),
+        }
+        for title, tab in self._tabs.items():
+            self.addTab(tab, title)
+
+    def show_revision(self, case: Case, revision: Revision, tla: TlaMap | None) -> None:
+        finding, bridge, units = revision.finding, case.recording.bridge, current_units()
+        has_shapes = bool(finding.modes) and isinstance(bridge, Girder)
+        if isinstance(bridge, Girder):
+            self.shapes.show_figure(charts.mode_shapes(finding.modes, bridge.span_m))
+        self.tla.show_figure(charts.tla_heat_map(tla) if tla else None)
+        _fill(self.piers, tables.damage_table(finding, units))
+        _fill(self.modes, tables.modes_table(finding))
+        _fill(self.passes, tables.pass_table(case.recording, revision.corrections, finding, units))
+        self.change_summary.setText(prose.change_summary(revision))
+        change = finding.change if finding.change and finding.change.modes else None
+        if change:
+            _fill(self.changes, tables.change_table(change))
+            self.shifts.show_figure(charts.frequency_shifts(change))
+        self.changes.setVisible(bool(change))
+        self.shifts.setVisible(bool(change))
+        self.limits.setText("\n\n".join(prose.limits(finding, case.recording)))
+        for title, present in (
+            ("Piers", bool(finding.piers)),
+            ("Mode shapes", has_shapes),
+            ("Frequencies", bool(self.modes.rowCount())),
+            ("TLA map", tla is not None),
+        ):
+            self.setTabVisible(self.indexOf(self._tabs[title]), present)
+
+    def show_tab(self, title: str | None = None) -> None:
+        """The named tab, or the first that has something to show."""
+        first = next(index for index in range(self.count()) if self.isTabVisible(index))
+        self.setCurrentIndex(self.indexOf(self._tabs[title]) if title else first)
+
+
+def _fill(view: Table, table: tables.TextTable) -> None:
+    view.setColumnCount(len(table.headings))
+    view.setHorizontalHeaderLabels(list(table.headings))
+    view.show_rows(table.rows)

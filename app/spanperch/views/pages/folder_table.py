@@ -1,0 +1,156 @@
+"""A bridge's visits, or a folder's bridges, with their verdicts."""
+
+from pathlib import Path
+
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QTabWidget
+
+from spanperch.records.folder import BridgeFolder, is_bridge_folder
+from spanperch.records.preferences import preferences
+from spanperch.records.survey import Entry, survey
+from spanperch.records.visits import add_visit
+from spanperch.report.files import write_batch
+from spanperch.views.drawing.verdict import TONES
+from spanperch.views.pages.page import RECORDINGS, Desk, Page, ask_for_folder, ask_to_open
+from spanperch.views.quantities import current_units
+from spanperch.views.theme import current_theme, themes
+from spanperch.views.widgets import Cell, Table, button, label, row
+from spanperch.wording import counted, short_finding
+from spanperch_core.errors import InputError
+
+_HEADINGS = ("Bridge", "Recording", "Date", "Verdict", "Data", "Baseline", "Revision", "Finding")
+_VERDICT_COLUMN = _HEADINGS.index("Verdict")
+# Sorting by verdict puts first what needs attention first.
+_VERDICTS = {
+    "damaged": ("▲ Damaged", 0),
+    "inconclusive": ("◇ Inconclusive", 1),
+    "intact": ("● No damage detected", 3),
+}
+
+
+class FolderPage(Page):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.entries: list[Entry] = []
+        self._shown: Path | None = None
+        self._title, self._summary = label(role="title"), label(role="small")
+        self.table = Table(_HEADINGS, sortable=True)
+        self.table.activated.connect(self.open_selected)
+        self.table.itemSelectionChanged.connect(self._enable)
+        self.tabs = QTabWidget(tabBarAutoHide=True)
+        self.tabs.addTab(self.table, "Visits")
+        self.open_button = button("Open", self.open_selected, "primary")
+        self.baseline_button = button("Use as the baseline", self._use_as_baseline)
+        self.add_button = button("Add a recording…", self._add_recording)
+        self.reports_button = button("Write all reports…", self._write_reports)
+        self.busy.stopped.connect(self._show_entries)
+        themes.changed.connect(self._show_entries)
+        self.lay_out(
+            row((self._title, 1), self.add_button, self.reports_button),
+            self.busy,
+            (self.tabs, 1),
+            row((self._summary, 1), self.baseline_button, self.open_button),
+        )
+
+    @property
+    def simulated(self) -> bool:
+        return any(entry.revision and entry.revision.finding.simulated for entry in self.entries)
+
+    @property
+    def _bridge(self) -> BridgeFolder | None:
+        folder = self.desk.folder
+        return folder if folder and folder.path == self.desk.listed else None
+
+    def refresh(self) -> None:
+        listed = self.desk.listed
+        assert listed is not None
+        known = self.entries if listed == self._shown and not self._bridge else []
+        self._shown, self.entries = listed, []
+        found = self.entries
+        self._title.setText(
+            f"Visits to {self._bridge.bridge.identity}" if self._bridge else str(listed)
+        )
+        self._show_entries()
+        self.busy.start(
+            "Analysing each recording",
+            lambda progress: found.extend(survey(listed, progress, known)),
+            lambda _: self._show_entries(),
+        )
+
+    def open_selected(self) -> None:
+        if (entry := self._selected()) is None:
+            return
+        if entry.revision:
+            self.busy.start("Opening", lambda _: entry.open(), self.open_case.emit)
+        else:
+            self.open_path.emit(entry.path)
+
+    def _selected(self) -> Entry | None:
+        index = self.table.selected_index()
+        return None if index is None else self.entries[index]
+
+    def _show_entries(self) -> None:
+        entries = list(self.entries)
+        self.table.show_rows([self._cells(entry) for entry in entries])
+        self.table.setColumnHidden(0, self._bridge is not None)
+        theme = current_theme()
+        colours = {_VERDICTS[verdict][0]: theme.colour(tone) for verdict, tone in TONES.items()}
+        for index in range(len(entries)):
+            if item := self.table.item(index, _VERDICT_COLUMN):
+                item.setForeground(QColor(colours.get(item.text(), theme.muted)))
+        verdicts = [entry.revision.finding.verdict for entry in entries if entry.revision]
+        counts = ", ".join(f"{verdicts.count(v)} {v}" for v in _VERDICTS if v in verdicts)
+        self._summary.setText(counts or "No recordings yet.")
+        self._enable()
+        self.changed.emit()
+
+    def _cells(self, entry: Entry) -> list[Cell]:
+        start: list[Cell] = [entry.name, entry.path.name, entry.date]
+        if (revision := entry.revision) is None:
+            return [*start, ("Not analysed", 2), "", "", "", entry.problem]
+        finding = revision.finding
+        is_baseline = self._bridge and self._bridge.baseline == entry.path
+        return [
+            *start,
+            _VERDICTS[finding.verdict],
+            "Simulated" if finding.simulated else "Measured",
+            "Is the baseline" if is_baseline else finding.baseline or "–",
+            f"{revision.number}, {'signed' if revision.sign_off else 'draft'}",
+            short_finding(finding, current_units()),
+        ]
+
+    def _enable(self) -> None:
+        entry = self._selected()
+        self.open_button.setEnabled(entry is not None)
+        self.baseline_button.setEnabled(bool(entry and entry.revision))
+        self.reports_button.setEnabled(not self.busy.busy and any(e.revision for e in self.entries))
+        for control in (self.baseline_button, self.add_button):
+            control.setVisible(self._bridge is not None)
+
+    def _use_as_baseline(self) -> None:
+        if self._bridge and (entry := self._selected()):
+            try:
+                self.desk.folder = self._bridge.with_baseline(entry.path)
+            except InputError as error:
+                return self.busy.say(str(error), "danger")
+            self.refresh()
+
+    def _add_recording(self) -> None:
+        folder = self._bridge
+        if folder and (path := ask_to_open(self, "Copy a recording into this bridge", RECORDINGS)):
+            self.busy.start("Copying", lambda _: add_visit(folder, path), self.open_path.emit)
+
+    def _write_reports(self) -> None:
+        assert self._shown is not None
+        suggested = self._shown / "reports" if is_bridge_folder(self._shown) else self._shown
+        if not (target := ask_for_folder(self, "Write the reports in", suggested)):
+            return
+        entries, units, paper = list(self.entries), current_units(), preferences().paper
+        self.busy.start(
+            "Writing the reports",
+            lambda progress: write_batch(entries, target, units, paper, progress),
+            lambda paths: self.busy.say(
+                f"Wrote {counted(len(paths) - 1, 'report')} and {paths[-1].name} in {target}",
+                "good",
+            ),
+        )

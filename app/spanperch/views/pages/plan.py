@@ -1,0 +1,221 @@
+"""Choose the spacing and the drones, and step through the visit before flying it."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QCheckBox
+
+from spanperch import planning
+from spanperch.records.folder import BridgeFolder, PlanChoice, file_stem
+from spanperch.records.preferences import preferences
+from spanperch.views.background import BusyBar
+from spanperch.views.drawing.plan import plan_scene
+from spanperch.views.figure_view import FigureView
+from spanperch.views.pages.page import Desk, Page, ask_to_save
+from spanperch.views.quantities import QuantityField, current_units
+from spanperch.views.widgets import (
+    Notice,
+    Paragraphs,
+    Table,
+    button,
+    captioned,
+    card,
+    choice,
+    column,
+    label,
+    row,
+)
+from spanperch.wording import vehicle_summary
+from spanperch_core.bridge import Girder
+from spanperch_core.errors import InputError
+from spanperch_core.plan import Airframe, Plan
+
+_SETTLE_MS = 350
+_MOST_DRONES = 32
+
+
+class PlanPage(Page):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.plan: Plan | None = None
+        self.options: list[planning.SpacingOption] = []
+        self._index = 0
+        self.spacing = QuantityField("Spacing between perches", "length")
+        self.drones = choice({str(count): count for count in range(2, _MOST_DRONES + 1)})
+        self.keep_apart = QCheckBox("Keep the drones apart")
+        self._typing = QTimer(self, interval=_SETTLE_MS, singleShot=True)
+        self._typing.timeout.connect(self._read_form)
+        self.spacing.textEdited.connect(self._typing.start)
+        self.drones.activated.connect(self._read_form)
+        self.keep_apart.clicked.connect(self._read_form)
+        self.repeat_button = button("Repeat last visit", self._repeat)
+        self.whole_button = button("Cover the whole span", self._cover_whole_span)
+        self.notice, self._names, self.facts = Notice(), label(role="muted"), label()
+        self.diagram = FigureView("The plan on the bridge", 190)
+        self._step_title, self.orders = label(role="heading"), Paragraphs()
+        self.orders.setMinimumHeight(34)
+        self._vehicle = Paragraphs("small")
+        self.previous_button = button("Previous", lambda: self._step(-1), shortcut="PgUp")
+        self.next_button = button("Next", lambda: self._step(1), shortcut="PgDown")
+        self.comparison, self.comparing = Table(planning.OPTION_HEADINGS), BusyBar()
+        self.comparison.clicked.connect(self._take_option)
+        self.comparison.activated.connect(self._take_option)
+        self.sheet_button = button("Save the run sheet…", self._save_run_sheet, shortcut="Ctrl+P")
+        self.missions_button = button("Missions…", self._open_missions)
+        self.acquire_button = button("Go to the drones", self._acquire, "primary")
+        self._spacing_box = captioned("Spacing between perches", self.spacing)
+        self._settings = card(
+            row((self._spacing_box, 2), (captioned("Drones", self.drones), 1)),
+            self.keep_apart,
+            self.repeat_button,
+            self.whole_button,
+            row(self._names, (self.facts, 1), spacing=14, margin=2),
+            self._vehicle,
+            self.notice,
+            None,
+            title="Plan the visit",
+        )
+        self._settings.setFixedWidth(340)
+        stepper = row(self._step_title, None, self.previous_button, self.next_button)
+        caveat = "The limit is the smallest stiffness loss that a visit is forecast to find."
+        self._compare_card = card(
+            row(label("Compare spacings", "heading"), None, label(caveat, "small")),
+            self.comparing,
+            (self.comparison, 1),
+        )
+        left = column(
+            (self._settings, 1),
+            row((self.sheet_button, 1), self.missions_button),
+            self.acquire_button,
+        )
+        right = column((card(stepper, (self.diagram, 1), self.orders), 6), (self._compare_card, 5))
+        self.lay_out(self.busy, (row(left, (right, 1), spacing=12), 1))
+
+    @property
+    def _folder(self) -> BridgeFolder:
+        assert self.desk.folder is not None
+        return self.desk.folder
+
+    def refresh(self) -> None:
+        folder = self._folder
+        bridge, chosen = folder.bridge, folder.description.plan
+        if isinstance(bridge, Girder):
+            self.spacing.set_values(chosen.spacing_m or bridge.span_m / 10)
+        self.drones.setCurrentText(str(chosen.drones))
+        self.keep_apart.setChecked(chosen.keep_apart)
+        for part in (self._spacing_box, self._compare_card, self._vehicle):
+            part.setVisible(isinstance(bridge, Girder))
+        self._settings.setEnabled(not self.desk.visit_under_way)
+        self.comparison.setEnabled(not self.desk.visit_under_way)
+        self._choose(chosen)
+
+    def finish(self) -> None:
+        self.comparing.cancel()
+        super().finish()
+
+    def _read_form(self) -> None:
+        self._typing.stop()
+        try:
+            spacing_m = self.spacing.value() if isinstance(self._folder.bridge, Girder) else None
+        except InputError as error:
+            return self._refuse(error)
+        between_m = self._folder.description.plan.between_m
+        self._choose(
+            PlanChoice(spacing_m, self.drones.currentData(), between_m, self.keep_apart.isChecked())
+        )
+
+    def _choose(self, chosen: PlanChoice) -> None:
+        folder, units = self._folder, current_units()
+        self.repeat_button.setVisible(bool(folder.visits()))
+        self.whole_button.setVisible(chosen.between_m is not None)
+        try:
+            plan = planning.plan_for(folder, chosen)
+            if chosen != folder.description.plan:
+                self.desk.folder = folder = folder.planned_as(chosen, folder.vehicle)
+        except InputError as error:
+            return self._refuse(error)
+        self._index = self._index if plan == self.plan else 0
+        self.plan = plan
+        names, values = zip(*planning.plan_facts(plan), strict=True)
+        self._names.setText("\n".join(names))
+        self.facts.setText("\n".join(values))
+        self._vehicle.setText(f"Vehicle: {vehicle_summary(folder.vehicle, units)}.")
+        self.keep_apart.setVisible(
+            0 < plan.spacing_m < Airframe().clearance_m and not chosen.repeats
+        )
+        remarks = list(plan.warnings)
+        if chosen.repeats:
+            remarks.append(f"These are the perches of {chosen.repeats}.")
+        if chosen.between_m:
+            low, high = map(units.length.text, chosen.between_m)
+            remarks.append(f"Closer passes, from {low} to {high} only.")
+        self.notice.say(" ".join(remarks), "warning" if plan.warnings else "neutral")
+        self._enable(True)
+        self._step(0)
+        self.comparing.start(
+            "Forecasting",
+            lambda progress: planning.compare_spacings(folder, chosen, progress),
+            self._show_options,
+        )
+
+    def _refuse(self, error: InputError) -> None:
+        self.notice.say(str(error), "danger")
+        self._enable(False)
+
+    def _enable(self, valid: bool) -> None:
+        for control in (self.sheet_button, self.missions_button, self.acquire_button):
+            control.setEnabled(valid)
+
+    def _step(self, by: int) -> None:
+        if not (plan := self.plan):
+            return
+        self._index = index = min(max(self._index + by, 0), plan.crossings - 1)
+        self._step_title.setText(f"Pass {index + 1} of {plan.crossings}")
+        self.orders.setText("  ".join(planning.crew_orders(plan, index, current_units())))
+        self.diagram.show_scene(plan_scene(self._folder.bridge, plan, index))
+        self.previous_button.setEnabled(index > 0)
+        self.next_button.setEnabled(index + 1 < plan.crossings)
+
+    def _show_options(self, options: list[planning.SpacingOption]) -> None:
+        self.options = options
+        self.comparison.show_rows([planning.option_cells(o, current_units()) for o in options])
+        for index, option in enumerate(options):
+            if option.plan == self.plan:
+                self.comparison.selectRow(index)
+
+    def _take_option(self) -> None:
+        if (index := self.comparison.selected_index()) is not None:
+            self.spacing.set_values(self.options[index].plan.spacing_m)
+            self._read_form()
+
+    def _cover_whole_span(self) -> None:
+        self._choose(replace(self._folder.description.plan, spacing_m=None, between_m=None))
+        self.refresh()
+
+    def _repeat(self) -> None:
+        try:
+            self.desk.folder = planning.repeat_last_visit(self._folder)
+        except InputError as error:
+            return self.notice.say(str(error), "danger")
+        self.refresh()
+
+    def _acquire(self) -> None:
+        if self._typing.isActive():
+            self._read_form()
+        if self.acquire_button.isEnabled():
+            self.go.emit("Acquire")
+
+    def _save_run_sheet(self) -> None:
+        from spanperch.views.pdf.run_sheet import write_run_sheet
+
+        folder, plan, units = self._folder, self.plan, current_units()
+        suggested = folder.reports / f"{file_stem(folder.bridge.identity)}-run-sheet.pdf"
+        if plan and (path := ask_to_save(self, "Save the run sheet", "PDF (*.pdf)", suggested)):
+            self.busy.start(
+                "Writing the run sheet",
+                lambda _: write_run_sheet(folder, plan, path, units, preferences().paper, True),
+                lambda _: self.busy.say(f"Saved {path}", "good"),
+            )
+
+    def _open_missions(self) -> None:
+        pass

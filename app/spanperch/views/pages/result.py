@@ -1,0 +1,262 @@
+"""The finding on the bridge diagram, its evidence, and the way to a signed report."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TypeAlias
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QMenu
+
+from spanperch.planning import closer_passes
+from spanperch.records.case import Case
+from spanperch.records.preferences import preferences
+from spanperch.records.review import Revision
+from spanperch.report.files import SUFFIXES, Report, write_report
+from spanperch.tla_map import TlaMap, tla_map
+from spanperch.views.background import Progress
+from spanperch.views.drawing.diagram import finding_diagram, recorded_scene
+from spanperch.views.figure_view import FigureView
+from spanperch.views.pages.assessment import AssessmentCard
+from spanperch.views.pages.evidence import Evidence
+from spanperch.views.pages.page import RECORDINGS, CasePage, Desk, ask_to_open, ask_to_save
+from spanperch.views.pages.verdict_card import VerdictCard
+from spanperch.views.quantities import current_units
+from spanperch.views.widgets import button, card, choice, column, confirm, label, panel, row
+from spanperch.wording import bridge_name, headline, visit_date
+from spanperch_core.errors import InputError
+
+# A revision, its TLA map, why it is out of date, and whether it has just been made.
+_Loaded: TypeAlias = tuple[Revision, TlaMap | None, str, bool]
+
+
+class ResultPage(CasePage):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._shown_case: Case | None = None
+        self._tla: TlaMap | None = None
+        self._last_report: Path | None = None
+        self.revision: Revision | None = None
+        self.title, self._subtitle = label(role="title"), label(role="small", wrap=True)
+        self.revisions = choice({})
+        self.revisions.setAccessibleName("Revision")
+        self.revisions.setSizeAdjustPolicy(self.revisions.SizeAdjustPolicy.AdjustToContents)
+        self.revisions.activated.connect(lambda index: self._load(self.case.revisions[index]))
+        self.diagram = FigureView("The bridge and its finding", 230)
+        self.evidence, self.verdict, self.assessment = Evidence(), VerdictCard(), AssessmentCard()
+        self.reveal_button = button("Reveal the truth", self._draw, "primary")
+        self.reveal_button.setCheckable(True)
+        self.closer_button = button("Plan closer passes", self._plan_closer)
+        self.analyse_button = button("Analyse again", self.analyse, shortcut="F5")
+        self.sign_button = button("Sign off…", self.sign_off)
+        self.report_button = button("Save the report…", role="primary")
+        self.report_button.setMenu(menu := QMenu(self))
+        self.save_actions = {
+            suffix: menu.addAction(f"As {suffix[1:].upper()}…", partial(self.save_report, suffix))
+            for suffix in SUFFIXES
+        }
+        self.save_actions[".pdf"].setShortcut("Ctrl+P")
+        self.addAction(self.save_actions[".pdf"])
+        self._open_button = button("Open it", self._open_report)
+        self.busy.stopped.connect(self._draw)
+        side = panel(
+            column(
+                (self.verdict, 5),
+                (self.assessment, 3),
+                row((self.sign_button, 1), (self.report_button, 1)),
+                spacing=10,
+            )
+        )
+        side.setFixedWidth(420)
+        self.lay_out(
+            row(
+                (column(self.title, self._subtitle, spacing=0), 1),
+                self.reveal_button,
+                self.closer_button,
+                button("Compare with…", self._choose_baseline),
+                self.analyse_button,
+                self.revisions,
+            ),
+            row((self.busy, 1), self._open_button),
+            (
+                row(
+                    (column((card(self.diagram, margin=6), 3), (self.evidence, 2)), 1),
+                    side,
+                    spacing=12,
+                ),
+                1,
+            ),
+        )
+
+    def refresh(self) -> None:
+        case = self.case
+        if case is not self._shown_case:
+            self.busy.cancel()
+            self._shown_case, self.revision, self._tla = case, None, None
+            self.reveal_button.setChecked(False)
+        if not self.busy.busy and (case.latest or case.is_quick_to_analyse):
+            self._load(self.revision or case.latest)
+        self._draw()
+
+    def finish(self) -> None:
+        self.assessment.save()
+        super().finish()
+
+    def analyse(self) -> None:
+        self.assessment.save()
+        self._load(None)
+
+    def sign_off(self) -> None:
+        case, revision = self.case, self.revision
+        if revision is None or not self.assessment.save(even_if_untouched=True):
+            return
+        if not (name := case.review.assessment.inspector.strip()):
+            self.assessment.inspector.setFocus()
+            return self.busy.say("Enter your name under “Inspector”, then sign off.", "warning")
+        detail = (
+            f"{headline(revision.finding)}.\nThis finding and your assessment will be kept exactly "
+            "as they are. Analysing again adds a new revision."
+        )
+        if confirm(self, f"Sign off revision {revision.number} as {name}?", detail, "Sign off"):
+            self._start("Signing off", lambda _: (case.sign_off(revision), self._tla, "", False))
+
+    def save_report(self, suffix: str) -> None:
+        if self.revision is None:
+            return
+        self.assessment.save(even_if_untouched=True)
+        report = Report(self.case, self.revision, current_units(), preferences().paper)
+        folder = self.case.folder.reports if self.case.folder else self.case.path.parent
+        kinds = f"{suffix[1:].upper()} (*{suffix})"
+        if not (
+            path := ask_to_save(self, "Save the report", kinds, report.fresh_path(folder, suffix))
+        ):
+            return
+        # The dialog asked before replacing the name it gave, and no other.
+        agreed = path.suffix.lower() in SUFFIXES
+        target = path if agreed else path.with_name(path.name + suffix)
+
+        def saved(_: None) -> None:
+            self._last_report = target
+            self.busy.say(f"Saved {target}", "good")
+            self._open_button.show()
+
+        self.busy.start("Writing the report", lambda _: write_report(report, target, agreed), saved)
+
+    def _load(self, revision: Revision | None) -> None:
+        """Show a revision, or a new analysis for None."""
+        case = self.case
+
+        def work(progress: Progress) -> _Loaded:
+            shown = revision or case.analyse(progress)
+            outdated = case.why_outdated(shown) if revision and revision == case.latest else ""
+            return (
+                shown,
+                tla_map(shown.corrections.applied_to(case.recording)),
+                outdated,
+                not revision,
+            )
+
+        self._start("Checking the recording" if revision else "Analysing", work)
+
+    def _start(self, text: str, work: Callable[[Progress], _Loaded]) -> None:
+        case = self.case
+        self.busy.start(text, work, lambda loaded: self._loaded(case, *loaded))
+        self._draw()
+
+    def _loaded(
+        self, case: Case, revision: Revision, tla: TlaMap | None, outdated: str, is_new: bool
+    ) -> None:
+        if case is not self.desk.case:
+            return
+        first = self.revision is None
+        self.revision, self._tla = case.add(revision) if is_new else revision, tla
+        if outdated:
+            self.busy.say(f"{outdated} Press “Analyse again”.", "warning")
+        elif revision.baseline_note:
+            self.busy.say(revision.baseline_note, "warning")
+        try:
+            if is_new and (case.folder or case.review.revisions):
+                case.save()
+        except InputError as error:
+            self.busy.say(f"This analysis is shown but not saved: {error}", "warning")
+        self._draw()
+        if first:
+            self.evidence.show_tab()
+
+    def _draw(self) -> None:
+        if (case := self.desk.case) is None:
+            return
+        revision, recording = self.revision, case.recording
+        self.title.setText(bridge_name(recording))
+        facts = [
+            case.path.name,
+            *([f"recorded {visit_date(recording)}"] * bool(recording.recorded_at)),
+        ]
+        if revision and revision.finding.baseline:
+            facts.append(f"baseline {revision.finding.baseline}")
+        self._subtitle.setText(" · ".join(facts))
+        planted = (
+            self.desk.planted if self.desk.planted and self.desk.planted.path == case.path else None
+        )
+        self.reveal_button.setVisible(bool(planted and revision))
+        revealed = planted if self.reveal_button.isChecked() else None
+        self.reveal_button.setText("Hide the truth" if revealed else "Reveal the truth")
+        scene = recorded_scene(
+            revision.corrections.applied_to(recording) if revision else recording
+        )
+        if revision:
+            scene = replace(scene, finding=revision.finding)
+            self.verdict.show_finding(revision.finding, recording.bridge, revealed)
+            self.evidence.show_revision(case, revision, self._tla)
+        elif self.busy.busy:
+            self.verdict.show_waiting("Analysing…", "The verdict will appear here.")
+        else:
+            self.verdict.show_waiting("Not analysed yet", "Press “Analyse” to get a verdict.")
+        if revealed:
+            scene = replace(scene, planted_cracks=revealed.cracks, planted_piers=revealed.piers)
+        self.diagram.show_figure(finding_diagram(scene))
+        self.assessment.show_case(case, revision)
+        self._enable(case, revision)
+
+    def _enable(self, case: Case, revision: Revision | None) -> None:
+        self.revisions.clear()
+        for each in case.revisions:
+            self.revisions.addItem(
+                f"Revision {each.number}, {'signed' if each.sign_off else 'draft'}"
+            )
+        self.revisions.setCurrentIndex(revision.number - 1 if revision else -1)
+        for part in (self.revisions, self.evidence):
+            part.setVisible(revision is not None)
+        self._open_button.hide()
+        ready = revision is not None and not self.busy.busy
+        signed = revision and revision.sign_off
+        self.analyse_button.setText("Analyse again" if revision else "Analyse")
+        self.analyse_button.setEnabled(not self.busy.busy)
+        self.sign_button.setText(f"Signed {signed.signed_at:%Y-%m-%d}" if signed else "Sign off…")
+        self.sign_button.setEnabled(ready and not signed and revision == case.latest)
+        self.report_button.setEnabled(ready)
+        self.closer_button.setVisible(bool(case.folder and revision and revision.finding.damage))
+
+    def _choose_baseline(self) -> None:
+        title = "Compare with an earlier recording of this bridge"
+        if path := ask_to_open(self, title, RECORDINGS, self.case.path.parent):
+            self.case.chosen_baseline = path
+            self.analyse()
+
+    def _plan_closer(self) -> None:
+        if not (self.case.folder and self.revision):
+            return
+        try:
+            if self.desk.visit_under_way:
+                raise InputError("a visit is under way; finish it before planning another")
+            folder = self.case.folder.open(self.case.folder.path)
+            choice = closer_passes(folder, self.revision.finding)
+            self.desk.folder = folder.planned_as(choice, folder.vehicle)
+        except InputError as error:
+            return self.busy.say(str(error), "danger")
+        self.go.emit("Plan")
+
+    def _open_report(self) -> None:
+        QDesktopServices.openUrl(QUrl.fromLocalFile(str(self._last_report)))

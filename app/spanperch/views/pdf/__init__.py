@@ -1,0 +1,1 @@
+"""The printed documents: the inspection report and the run sheet."""

@@ -1,0 +1,136 @@
+"""The inspection report that an owner files."""
+
+import math
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QRectF, QSizeF, Qt
+from PySide6.QtGui import QImage
+
+from spanperch.records.review import photo_folder
+from spanperch.report import prose, tables
+from spanperch.report.files import Report
+from spanperch.tla_map import tla_map
+from spanperch.views.drawing import charts
+from spanperch.views.drawing.canvas import Canvas, Figure
+from spanperch.views.drawing.diagram import finding_diagram, recorded_scene
+from spanperch.views.drawing.verdict import verdict_banner
+from spanperch.views.pdf.document import PdfDocument
+from spanperch.views.photos import read_photo
+from spanperch.views.theme import LIGHT
+from spanperch.wording import bridge_name, explanation, visit_date
+from spanperch_core.bridge import Girder
+from spanperch_core.recording import Recording
+
+_PHOTO_PX = 1400
+_PHOTO_HEIGHT = 300
+
+
+def write_inspection_pdf(report: Report, path: Path) -> None:
+    revision = report.revision
+    recording = revision.corrections.applied_to(report.case.recording)
+    status = "signed off" if revision.sign_off else "DRAFT, not signed off"
+    pdf = PdfDocument(
+        f"Inspection report: {bridge_name(recording)}",
+        f"Revision {revision.number}, {status}. Recording {revision.recording_sha256[:12]}",
+        report.units,
+        report.paper,
+        report.simulated,
+    )
+    _add_finding(pdf, report, recording)
+    _add_assessment(pdf, report)
+    pdf.heading("Limits")
+    pdf.bullets(prose.limits(revision.finding, recording))
+    pdf.heading("Bridge and method")
+    pdf.facts(prose.description_facts(recording, report.units))
+    pdf.paragraph(prose.method(recording))
+    _add_evidence(pdf, report, recording)
+    pdf.heading("Layout and data quality")
+    pdf.table(
+        tables.pass_table(
+            report.case.recording, revision.corrections, revision.finding, report.units
+        )
+    )
+    _add_provenance(pdf, report)
+    pdf.write(path)
+
+
+def _add_finding(pdf: PdfDocument, report: Report, recording: Recording) -> None:
+    revision, finding = report.revision, report.revision.finding
+    pdf.heading(bridge_name(recording), 24)
+    if report.simulated:
+        pdf.paragraph(prose.SIMULATED_WARNING, colour=LIGHT.warning)
+    signed = revision.sign_off
+    pdf.facts(
+        [
+            ("Date of visit", visit_date(recording)),
+            ("Inspector", report.assessment.inspector or "Not named"),
+            (
+                "Signed off",
+                f"{signed.signed_at:%Y-%m-%d %H:%M %Z}" if signed else "No: this is a draft",
+            ),
+        ]
+    )
+    pdf.figure(verdict_banner(finding), 52)
+    for paragraph in explanation(finding, recording.bridge, report.units):
+        pdf.paragraph(paragraph)
+    caption = "Elevation. Dots mark where a sensor was."
+    if finding.damage:
+        caption += " A bracket marks a crack's 90% interval; the crack is a symbol, not to scale."
+    has_curves = finding.detection_limit_pct and finding.verdict != "inconclusive"
+    height = 340 if has_curves else 250 if finding.piers else 170
+    pdf.figure(
+        finding_diagram(replace(recorded_scene(recording), finding=finding)), height, caption
+    )
+    if (table := tables.damage_table(finding, report.units)).rows:
+        pdf.table(table)
+
+
+def _add_assessment(pdf: PdfDocument, report: Report) -> None:
+    pdf.heading("Inspector's assessment")
+    pdf.facts(prose.assessment_facts(report.assessment))
+    for number, photo in enumerate(report.assessment.photos, 1):
+        image = read_photo(photo_folder(report.case.path) / photo.file, _PHOTO_PX)
+        pdf.figure(_photo(image), _PHOTO_HEIGHT, f"Photo {number}. {photo.caption}")
+
+
+def _add_evidence(pdf: PdfDocument, report: Report, recording: Recording) -> None:
+    finding, bridge = report.revision.finding, recording.bridge
+    pdf.heading("Evidence")
+    pdf.paragraph(tables.network_text(finding, report.units))
+    if (table := tables.modes_table(finding)).rows:
+        pdf.table(table)
+    if finding.modes and isinstance(bridge, Girder):
+        height = 22 + 95 * math.ceil(len(finding.modes) / (pdf.width // 150))
+        pdf.figure(charts.mode_shapes(finding.modes, bridge.span_m), height)
+    if tla := tla_map(recording):
+        pdf.figure(charts.tla_heat_map(tla), 220, prose.TLA_CAPTION)
+    pdf.heading("Change since the baseline")
+    pdf.paragraph(prose.change_summary(report.revision))
+    if finding.change and finding.change.modes:
+        pdf.table(tables.change_table(finding.change))
+        height = min(48 + 20 * len(finding.change.modes), 600)
+        pdf.figure(charts.frequency_shifts(finding.change), height)
+
+
+def _add_provenance(pdf: PdfDocument, report: Report) -> None:
+    revision, finding = report.revision, report.revision.finding
+    facts = [("Recording", report.case.path.name), ("SHA-256", revision.recording_sha256)]
+    if revision.baseline_sha256:
+        facts += [("Baseline", finding.baseline or ""), ("SHA-256", revision.baseline_sha256)]
+    models = "; ".join(f"{name} {version}" for name, version in finding.model_versions.items())
+    facts += [
+        ("Software", f"Spanperch {revision.software}"),
+        ("Model versions", models or "None used"),
+    ]
+    pdf.heading("Record")
+    pdf.facts(facts)
+    pdf.table(tables.revision_table(report.case.revisions, report.units))
+
+
+def _photo(image: QImage) -> Figure:
+    def draw(canvas: Canvas, rect: QRectF) -> None:
+        size = QSizeF(image.size()).scaled(rect.size(), Qt.AspectRatioMode.KeepAspectRatio)
+        canvas.painter.drawImage(QRectF(rect.topLeft(), size), image)
+
+    return draw

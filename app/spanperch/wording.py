@@ -1,0 +1,150 @@
+"""A finding in an inspector's words, the same in the window, the picture and the report."""
+
+import re
+
+from spanperch.units import Units
+from spanperch_core.bridge import Bridge, Frame, Girder, Vehicle
+from spanperch_core.finding import Damage, Finding
+from spanperch_core.recording import Recording
+
+SIMULATED = "SIMULATED DATA"
+CONDITION_STATES = {1: "CS1 Good", 2: "CS2 Fair", 3: "CS3 Poor", 4: "CS4 Severe"}
+_SINCE_BASELINE = {
+    "new": "It is new since the baseline.",
+    "grown": "It has grown since the baseline.",
+    "unchanged": "It is unchanged since the baseline.",
+}
+
+
+def bridge_name(recording: Recording) -> str:
+    if recording.bridge and recording.bridge.identity:
+        return recording.bridge.identity
+    return recording.path.stem if recording.path else "Unnamed bridge"
+
+
+def abutment_names(bridge: Bridge | None) -> tuple[str, str]:
+    first, second = (bridge.first_abutment, bridge.second_abutment) if bridge else ("", "")
+    return first or "First abutment", second or "Second abutment"
+
+
+def visit_date(recording: Recording) -> str:
+    when = recording.recorded_at
+    return f"{when.astimezone():%Y-%m-%d %H:%M}" if when else "Not recorded"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
+
+
+def chance_text(probability: float) -> str:
+    """Never 0% or 100%, which no measurement can support."""
+    return ">99%" if probability > 0.99 else "<1%" if probability < 0.01 else f"{probability:.0%}"
+
+
+def place_text(place: float | str | None, units: Units) -> str:
+    if isinstance(place, str):
+        return re.sub(r"^pier(\d+)-", r"pier \1 ", place)
+    return "unknown" if place is None else units.length.text(place)
+
+
+def bridge_summary(bridge: Bridge | None, units: Units) -> str:
+    if bridge is None:
+        return "Not described"
+    if isinstance(bridge, Frame):
+        spans = " + ".join(map(units.length.number, bridge.spans_m))
+        piers = counted(len(bridge.pier_heights_m), "pier")
+        return f"Rigid frame, spans {spans} {units.length.symbol}, {piers}"
+    depth = units.section.text(bridge.depth_m)
+    return f"Girder, span {units.length.text(bridge.span_m)}, depth {depth}"
+
+
+def vehicle_summary(vehicle: Vehicle | None, units: Units) -> str:
+    if vehicle is None:
+        return "Not described"
+    axles = counted(len(vehicle.axle_masses_kg), "axle")
+    mass = units.mass.text(sum(vehicle.axle_masses_kg))
+    return f"{mass} on {axles} at {units.speed.text(vehicle.speed_m_s)}"
+
+
+def capability(bridge: Bridge) -> tuple[bool, str]:
+    """Whether damage can be located on this bridge, and a sentence that says so."""
+    if not isinstance(bridge, Girder):
+        return True, "Each pier's base can be graded, if the ground shakes during the recording."
+    if features := bridge.outside_beam_model:
+        return False, (
+            f"Damage cannot be located here: the deck {' and '.join(features)}. "
+            "Its modes can still be tracked from visit to visit."
+        )
+    return True, "Damage can be located here: the deck is one simply supported beam."
+
+
+def headline(finding: Finding) -> str:
+    if finding.verdict == "inconclusive":
+        return "Inconclusive: no verdict"
+    if finding.verdict == "intact":
+        return "No damage detected"
+    if finding.piers is not None:
+        count = sum(pier.state != "intact" for pier in finding.piers)
+        return f"Damage found in {counted(count, 'pier')}" if count else "Pier damage found"
+    return f"Damage found: {counted(len(finding.damage or ()), 'crack')}"
+
+
+def explanation(finding: Finding, bridge: Bridge | None, units: Units) -> list[str]:
+    """The paragraphs under the headline."""
+    lines = [_crack_text(crack, bridge, units) for crack in finding.damage or ()]
+    if finding.verdict == "inconclusive":
+        lines.append("This visit does not show that the bridge is sound, nor that it is damaged.")
+    else:
+        lines += [
+            f"Pier {number}: {pier.state} loss of stiffness at its base "
+            f"(probability {chance_text(pier.probability)})."
+            for number, pier in enumerate(finding.piers or (), 1)
+            if pier.state != "intact"
+        ]
+    lines += [reason[:1].upper() + reason[1:] for reason in finding.reasons]
+    if finding.change:
+        flagged = [mode for mode in finding.change.modes if mode.flagged]
+        shifts = ", ".join(f"{m.baseline_hz:.1f} Hz by {m.shift_pct:+.1f}%" for m in flagged)
+        if shifts:
+            lines.append(f"Frequencies have moved since the baseline: {shifts}.")
+    return lines
+
+
+def short_finding(finding: Finding, units: Units) -> str:
+    """For one cell of a table."""
+    if finding.verdict == "damaged":
+        cracks = (
+            f"{crack.severity_pct:.0f}% at {units.length.text(crack.location_m)}"
+            + (f" or {units.length.text(crack.mirror_m)}" if crack.mirror_m is not None else "")
+            + (f" ({crack.since_baseline})" if crack.since_baseline else "")
+            for crack in finding.damage or ()
+        )
+        piers = (
+            f"pier {number} {pier.state}"
+            for number, pier in enumerate(finding.piers or (), 1)
+            if pier.state != "intact"
+        )
+        return "; ".join((*cracks, *piers))
+    return finding.reasons[0] if finding.reasons else ""
+
+
+def intervals_text(crack: Damage, units: Units) -> str:
+    length = units.length
+    spans = (f"{length.number(low)} to {length.text(high)}" for low, high in crack.location_90_m)
+    return " or ".join(spans)
+
+
+def _crack_text(crack: Damage, bridge: Bridge | None, units: Units) -> str:
+    origin = (bridge and bridge.first_abutment) or "the first abutment"
+    low, high = crack.severity_90_pct
+    sentences = [
+        f"Look {units.length.text(crack.location_m)} from {origin} "
+        f"(90% interval {intervals_text(crack, units)}).",
+        f"The section there has lost {crack.severity_pct:.0f}% of its bending stiffness "
+        f"({low:.0f} to {high:.0f}%).",
+    ]
+    if crack.mirror_m is not None:
+        sentences.append(f"A crack at {units.length.text(crack.mirror_m)} also fits: look at both.")
+    if crack.since_baseline:
+        sentences.append(_SINCE_BASELINE[crack.since_baseline])
+    return " ".join(sentences)
