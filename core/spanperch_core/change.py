@@ -4,15 +4,42 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
+class CurvatureChange:
+    """Of a shape that peaks at 1. `peak_m` is where it grew beyond its uncertainty, if at all."""
+
+    positions_m: tuple[float, ...]
+    change_per_m2: tuple[float, ...]
+    sd_per_m2: tuple[float, ...]
+    peak_m: float | None = None
+
+
+@dataclass(frozen=True)
 class ModeChange:
+    """`flagged` means that the frequency moved by more than measurement and wander explain.
+
+    An `ambiguous` pair may be two different modes, and is never flagged.
+    """
+
     baseline_hz: float
     frequency_hz: float
     shift_pct: float
     shift_sd_pct: float
     flagged: bool
     mac: float | None = None
+    curvature: CurvatureChange | None = None
+    ambiguous: bool = False
 
 
 @dataclass(frozen=True)
 class ModalChange:
+    """`summary` is one sentence for the user, and `notes` are cautions on reading it."""
+
     modes: tuple[ModeChange, ...]
+    only_in_baseline_hz: tuple[float, ...] = ()
+    only_in_visit_hz: tuple[float, ...] = ()
+    summary: str = ""
+    notes: tuple[str, ...] = ()
+
+    @property
+    def flagged(self) -> bool:
+        return any(mode.flagged for mode in self.modes)

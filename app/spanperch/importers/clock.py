@@ -147,6 +147,8 @@ class Grid:
         for row, block_s in self._blocks():
             steps_s = np.diff(block_s)
             dropouts = steps_s > self.pace.dropout_s
+            if dropouts.any() and not self.pace.coarse:
+                dropouts &= _lasting_delay(block_s / self.step_s) > 0.5
             jumps = np.where(dropouts, np.round(steps_s / self.step_s), 1)
             slots = np.cumsum(np.append(slot, jumps))
             slot = slots[-1]
@@ -162,3 +164,9 @@ class Grid:
             total_s += steps_s[usual].sum()
             total_rows += np.diff(changes)[usual].sum()
         return total_s / total_rows if total_rows else np.nan
+
+
+def _lasting_delay(times: Floats) -> Floats:
+    """In steps, across each interval. After one late stamp the rest catch up; after a loss, not."""
+    late = np.pad(times - np.arange(len(times)), 1, mode="edge")
+    return np.asarray(np.minimum(late[2:-1], late[3:]) - np.maximum(late[:-3], late[1:-2]))

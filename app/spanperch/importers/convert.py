@@ -110,8 +110,9 @@ def _planned(
             require_ready(selections, mapping)
         work += [(source, mapping, selection) for selection in selections]
     channels = [name for _, _, selection in work for name in selection.channels]
+    columns = [role.column.name for *_, selection in work for role in selection.roles]
     for source, mapping in jobs:
-        for name in mapping.places.keys() - channels:
+        for name in mapping.places.keys() - {*channels, *columns}:
             raise InputError(
                 f"{source.path}: a position is given for {name!r}, "
                 f"but the channels are {listed(channels)}"

@@ -1,21 +1,35 @@
 """Tell a file's format from its first bytes, and hand it to that format's reader."""
 
-import importlib
+import pkgutil
 import re
 from pathlib import Path
 
 from spanperch.importers.limits import (
     MAX_FILE_BYTES,
+    MAX_LOADED_BYTES,
     require_columns,
     require_size,
 )
-from spanperch.importers.source import Source, blaming
+from spanperch.importers.source import Source, blaming, library_errors
 from spanperch_core.errors import InputError
 
 # Name, signature, reader and size limit. A reader's library loads only when it is needed.
 _FORMATS = (
-    ("LabVIEW text", rb"(\xef\xbb\xbf)?LabVIEW Measurement", "labview", MAX_FILE_BYTES),
-    ("delimited text", rb"", "delimited", MAX_FILE_BYTES),
+    ("LabVIEW text", rb"(\xef\xbb\xbf)?\s*\"?LabVIEW Meas", "labview.read_labview", MAX_FILE_BYTES),
+    ("TDMS", rb"TDSm", "tdms.read_tdms", MAX_FILE_BYTES),
+    (
+        "UFF",
+        rb"\s*    -1 *\r?\n {2,5}\d+\b(?!\.)|\s*    -1 *\r?\n    58b",
+        "uff.read_uff",
+        MAX_LOADED_BYTES,
+    ),
+    ("MATLAB 7.3", rb"MATLAB 7\.3", "hdf5.read_hdf5", MAX_FILE_BYTES),
+    ("MATLAB", rb"MATLAB 5", "matlab.read_matlab", MAX_LOADED_BYTES),
+    ("HDF5", rb"(.{512}|.{1024}|.{2048})?\x89HDF", "hdf5.read_hdf5", MAX_FILE_BYTES),
+    ("PX4 ULog", rb"ULog\x01\x12\x35", "flight_logs.read_ulog", MAX_LOADED_BYTES),
+    ("ArduPilot BIN", rb"\xa3\x95\x80", "flight_logs.read_dataflash", MAX_LOADED_BYTES),
+    ("MAVLink tlog", rb"\x00.{7}[\xfd\xfe]", "flight_logs.read_tlog", MAX_LOADED_BYTES),
+    ("delimited text", rb"", "delimited.read_delimited", MAX_FILE_BYTES),
 )
 _FOREIGN = (
     (rb"PK\x03\x04|\xd0\xcf\x11\xe0", "a spreadsheet or an archive; save or unpack it as CSV"),
@@ -30,7 +44,7 @@ def open_source(path: Path) -> Source:
         if not path.is_file():
             raise InputError("is a folder, not a file" if path.is_dir() else "no such file")
         with path.open("rb") as file:
-            start = file.read(512)
+            start = file.read(4096)
         if not start:
             raise InputError("the file is empty")
         for signature, cause in _FOREIGN:
@@ -38,8 +52,9 @@ def open_source(path: Path) -> Source:
                 raise InputError(cause)
         name, _, reader, limit_bytes = next(f for f in _FORMATS if re.match(f[1], start, re.S))
         require_size(path.stat().st_size, limit_bytes, f"this {name} file")
-        module = importlib.import_module(f"spanperch.importers.{reader}")
-        tables = tuple(getattr(module, f"read_{reader}")(path))
+        read = pkgutil.resolve_name(f"spanperch.importers.{reader}")
+        with library_errors(name):
+            tables = tuple(read(path))
         require_columns(sum(len(table.columns) for table in tables))
         if not any(len(table.head) for table in tables):
             raise InputError(f"this {name} file holds no samples")

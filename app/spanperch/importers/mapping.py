@@ -52,8 +52,8 @@ class ColumnMapping(Calibration):
 class Mapping(Calibration):
     """Without `columns`, every column that can be acceleration is taken.
 
-    The unit here serves columns that state none. `places` gives each channel its position in
-    metres, or its point on a frame.
+    The unit here serves columns that state none. `places` gives a channel, by its own name or
+    its first column's, a position in metres or a point on a frame.
     """
 
     rate_hz: Annotated[float, Field(ge=1e-3, le=1e7)] | None = None

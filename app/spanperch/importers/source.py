@@ -56,12 +56,14 @@ class Table:
     @cached_property
     def head(self) -> Floats:
         """The first rows of every column."""
-        for block, _ in self.read(range(len(self.columns)), HEAD_ROWS):
-            return block
+        with library_errors():
+            for block, _ in self.read(range(len(self.columns)), HEAD_ROWS):
+                return block
         return np.empty((0, len(self.columns)))
 
     def blocks(self, indices: Sequence[int]) -> Iterator[tuple[Floats, float]]:
-        return self.read(indices, max(HEAD_ROWS, _BLOCK_CELLS // len(self.columns)))
+        with library_errors():
+            yield from self.read(indices, max(HEAD_ROWS, _BLOCK_CELLS // len(self.columns)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,11 +116,11 @@ def blaming(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def library_errors(format_name: str) -> Iterator[None]:
+def library_errors(format_name: str = "data") -> Iterator[None]:
     """The format libraries fail on damaged files with every kind of exception, bare ones too."""
     try:
         yield
-    except InputError:
+    except (InputError, PermissionError):
         raise
     except Exception as error:
         cause = str(error).strip() or type(error).__name__

@@ -158,7 +158,8 @@ class TableImport:
                 f"{filled.repeated / count:.0%} of the samples of {name} repeat the one before, "
                 "so its true bandwidth is lower than its rate suggests"
             )
-        place = self._mapping.places.get(name, selection.roles[indices[0]].column.position_m)
+        column, places = selection.roles[indices[0]].column, self._mapping.places
+        place = places.get(name, places.get(column.name, column.position_m))
         return Channel(
             name,
             filled.samples,

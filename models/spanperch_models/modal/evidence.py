@@ -5,8 +5,6 @@ floor and a bell for every pole, then again without this pole's bell. The gain i
 its evidence. Two poles that explain one peak each gain little, so the weaker goes first.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from spanperch_models.modal.bells import Surroundings, apparent_width_hz, fit_bells
@@ -23,9 +21,10 @@ _TWIN_WIDTHS, _NEAR_WIDTHS = 1.5, 3.0
 _TWIN_MAC = 0.7
 
 
-def borne_out(band: Band, poles: list[Pole]) -> list[Pole]:
+def borne_out(band: Band, poles: list[Pole], fitted_gain: float = 0.0) -> dict[int, float]:
+    """The evidence of each pole that is kept. `fitted_gain` discounts a fit to this spectrum."""
     if not poles:
-        return []
+        return {}
     centres_hz = np.array([p.frequency_hz * np.sqrt(1 - p.damping_ratio**2) for p in poles])
     widths_hz = np.array([pole.half_width_hz for pole in poles])
     views = [
@@ -34,7 +33,7 @@ def borne_out(band: Band, poles: list[Pole]) -> list[Pole]:
     ]
     power, counts = np.array([v.power for v in views]), np.array([v.counts for v in views])
     bells = np.array([view.bells(centres_hz, widths_hz) for view in views])
-    chance = _CHANCE_A_COMPONENT * (len(band.components) - 1)
+    chance = fitted_gain + _CHANCE_A_COMPONENT * (len(band.components) - 1)
     chance += _CHANCE_A_LOG_BIN * np.log(band.spectrum.shape[1] / _BINS_A_PLACE + 1)
     apparent_hz = apparent_width_hz(widths_hz, band.duration_s)
     near = np.abs(centres_hz[:, None] - centres_hz) < _NEAR_WIDTHS * np.add.outer(
@@ -55,10 +54,10 @@ def borne_out(band: Band, poles: list[Pole]) -> list[Pole]:
         failing = height < _MIN_PROMINENCE * (model[own, peak] - height)
         failing |= evidence < MIN_EVIDENCE * twins[pairs].any(axis=1)
         if not failing.any():
-            return [replace(poles[i], evidence=float(evidence[k])) for k, i in enumerate(alive)]
+            return dict(zip(alive.tolist(), evidence.tolist(), strict=True))
         weaker_near = (near[pairs] & failing & (evidence < evidence[:, None])).any(axis=1)
         alive = alive[~failing | weaker_near]
-    return []
+    return {}
 
 
 def are_twins(one: Pole, other: Pole, duration_s: float) -> bool:

@@ -4,10 +4,13 @@ The singular vector at a peak is the shape. Frequency and damping come from a be
 spectrum along that shape, and their uncertainty from how its likelihood falls away.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from spanperch_core.arrays import Complexes, Floats
 from spanperch_models.modal.bells import Surroundings, fit_bells
+from spanperch_models.modal.evidence import borne_out
 from spanperch_models.modal.results import Pole
 from spanperch_models.modal.ssi import MAX_DAMPING
 from spanperch_models.modal.stretches import Band
@@ -18,6 +21,7 @@ _MAX_PEAKS = 10
 _MIN_RISE = 2.5
 _GRID = np.linspace(-1, 1, 9)
 _ZOOMS = 4
+_FITTED_GAIN = 4.0
 
 
 def singular_values(
@@ -55,7 +59,9 @@ def peak_poles(band: Band) -> list[Pole]:
     rises = np.array([_rise(first, index) for index in range(len(first))])
     peaks = [index for index in np.argsort(-rises)[:_MAX_PEAKS] if rises[index] > _MIN_RISE]
     poles = [_fitted(band, at_hz[index]) for index in peaks]
-    return [pole for pole in poles if pole.damping_ratio < MAX_DAMPING]
+    poles = [pole for pole in poles if pole.damping_ratio < MAX_DAMPING]
+    attested = borne_out(band, poles, _FITTED_GAIN)
+    return [replace(poles[index], evidence=evidence) for index, evidence in attested.items()]
 
 
 def _rise(values: Floats, index: int) -> float:

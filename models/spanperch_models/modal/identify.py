@@ -7,13 +7,13 @@ import numpy as np
 
 from spanperch_core.errors import require_between
 from spanperch_core.recording import Recording
-from spanperch_models.modal.evidence import MIN_EVIDENCE, are_twins, borne_out
+from spanperch_models.modal.evidence import MIN_EVIDENCE, are_twins
 from spanperch_models.modal.fdd import peak_poles
 from spanperch_models.modal.harmonics import harmonic_at, is_steady, is_undamped
 from spanperch_models.modal.joining import (
     Sighting,
+    attested,
     group_sightings,
-    is_attested,
     merge,
 )
 from spanperch_models.modal.results import Harmonic, ModalAnalysis, Point, Pole
@@ -49,7 +49,7 @@ def identify_modes(
         Sighting(pole, number, name, tuple(place[point] for point in searched[name]))
         for pole, number, name in found
     ]
-    groups = [group for group in group_sightings(sightings) if is_attested(group, len(searched))]
+    groups = attested(group_sightings(sightings), len(searched))
     modes = sorted((merge(group, points) for group in groups), key=lambda mode: mode.frequency_hz)
     if any(np.isnan(mode.shape).any() for mode in modes):
         notes.append(
@@ -78,9 +78,8 @@ def _stretch_poles(
     tones: list[Pole] = []
     for band in stretch.bands():
         low_hz, high_hz = band.kept_hz
-        attested = borne_out(band, propose(band))
         above, inside = poles, []
-        for pole in attested:
+        for pole in propose(band):
             if not low_hz <= pole.frequency_hz <= high_hz:
                 continue
             if not is_undamped(pole) and not is_steady(band, pole):

@@ -9,6 +9,7 @@ from spanperch_models.modal.evidence import MIN_EVIDENCE
 from spanperch_models.modal.results import Mode, Point, Pole, mac
 
 _SAME_MODE_SHIFT = 0.015
+_SPLINTER_SHIFT = 0.15
 _MIN_MAC = 0.6
 _MIN_SHARE_OF_PASSES = 1 / 3
 _MAX_LINK_ERROR = 0.3
@@ -39,13 +40,16 @@ def group_sightings(sightings: list[Sighting]) -> list[list[Sighting]]:
     return groups
 
 
-def is_attested(group: list[Sighting], pass_count: int) -> bool:
-    seen_in = len({sighting.pass_name for sighting in group})
-    evidence = sum(sighting.pole.evidence for sighting in group)
-    return (
-        evidence >= MIN_EVIDENCE + np.log(pass_count)
-        and seen_in >= _MIN_SHARE_OF_PASSES * pass_count
-    )
+def attested(groups: list[list[Sighting]], pass_count: int) -> list[list[Sighting]]:
+    """Those with enough evidence, from enough passes, that are not a stronger one seen askew."""
+    kept: list[list[Sighting]] = []
+    for group in sorted(groups, key=_evidence, reverse=True):
+        share = len({sighting.pass_name for sighting in group}) / pass_count
+        splinter = share <= 0.5 and any(_is_splinter(group, stronger) for stronger in kept)
+        strong = _evidence(group) >= MIN_EVIDENCE + np.log(pass_count)
+        if strong and share >= _MIN_SHARE_OF_PASSES and not splinter:
+            kept.append(group)
+    return kept
 
 
 def merge(group: list[Sighting], points: tuple[Point, ...]) -> Mode:
@@ -55,6 +59,23 @@ def merge(group: list[Sighting], points: tuple[Point, ...]) -> Mode:
     shape, shape_sd = _joined_shape(group, len(points))
     names = tuple(sorted({sighting.pass_name for sighting in group}))
     return Mode(*frequency, *damping, shape, shape_sd, names)
+
+
+def _evidence(group: list[Sighting]) -> float:
+    return sum(sighting.pole.evidence for sighting in group)
+
+
+def _is_splinter(group: list[Sighting], stronger: list[Sighting]) -> bool:
+    """A few jolts give a ragged peak, so some passes show a mode displaced or split in two."""
+    likenesses = [
+        mac(one.pole.shape, other.pole.shape)
+        for one in group
+        for other in stronger
+        if one.places == other.places
+    ]
+    shift = abs(group[0].pole.frequency_hz / stronger[0].pole.frequency_hz - 1)
+    alike = not likenesses or max(likenesses) > _MIN_MAC
+    return len(group[0].places) > 1 and shift < _SPLINTER_SHIFT and alike
 
 
 def _distance(first: Sighting, second: Sighting) -> float:
@@ -94,7 +115,8 @@ def _joined_shape(group: list[Sighting], count: int) -> tuple[Floats, Floats]:
     """The largest set of points that shared sensors tie together."""
     pieces: list[tuple[Floats, Floats]] = []
     for sighting in group:
-        shape, variance = np.zeros(count), np.full(count, np.inf)
+        shape: Floats = np.zeros(count)
+        variance: Floats = np.full(count, np.inf)
         values, sd = _real(sighting.pole.shape, sighting.pole.shape_sd)
         shape[list(sighting.places)], variance[list(sighting.places)] = values, sd**2
         pieces.append((shape, variance))

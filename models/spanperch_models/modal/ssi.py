@@ -7,12 +7,13 @@ future one step later, and its eigenvalues are the poles.
 λ = Σ q(t+1) p*(t) / Σ q(t) p*(t). The scatter of that sum's terms is the pole's uncertainty.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from spanperch_core.arrays import Complexes, Floats, Integers
+from spanperch_models.modal.evidence import borne_out
 from spanperch_models.modal.results import Pole
 from spanperch_models.modal.stretches import Band
 
@@ -20,6 +21,7 @@ MAX_DAMPING = 0.1
 _SAMPLES_A_ROW = 10
 _MAX_LAGS = 20
 _MAX_ORDER = 16
+_MAX_SAMPLES = 1 << 15
 _MIN_STABLE_SHARE = 0.25
 _MIN_MAC = 0.9
 _RIDGE = 1e-3
@@ -38,7 +40,7 @@ class Diagram:
 class Subspace:
     def __init__(self, band: Band) -> None:
         self._band = band
-        signal = band.signal
+        self._signal = signal = _liveliest(band.signal)
         count = signal.shape[1]
         reduced = band.components @ signal
         components = len(reduced)
@@ -92,7 +94,7 @@ class Subspace:
         )
         reach_hz = 0.5 * np.minimum(width_hz[:, None], width_hz).clip(0) + 0.2 / band.duration_s
         alike = np.abs(shape.conj().T @ shape) ** 2 > _MIN_MAC
-        self._roots = root[kept]
+        self._roots, self._shapes = root[kept], shape
         self._places = np.concatenate([np.empty(0, int), *places])[kept]
         self.diagram = Diagram(
             np.concatenate([np.empty(0, int), *orders])[kept],
@@ -115,12 +117,30 @@ class Subspace:
         return found
 
     def poles(self) -> list[Pole]:
-        return [self.pole(centre, members) for centre, members in self.clusters()]
+        """The stable poles that the spectrum bears out."""
+        clusters = self.clusters()
+        attested = borne_out(self._band, [self._outline(*cluster) for cluster in clusters])
+        return [replace(self.pole(*clusters[i]), evidence=gain) for i, gain in attested.items()]
+
+    def _outline(self, index: int, members: Integers) -> Pole:
+        """Enough of a pole to weigh its evidence: its scatter over orders, and a rough shape."""
+        frequencies_hz = np.sort(self.diagram.frequencies_hz[members])
+        damping_ratios = np.sort(self.diagram.damping_ratios[members])
+        middle = len(members) // 2
+        shape = self._band.floor * (self._band.components.conj().T @ self._shapes[:, index])
+        return Pole(
+            float(frequencies_hz[middle] + frequencies_hz[~middle]) / 2,
+            float(frequencies_hz.std()),
+            float(damping_ratios[middle] + damping_ratios[~middle]) / 2,
+            float(damping_ratios.std()),
+            shape,
+            np.zeros(len(shape)),
+        )
 
     def pole(self, index: int, members: Integers | None = None) -> Pole:
         """One pole of the diagram in full, with its shape on every channel."""
         band, diagram, lags, columns = self._band, self.diagram, self._lags, self._columns
-        members = np.array([index]) if members is None else members
+        outline = self._outline(index, np.array([index]) if members is None else members)
         order, place, root = diagram.orders[index], self._places[index], self._roots[index]
         vectors = self._vectors[int(order)]
         filters = np.array(
@@ -141,20 +161,28 @@ class Subspace:
         # Each sample in the future's window measures the shape, less as the mode dies away.
         decay = root ** np.arange(lags)
         ahead = np.convolve(past, decay.conj() / np.vdot(decay, decay))
-        signal = band.signal[:, lags : lags + len(ahead)]
+        signal = self._signal[:, lags : lags + len(ahead)]
         shape = signal @ ahead
         across = signal - np.outer(shape, shape.conj() @ signal) / np.vdot(shape, shape)
         shape_sd = np.sqrt(inflation * _variance_of_sum(across * ahead, 2) / 2)
 
-        frequency_hz = float(np.median(diagram.frequencies_hz[members]))
         return Pole(
-            frequency_hz,
-            float(np.hypot(sd_hz, diagram.frequencies_hz[members].std())),
-            float(np.median(diagram.damping_ratios[members])),
-            float(np.hypot(sd_hz / frequency_hz, diagram.damping_ratios[members].std())),
+            outline.frequency_hz,
+            float(np.hypot(sd_hz, outline.frequency_sd_hz)),
+            outline.damping_ratio,
+            float(np.hypot(sd_hz / outline.frequency_hz, outline.damping_sd)),
             shape * band.floor,
             shape_sd * band.floor,
         )
+
+
+def _liveliest(signal: Complexes) -> Complexes:
+    """Tens of thousands of cycles fix a pole far more finely than a bridge keeps to it."""
+    if signal.shape[1] <= _MAX_SAMPLES:
+        return signal
+    energy = np.cumsum((np.abs(signal) ** 2).sum(axis=0))
+    first = int(np.argmax(energy[_MAX_SAMPLES:] - energy[:-_MAX_SAMPLES]))
+    return signal[:, first : first + _MAX_SAMPLES]
 
 
 def _whitener(covariance: Complexes) -> Complexes:
@@ -166,6 +194,6 @@ def _whitener(covariance: Complexes) -> Complexes:
 
 def _variance_of_sum(terms: Complexes, reach: int) -> Floats:
     """Newey and West's estimate, for terms that are correlated over `reach` samples."""
-    padded = np.pad(terms, [(0, 0)] * (terms.ndim - 1) + [(reach, reach)])
-    running = np.cumsum(padded, axis=-1)
+    margin = np.zeros((*terms.shape[:-1], reach))
+    running = np.cumsum(np.concatenate([margin, terms, margin], axis=-1), axis=-1)
     return np.asarray((np.abs(running[..., reach:] - running[..., :-reach]) ** 2).sum(-1) / reach)

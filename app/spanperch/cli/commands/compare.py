@@ -1,0 +1,82 @@
+"""Compare visits' modes with a baseline's, on any bridge.
+
+The baseline is the one given with --baseline. Otherwise it is the earliest visit, or the first
+file where some have no date.
+"""
+
+import argparse
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from spanperch.cli.options import add_json
+from spanperch_core.errors import InputError
+
+if TYPE_CHECKING:
+    from spanperch_models.modal.compare import Visit
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", type=Path, nargs="+", metavar="FILE")
+    parser.add_argument("--baseline", type=Path, metavar="FILE")
+    add_json(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from spanperch.opening import open_recording
+    from spanperch_models.modal.compare import history_of
+
+    if len(arguments.files) < 2 and not arguments.baseline:
+        raise InputError(
+            f"{arguments.files[0]}: give another visit, or --baseline, to compare with"
+        )
+    recordings = [open_recording(path) for path in arguments.files]
+    baseline, *visits = history_of(
+        recordings, arguments.baseline and open_recording(arguments.baseline)
+    )
+    if not arguments.json:
+        print(f"Baseline: {_title(baseline)}")
+    for visit in visits:
+        if arguments.json:
+            date = visit.recording.recorded_at
+            described = {
+                "file": visit.recording.label,
+                "baseline": baseline.recording.label,
+                "recorded_at": date and date.isoformat(),
+                "temperature_c": visit.temperature_c,
+                "flagged": visit.change.flagged,
+            }
+            print(json.dumps(described | asdict(visit.change)))
+        else:
+            _print_visit(visit)
+
+
+def _title(visit: "Visit") -> str:
+    date, temperature_c = visit.recording.recorded_at, visit.temperature_c
+    parts = [date and f"{date:%Y-%m-%d}", temperature_c is not None and f"{temperature_c:g} °C"]
+    return ", ".join([visit.recording.label, *(part for part in parts if part)])
+
+
+def _print_visit(visit: "Visit") -> None:
+    change = visit.change
+    print(f"\n{_title(visit)}\n  {change.summary}")
+    if change.modes:
+        print("  Baseline (Hz)  Now (Hz)       Shift (%)    MAC")
+    for mode in change.modes:
+        remarks = ["changed"] * mode.flagged + ["uncertain pairing"] * mode.ambiguous
+        if mode.curvature and mode.curvature.peak_m is not None:
+            remarks.append(f"bends more at {mode.curvature.peak_m:g} m")
+        print(
+            f"  {mode.baseline_hz:13.3f} {mode.frequency_hz:9.3f}  {mode.shift_pct:+7.2f} ± "
+            f"{mode.shift_sd_pct:4.2f}  {'    -' if mode.mac is None else f'{mode.mac:.3f}'}  "
+            f"{', '.join(remarks)}".rstrip()
+        )
+    for words, frequencies_hz in (
+        ("Only in the baseline", change.only_in_baseline_hz),
+        ("Only in this visit", change.only_in_visit_hz),
+    ):
+        if frequencies_hz:
+            print(f"  {words}: {', '.join(f'{hz:.4g}' for hz in frequencies_hz)} Hz")
+    for note in change.notes:
+        print(f"  {note}")

@@ -1,0 +1,28 @@
+"""Write a recording's samples as CSV, UFF or MATLAB.
+
+The format follows the ending of the output's name: .csv, .uff, .unv or .mat. Values are in m/s².
+"""
+
+import argparse
+from pathlib import Path
+
+from spanperch.cli.options import add_output
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE")
+    add_output(parser)
+    parser.add_argument(
+        "--vertical",
+        action="store_true",
+        help="one column a sensor, along the measured direction and without gravity",
+    )
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from spanperch.exporters.writers import export_recording
+    from spanperch.opening import open_recording
+
+    recording = open_recording(arguments.file)
+    export_recording(recording, arguments.output, arguments.force, arguments.vertical)
+    print(f"Wrote {arguments.output}")

@@ -1,0 +1,140 @@
+"""Named arrays and numbers, as MATLAB and HDF5 files hold them, sorted into tables."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from spanperch.importers.limits import require_columns
+from spanperch.importers.source import (
+    BlockReader,
+    Column,
+    Table,
+    mark_unreadable,
+    named_apart,
+)
+from spanperch.importers.units import split_heading
+from spanperch_core.arrays import Floats
+from spanperch_core.errors import InputError
+
+# Shorter arrays are settings and calibration matrices.
+_MIN_SAMPLES = 16
+_RATE = re.compile(r"(fs|sr|rate|sampl(e|ing)?(rate|freq|frequency))(hz)?")
+_STEP = re.compile(r"(dt|deltat|sampl(e|ing)(interval|period))s?")
+_UNIT = re.compile(r"(acc\w*)?units?(string)?")
+
+
+@dataclass(frozen=True)
+class Variable:
+    """`array` is anything with a shape and a dtype that can be sliced.
+
+    `settings` holds the numbers and texts attached to it or lying beside it, nearest first.
+    """
+
+    folder: str
+    name: str
+    array: Any
+    settings: Sequence[Mapping[str, Any]] = field(default_factory=tuple)
+
+    @property
+    def rows(self) -> int:
+        """Time runs along the longer side."""
+        return int(max(self.array.shape))
+
+    @property
+    def width(self) -> int:
+        return len(self.array.dtype.names or ()) or int(np.prod(self.array.shape)) // self.rows
+
+    def block(self, first: int, stop: int) -> Floats:
+        along = int(np.argmax(self.array.shape))
+        values = self.array[(slice(None),) * along + (slice(first, stop),)]
+        if names := values.dtype.names:
+            blank = np.full(len(values), np.nan)
+            return np.column_stack(
+                [values[n] if _is_real(values.dtype[n]) else blank for n in names]
+            )
+        return np.asarray(np.moveaxis(values, along, 0).reshape(stop - first, -1))
+
+    def setting(self, pattern: re.Pattern[str], kind: Any) -> Any:
+        for settings in self.settings:
+            for name, value in settings.items():
+                if pattern.fullmatch(re.sub(r"[\W_]", "", name.lower())) and isinstance(
+                    value, kind
+                ):
+                    return value
+        return None
+
+    @property
+    def rate_hz(self) -> float | None:
+        step_s = self.setting(_STEP, int | float)
+        return self.setting(_RATE, int | float) or (1 / step_s if step_s else None)
+
+    def columns(self) -> list[Column]:
+        require_columns(self.width)
+        stated = self.setting(_UNIT, str) or ""
+        headings = self.array.dtype.names or [self.name]
+        named = [split_heading(heading) for heading in headings]
+        if len(named) < self.width:
+            name, unit = named[0]
+            marks = "xyz" if self.width == 3 else [str(n + 1) for n in range(self.width)]
+            named = [(f"{name} {mark}", unit) for mark in marks]
+        position_m = self.setting(re.compile("positionm"), int | float)
+        return [Column(name, unit or stated, position_m=position_m) for name, unit in named]
+
+
+def is_series(array: Any) -> bool:
+    shape = array.shape or (0,)
+    if array.dtype.names:
+        usable = len(shape) == 1 and any(_is_real(array.dtype[n]) for n in array.dtype.names)
+    else:
+        usable = len(shape) <= 2 and _is_real(array.dtype)
+    return bool(usable and max(shape) >= _MIN_SAMPLES and min(shape) > 0)
+
+
+def as_setting(value: Any) -> Any:
+    """A lone number or text, or None."""
+    array = np.asarray(value)
+    item = array.item() if array.size == 1 else None
+    return item.decode(errors="replace") if isinstance(item, bytes) else item
+
+
+def tables_of(variables: list[Variable]) -> list[Table]:
+    """Arrays of one length and rate share a clock, unless their names repeat, as in two runs."""
+    if not variables:
+        raise InputError(f"holds no array of at least {_MIN_SAMPLES} real numbers")
+    require_columns(sum(variable.width for variable in variables))
+    folders_of: dict[str, set[str]] = {}
+    for variable in variables:
+        folders_of.setdefault(variable.name, set()).add(variable.folder)
+    apart = {folder for folders in folders_of.values() if len(folders) > 1 for folder in folders}
+    clocks: dict[tuple[str, int, float | None], list[Variable]] = {}
+    for variable in variables:
+        folder = variable.folder if variable.folder in apart else ""
+        clocks.setdefault((folder, variable.rows, variable.rate_hz), []).append(variable)
+    return [
+        Table(
+            named_apart([c for variable in members for c in variable.columns()]),
+            _reader(members),
+            name=folder,
+            rate_hz=rate_hz,
+            start_s=members[0].setting(re.compile("starts"), int | float) or 0.0,
+        )
+        for (folder, _, rate_hz), members in clocks.items()
+    ]
+
+
+def _is_real(dtype: Any) -> bool:
+    return bool(dtype.kind in "iuf" and not dtype.shape)
+
+
+def _reader(variables: list[Variable]) -> BlockReader:
+    def read(indices: Sequence[int], rows: int) -> Iterator[tuple[Floats, float]]:
+        count = variables[0].rows
+        for first in range(0, count, rows):
+            stop = min(first + rows, count)
+            block = np.hstack([variable.block(first, stop) for variable in variables])
+            yield mark_unreadable(block[:, list(indices)]), stop / count
+
+    return read
