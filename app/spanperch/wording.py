@@ -2,7 +2,7 @@
 
 import re
 
-from spanperch.units import Units
+from spanperch.units import SI, Units
 from spanperch_core.bridge import Bridge, Frame, Girder, Vehicle
 from spanperch_core.finding import Damage, Finding
 from spanperch_core.recording import Recording
@@ -45,6 +45,21 @@ def place_text(place: float | str | None, units: Units) -> str:
     if isinstance(place, str):
         return re.sub(r"^pier(\d+)-", r"pier \1 ", place)
     return "unknown" if place is None else units.length.text(place)
+
+
+def with_local_lengths(text: str, units: Units) -> str:
+    """The station and the analysis speak in metres; in other units, each length gains a gloss."""
+    if units is SI:
+        return text
+    metres = r"(\d+(?:\.\d+)?) m(?![\w/²³⁴])"
+    return re.sub(metres, lambda m: f"{m[0]} ({units.length.text(float(m[1]))})", text)
+
+
+def compact_number(value: float) -> str:
+    """Such as 0.3, 58k or 2.5M."""
+    scales = ((1e9, "G"), (1e6, "M"), (1e3, "k"))
+    size, letter = next((scale for scale in scales if value >= scale[0]), (1, ""))
+    return f"{float(f'{value / size:.2g}'):g}{letter}"
 
 
 def bridge_summary(bridge: Bridge | None, units: Units) -> str:
@@ -101,12 +116,9 @@ def explanation(finding: Finding, bridge: Bridge | None, units: Units) -> list[s
             for number, pier in enumerate(finding.piers or (), 1)
             if pier.state != "intact"
         ]
-    lines += [reason[:1].upper() + reason[1:] for reason in finding.reasons]
-    if finding.change:
-        flagged = [mode for mode in finding.change.modes if mode.flagged]
-        shifts = ", ".join(f"{m.baseline_hz:.1f} Hz by {m.shift_pct:+.1f}%" for m in flagged)
-        if shifts:
-            lines.append(f"Frequencies have moved since the baseline: {shifts}.")
+    lines += [with_local_lengths(reason, units) for reason in finding.reasons]
+    if finding.change and finding.change.summary not in ("", *finding.reasons):
+        lines.append(finding.change.summary)
     return lines
 
 
@@ -143,8 +155,8 @@ def _crack_text(crack: Damage, bridge: Bridge | None, units: Units) -> str:
         f"The section there has lost {crack.severity_pct:.0f}% of its bending stiffness "
         f"({low:.0f} to {high:.0f}%).",
     ]
-    if crack.mirror_m is not None:
-        sentences.append(f"A crack at {units.length.text(crack.mirror_m)} also fits: look at both.")
     if crack.since_baseline:
         sentences.append(_SINCE_BASELINE[crack.since_baseline])
+    if crack.mirror_m is not None:
+        sentences.append(f"A crack at {units.length.text(crack.mirror_m)} also fits: look at both.")
     return " ".join(sentences)

@@ -23,6 +23,7 @@ from spanperch.records.review import (
     photo_folder,
     review_path,
 )
+from spanperch.wording import bridge_name
 from spanperch_core.errors import InputError
 from spanperch_core.files import replacing
 from spanperch_core.finding import Finding
@@ -47,6 +48,16 @@ class Case:
         self.folder = BridgeFolder.around(path)
         self.chosen_baseline = baseline
         self._draft: Revision | None = None
+
+    @property
+    def name(self) -> str:
+        """The bridge's, from the recording or else from its folder."""
+        named = self.recording.bridge and self.recording.bridge.identity
+        return (
+            self.folder.bridge.identity
+            if self.folder and not named
+            else bridge_name(self.recording)
+        )
 
     @property
     def revisions(self) -> tuple[Revision, ...]:
@@ -90,7 +101,7 @@ class Case:
         finding, note = None, ""
         if path:
             try:
-                finding = analyze(corrected, _corrected_baseline(path, corrected))
+                finding = analyze(corrected, self._read_baseline(path))
             except InputError as error:
                 if self.chosen_baseline:
                     raise
@@ -101,6 +112,16 @@ class Case:
         return replace(
             revision, baseline_sha256=sha256_of(path) if path else None, baseline_note=note
         )
+
+    def _read_baseline(self, path: Path) -> Recording:
+        baseline, ours = corrected_recording(path), self.recording.bridge
+        if baseline.simulated and not self.recording.simulated:
+            raise InputError(f"{path}: is simulated, and cannot be the baseline of measured data")
+        same_folder = self.folder and path.absolute().parent == self.path.absolute().parent
+        if same_folder and ours and baseline.bridge and baseline.bridge.identity:
+            # One folder is one bridge, even if it was renamed between the visits.
+            return replace(baseline, bridge=replace(baseline.bridge, identity=ours.identity))
+        return baseline
 
     def revision_of(self, finding: Finding, corrections: Corrections) -> Revision:
         # Names only: a bridge folder travels, and its reports go to other people.
@@ -194,13 +215,6 @@ def sha256_of(path: Path) -> str:
 def corrected_recording(path: Path) -> Recording:
     """A recording as its own review corrects it."""
     return load_review(path).corrections.applied_to(open_recording(path))
-
-
-def _corrected_baseline(path: Path, visit: Recording) -> Recording:
-    baseline = corrected_recording(path)
-    if baseline.simulated and not visit.simulated:
-        raise InputError(f"{path}: is simulated, and cannot be the baseline of measured data")
-    return baseline
 
 
 def _now() -> datetime:

@@ -9,7 +9,7 @@ from spanperch.opening import open_recording
 from spanperch.records.case import Case
 from spanperch.records.folder import BridgeFolder, is_bridge_folder
 from spanperch.records.review import Revision
-from spanperch.wording import bridge_name, visit_date
+from spanperch.wording import visit_date
 from spanperch_core.errors import InputError
 
 MAX_ENTRIES = 5000
@@ -68,9 +68,7 @@ def _entry(path: Path, baseline: Path | None, drafts: Mapping[Path, Revision | N
         if not case.latest and (draft := drafts.get(path)):
             case.add(draft)
         revision = case.current()
-        return Entry(
-            path, bridge_name(case.recording), visit_date(case.recording), baseline, revision
-        )
+        return Entry(path, case.name, visit_date(case.recording), baseline, revision)
     except InputError as error:
         return Entry(path, name, baseline=baseline, problem=str(error).removeprefix(f"{path}: "))
 

@@ -1,5 +1,6 @@
 """Bringing a visit into a bridge folder."""
 
+import math
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from spanperch.opening import open_recording, recording_path
 from spanperch.records.folder import BridgeFolder
 from spanperch.records.review import photo_folder, review_path
+from spanperch_core.bridge import Girder
 from spanperch_core.errors import InputError
 from spanperch_core.files import creating
 from spanperch_core.hdf5_writer import write_recording
@@ -19,6 +21,14 @@ def add_visit(folder: BridgeFolder, source: Path) -> Path:
     if theirs and (theirs.kind != ours.kind or theirs.identity not in ("", ours.identity)):
         other = f"the {theirs.kind} {theirs.identity}".strip()
         raise InputError(f"{source}: is of {other}, not of the {ours.kind} {ours.identity}")
+    if (
+        isinstance(theirs, Girder)
+        and isinstance(ours, Girder)
+        and not math.isclose(theirs.span_m, ours.span_m, rel_tol=0.01)
+    ):
+        raise InputError(
+            f"{source}: is of a {theirs.span_m:g} m span, not this {ours.span_m:g} m one"
+        )
     when = recording.recorded_at
     path = folder.new_visit_path(when and when.astimezone().date())
     if theirs is None:

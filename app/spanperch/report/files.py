@@ -13,7 +13,6 @@ from spanperch.records.folder import DESCRIPTION_FILE, file_stem
 from spanperch.records.review import REVIEW_ENDING, Assessment, Revision
 from spanperch.records.survey import Entry
 from spanperch.units import SI, Units
-from spanperch.wording import bridge_name
 from spanperch_core.errors import InputError
 from spanperch_core.files import creating, fresh_path
 
@@ -45,7 +44,7 @@ class Report:
         return self.case.recording.simulated or self.revision.finding.simulated
 
     def fresh_path(self, folder: Path, suffix: str = ".pdf") -> Path:
-        names = dict.fromkeys((bridge_name(self.case.recording), self.case.path.stem))
+        names = dict.fromkeys((self.case.name, self.case.path.stem))
         stem = "-".join((*map(file_stem, names), f"rev{self.revision.number}"))
         return fresh_path(folder, stem, suffix) if folder.is_dir() else folder / (stem + suffix)
 
@@ -130,7 +129,7 @@ def _rows(report: Report) -> Iterator[dict[str, Any]]:
     visit = {
         **whole,
         **whole["assessment"],
-        "bridge": bridge_name(report.case.recording),
+        "bridge": report.case.name,
         "file": finding.file,
         "verdict": finding.verdict,
         "worst_detection_limit_pct": max(limit.values, default=None) if limit and decided else None,

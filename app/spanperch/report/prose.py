@@ -119,13 +119,8 @@ def assessment_facts(assessment: Assessment) -> list[tuple[str, str]]:
 
 def change_summary(revision: Revision) -> str:
     finding = revision.finding
-    if finding.change is None or not finding.change.modes:
-        if finding.baseline:
-            return f"No mode could be matched with the baseline, {finding.baseline}."
-        return revision.baseline_note or "This visit was not compared with a baseline."
-    modes = finding.change.modes
-    moved = sum(mode.flagged for mode in modes)
-    text = f"{counted(len(modes), 'mode')} matched with the baseline, {finding.baseline}"
-    if not moved:
-        return f"{text}; none moved by more than its uncertainty allows."
-    return f"{text}; {moved} moved. Temperature and new surfacing also move frequencies."
+    if change := finding.change:
+        return " ".join((f"Baseline: {finding.baseline}.", change.summary, *change.notes))
+    if finding.baseline:
+        return f"Baseline: {finding.baseline}. Its modes were not compared with this visit's."
+    return revision.baseline_note or "This visit was not compared with a baseline."

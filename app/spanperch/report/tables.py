@@ -101,7 +101,7 @@ def change_table(change: ModalChange) -> TextTable:
                 f"{mode.frequency_hz:.2f}",
                 f"{mode.shift_pct:+.2f} ± {mode.shift_sd_pct:.2f}%",
                 "–" if mode.mac is None else f"{mode.mac:.3f}",
-                "Yes" if mode.flagged else "No",
+                "Yes" if mode.flagged else "Match unsure" if mode.ambiguous else "No",
             )
             for mode in change.modes
         ],
@@ -148,7 +148,8 @@ def revision_table(revisions: Sequence[Revision], units: Units) -> TextTable:
 
 def _sensor_text(one_pass: Pass, channel: Channel, corrections: Corrections, units: Units) -> str:
     place, recorded = corrections.place(one_pass, channel), place_of(channel)
-    text = channel.name if place is None else f"{channel.name} at {place_text(place, units)}"
+    name = f"#{channel.name}" if channel.name.isdecimal() else channel.name
+    text = name if place is None else f"{name} at {place_text(place, units)}"
     return text if place == recorded else f"{text} (corrected from {place_text(recorded, units)})"
 
 

@@ -28,6 +28,7 @@ class DroneCard(QFrame):
         self.actions_button = button("Actions")
         grid = QGridLayout()
         grid.setVerticalSpacing(2)
+        grid.setHorizontalSpacing(10)
         for index, (name, value) in enumerate(self.lines.items()):
             grid.addWidget(label(name, "small"), index, 0)
             grid.addWidget(value, index, 1, 1, 2 if index < 2 or not with_actions else 1)

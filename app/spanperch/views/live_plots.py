@@ -18,7 +18,7 @@ from spanperch.views.drawing.scene import Place
 from spanperch.views.quantities import current_units, measures
 from spanperch.views.theme import LIGHT, current_theme, themes
 from spanperch.views.widgets import choice, label, row
-from spanperch.wording import place_text
+from spanperch.wording import compact_number, place_text
 from spanperch_core.arrays import Floats
 from spanperch_core.tla import DEFAULT_CUTOFF_HZ
 
@@ -154,6 +154,7 @@ class LivePlots(QFrame):
         for sensor, trace in zip(traces.sensors, shown, strict=True):
             place = self.places.get(sensor, trace.place if trace else None)
             name = sensor if len(sensor) <= 18 else f"{sensor[:8]}…{sensor[-9:]}"
+            name = f"Drone {name}" if name.isdecimal() and len(shown) <= 6 else name
             names.append(
                 name if place is None else name + joiner + place_text(place, current_units())
             )
@@ -193,7 +194,7 @@ class LivePlots(QFrame):
         peak = np.fmax.reduce(np.abs(np.concatenate([[1e-6], *(values for _, values in lanes)])))
         decade = 10.0 ** math.floor(math.log10(peak))
         reach = decade * next(k for k in (1, 1.5, 2, 3, 5, 7, 10, 15) if k * decade >= peak)
-        self._scales[plot].setText(f"±{reach:.2g} {symbol}, time in s")
+        self._scales[plot].setText(f"±{compact_number(reach)} {symbol}, time in s")
         if tuple(plot.viewRange()[0]) != span_s:
             plot.setXRange(*span_s, padding=0)
         plot.draw([(times_s, values / reach) for times_s, values in lanes])

@@ -85,6 +85,8 @@ class MainWindow(QMainWindow):
             page.changed.connect(self._update_bar)
             if name == "Start":
                 page.new_inspection.connect(self.new_inspection)
+            if name == "Acquire":
+                page.hold_pressed.connect(self.hold_all)
             if name == "Replay":
                 page.analyse.connect(lambda: self.show_page("Result").analyse())
             self._stack.addWidget(page)
@@ -119,7 +121,7 @@ class MainWindow(QMainWindow):
             return self.busy.say(str(error), "danger")
         self.desk.folder, self.desk.listed, self.desk.case = folder, path, None
         remember(path)
-        if folder and folder.unfinished_visit():
+        if folder and _was_interrupted(folder):
             self.show_page("Acquire")
         else:
             self.show_page("Plan" if folder and not folder.visits() else "Folder")
@@ -139,7 +141,8 @@ class MainWindow(QMainWindow):
 
     def hold_all(self) -> None:
         if "Acquire" in self.pages:
-            self.show_page("Acquire").hold_all()
+            self.pages["Acquire"].hold_all()
+            self.show_page("Acquire")
 
     def closeEvent(self, event: QCloseEvent) -> None:
         detail = "Everything recorded so far is kept. Open this bridge again to resume the visit."
@@ -223,6 +226,18 @@ class MainWindow(QMainWindow):
 def _choose_theme(name: str) -> None:
     apply_theme(THEMES[name])
     prefer(theme=name)
+
+
+def _was_interrupted(folder: BridgeFolder) -> bool:
+    """A visit that was stopped and then analysed was stopped on purpose."""
+    from spanperch.acquisition import interrupted_visit
+    from spanperch.records.review import review_path
+
+    try:
+        stopped = interrupted_visit(folder)
+    except InputError:
+        return False  # the table of visits gives the cause
+    return stopped is not None and not review_path(stopped.path).exists()
 
 
 def _open_case(path: Path) -> "Case":

@@ -34,7 +34,7 @@ Box = TypeVar("Box", bound=QBoxLayout)
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
-    """Roles: display, title, heading, muted, small, badge and notice."""
+    """Roles: display, title, heading, lead, muted, small, badge and notice."""
     widget = QLabel(text)
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setProperty("role", role)

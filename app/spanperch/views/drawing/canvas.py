@@ -148,7 +148,7 @@ def draw_ruler(canvas: Canvas, along: Scale, y: float) -> None:
     """Distances from the first abutment, in the user's units."""
     unit, muted = canvas.units.length, canvas.theme.muted
     canvas.line([(along.start, y), (along.end, y)], muted)
-    for tick in round_ticks(unit.of(along.low), unit.of(along.high), along.pixels / 52):
+    for tick in round_ticks(unit.of(along.low), unit.of(along.high), along.pixels / 62):
         x = along(unit.to_si(tick))
         canvas.line([(x, y), (x, y + 4)], muted)
         canvas.text(x, y + 13, f"{tick:g}", CENTRE, muted, 11)

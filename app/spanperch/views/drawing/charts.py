@@ -19,6 +19,7 @@ from spanperch.views.drawing.canvas import (
     round_ticks,
     span_scale,
 )
+from spanperch.wording import compact_number
 from spanperch_core.change import ModalChange
 from spanperch_core.finding import AlongSpan, FittedMode
 
@@ -33,14 +34,15 @@ def draw_along_span(
     curve: AlongSpan,
     to_pct: float,
     colour: str,
+    dashed: AlongSpan | None = None,
 ) -> None:
-    """A filled curve of percentages, lined up under the elevation."""
+    """A filled curve of percentages, lined up under the elevation, and a lower dashed one."""
     theme, along = canvas.theme, span_scale(rect, 0, span_m)
     values = np.minimum(np.nan_to_num(np.array(curve.values) * to_pct, nan=100), 100)
     if not len(values):
         return
-    peak = max(float(values.max()), 1.0)
-    ceiling = next(top for top in (1, 2, 5, 10, 20, 50, 100) if top >= peak)
+    peak = values.max()
+    ceiling = next(top for top in (10, 20, 50, 100) if top >= peak)
     up = Scale(0, ceiling, rect.bottom() - 8, rect.top() + 24)
     canvas.text(along.start, rect.top() + 12, title, LEFT, theme.muted, 12, room=along.pixels)
     points = [(along(x), up(y)) for x, y in zip(curve.positions_m, values, strict=True)]
@@ -51,6 +53,13 @@ def draw_along_span(
         canvas.line([(along.start, y), (along.end, y)], theme.grid if level else theme.muted)
         canvas.text(along.start - 7, y, f"{level:g}%", RIGHT, theme.muted, 11)
     canvas.line(points, colour, 1.8)
+    if dashed:
+        lower = zip(dashed.positions_m, dashed.values, strict=True)
+        canvas.line([(along(x), up(min(y, ceiling))) for x, y in lower], theme.text, 1.2, True)
+
+
+def shape_rows(count: int, width: float) -> int:
+    return math.ceil(count / max(width // 140, 1))
 
 
 def mode_shapes(modes: tuple[FittedMode, ...], span_m: float) -> Figure:
@@ -58,9 +67,9 @@ def mode_shapes(modes: tuple[FittedMode, ...], span_m: float) -> Figure:
 
     def draw(canvas: Canvas, rect: QRectF) -> None:
         theme = canvas.theme
-        across = min(len(modes), max(1, int(rect.width() // 150)))
-        width = rect.width() / max(across, 1)
-        height = (rect.height() - 22) / max(math.ceil(len(modes) / max(across, 1)), 1)
+        down = max(shape_rows(len(modes), rect.width()), 1)
+        across = max(math.ceil(len(modes) / down), 1)
+        width, height = rect.width() / across, (rect.height() - 22) / down
         for index, mode in enumerate(modes):
             left, top = rect.left() + index % across * width, rect.top() + index // across * height
             along = Scale(0, span_m, left + 12, left + width - 12)
@@ -127,11 +136,15 @@ def tla_heat_map(tla: TlaMap) -> Figure:
         peak = float(np.nanmax(tla.rms_m_s4, initial=1e-12))
         shades = [theme.wash(theme.accent, k / _MAP_SHADES) for k in range(_MAP_SHADES + 1)]
         levels = np.round(np.nan_to_num(tla.rms_m_s4) / peak * _MAP_SHADES).astype(int)
-        half_m = float(np.diff(positions_m).min(initial=tla.span_m / 10)) / 2
+        # Each sensor's column reaches half way to its neighbour, but not across a wide gap.
+        gaps_m = np.diff(positions_m)
+        usual_m = np.median(gaps_m) if len(gaps_m) else tla.span_m / 10
+        halves_m = np.concatenate([[usual_m], np.minimum(gaps_m, 1.5 * usual_m), [usual_m]]) / 2
         step = down.pixels / levels.shape[1]
         canvas.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        for x_m, column in zip(positions_m, levels, strict=True):
-            left, right = along(max(x_m - half_m, 0)), along(min(x_m + half_m, tla.span_m))
+        for index, (x_m, column) in enumerate(zip(positions_m, levels, strict=True)):
+            left = along(max(x_m - halves_m[index], 0))
+            right = along(min(x_m + halves_m[index + 1], tla.span_m))
             y = down.start
             for level, run in groupby(column.tolist()):
                 height = step * len(list(run))
@@ -152,7 +165,7 @@ def tla_heat_map(tla: TlaMap) -> Figure:
             )
         for y, words in (
             (down.start + 4, "m/s⁴"),
-            (down.start + 18, f"{peak:.2g}"),
+            (down.start + 18, compact_number(peak)),
             (down.end - 7, "0"),
         ):
             canvas.text(along.end + 32, y, words, CENTRE, theme.muted, 11)

@@ -10,7 +10,6 @@ from spanperch.views.drawing.frame import draw_frame
 from spanperch.views.drawing.girder import draw_girder, draw_sensors
 from spanperch.views.drawing.scene import Scene
 from spanperch_core.bridge import Frame, Girder
-from spanperch_core.finding import AlongSpan
 from spanperch_core.recording import Recording
 
 _MOST_UNPLACED = 32
@@ -32,25 +31,24 @@ def finding_diagram(scene: Scene) -> Figure:
     """The elevation, over the probability of a crack and the detection limit along the span."""
 
     def draw(canvas: Canvas, rect: QRectF) -> None:
-        strips: list[tuple[str, AlongSpan, float, str]] = []
-        finding, bridge, theme = scene.finding, scene.bridge, canvas.theme
-        if not isinstance(bridge, Girder):
+        finding, girder, theme = scene.finding, scene.bridge, canvas.theme
+        # Without a verdict, the curves would claim more than the analysis does.
+        if not (isinstance(girder, Girder) and finding and finding.verdict != "inconclusive"):
             return elevation(scene)(canvas, rect)
-        # Without a verdict, these curves would claim more than the analysis does.
-        if finding and finding.verdict != "inconclusive":
-            if chance := finding.crack_probability:
-                strips.append(
-                    ("Probability of a crack, stretch by stretch", chance, 100, theme.danger)
-                )
-            if limit := finding.detection_limit_pct:
-                title = "Detection limit: the smallest stiffness loss this visit would find"
-                strips.append((title, limit, 1, theme.accent))
-        height = min(100, rect.height() * 0.25)
-        top = rect.bottom() - height * len(strips)
-        elevation(scene)(canvas, QRectF(rect.left(), rect.top(), rect.width(), top - rect.top()))
-        for index, (title, curve, to_pct, colour) in enumerate(strips):
-            strip = QRectF(rect.left(), top + index * height, rect.width(), height)
-            draw_along_span(canvas, strip, bridge.span_m, title, curve, to_pct, colour)
+        chance, limit = finding.crack_probability, finding.detection_limit_pct
+        height = min(100, rect.height() * 0.23)
+        strip = QRectF(rect.left(), rect.bottom() - height, rect.width(), height)
+        if limit:
+            title = "Detection limit: the smallest stiffness loss that this visit would find"
+            if new := finding.new_damage_limit_pct:
+                title += " (dashed: if new)"
+            draw_along_span(canvas, strip, girder.span_m, title, limit, 1, theme.accent, new)
+            strip.translate(0, -height)
+        if chance:
+            title = "Probability of a crack in each short stretch"
+            draw_along_span(canvas, strip, girder.span_m, title, chance, 100, theme.danger)
+            strip.translate(0, -height)
+        elevation(scene)(canvas, QRectF(rect.topLeft(), strip.bottomRight()))
 
     return draw
 

@@ -30,7 +30,7 @@ def draw_girder(canvas: Canvas, rect: QRectF, scene: Scene, girder: Girder) -> N
     deck = QRectF(along.start - 8, top, along.pixels + 16, depth)
     _draw_abutments(canvas, rect, along, deck, below)
     canvas.box(deck, canvas.theme.concrete, canvas.theme.muted)
-    if scene.vehicle_m is None:
+    if scene.vehicle is None:
         draw_abutment_names(canvas, rect, girder, top - 12)
     else:
         draw_abutment_names(canvas, rect, girder, max(top - 40, rect.top() + 6))

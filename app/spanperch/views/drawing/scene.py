@@ -76,7 +76,8 @@ def draw_vehicle(canvas: Canvas, scene: Scene, along: Scale, road_y: float) -> N
     cab = nose - ahead * 17
     outline = [(rear, 6), (rear, 27), (cab, 27), (cab, 22), (nose - ahead * 6, 22), (nose, 14)]
     canvas.polygon([(x, road_y - up) for x, up in (*outline, (nose, 6))], theme.muted)
-    for x in axles:
+    # A load on one axle is still drawn as something that can stand up.
+    for x in axles if lead != tail else (lead - 13, lead + 13):
         canvas.dot(x, road_y - 6, 5.5, theme.text, theme.surface)
 
 

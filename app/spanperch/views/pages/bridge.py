@@ -1,17 +1,23 @@
 """Describe the bridge and the vehicle, beside a drawing that follows the typing."""
 
+from dataclasses import replace
+from typing import Any
+
 from spanperch.plausibility import doubts
 from spanperch.records.folder import BridgeFolder, file_stem
 from spanperch.records.preferences import remember, work_folder
+from spanperch.views.drawing.deck import section_and_plan
 from spanperch.views.drawing.scene import Scene
 from spanperch.views.figure_view import FigureView
-from spanperch.views.pages.bridge_form import BridgeForm
+from spanperch.views.pages.bridge_form import EXAMPLES, BridgeForm
 from spanperch.views.pages.page import Desk, Page, ask_for_folder
 from spanperch.views.quantities import current_units, units_choice
 from spanperch.views.widgets import Notice, button, card, column, confirm, label, row, scrolling
 from spanperch.wording import capability
 from spanperch_core.bridge import PAPER_GIRDER, Girder, Vehicle
 from spanperch_core.errors import InputError
+
+_UNNAMED: dict[str, Any] = {"identity": "", "first_abutment": "", "second_abutment": ""}
 
 
 class BridgePage(Page):
@@ -21,6 +27,7 @@ class BridgePage(Page):
         self._filled: object = "nothing"
         self.form = BridgeForm()
         self.drawing = FigureView("The bridge as described", 170)
+        self.details = FigureView("The section and the deck from above", 100)
         self.capability, self.doubts = Notice(), Notice()
         self._title, self._frequency = label(role="title"), label(role="muted", wrap=True)
         self._where = label(role="small", wrap=True)
@@ -28,7 +35,7 @@ class BridgePage(Page):
         self.save_button = button("Save, and plan the visit", self.save, "primary", "Ctrl+S")
         self.form.edited.connect(self._review)
         right = column(
-            (card((self.drawing, 1), self._frequency), 1),
+            (card((self.drawing, 3), (self.details, 2), self._frequency), 1),
             self.capability,
             self.doubts,
             self.busy,
@@ -60,6 +67,8 @@ class BridgePage(Page):
             if self.desk.visit_under_way:
                 raise InputError("a visit is under way; finish it before changing the description")
             questions = "\n".join(doubts(bridge, vehicle, current_units()).values())
+            if not self.desk.folder and replace(bridge, **_UNNAMED) in EXAMPLES:
+                questions = "These are still the example's dimensions. Do the drawings agree?"
             if questions and not confirm(self, "Save these values?", questions, "They are right"):
                 return
             if self.desk.folder:
@@ -95,7 +104,9 @@ class BridgePage(Page):
         self.doubts.say("\n".join(questions.values()), "warning")
         locates, words = capability(bridge)
         self.capability.say(words, "good" if locates else "warning")
+        self.details.setVisible(isinstance(bridge, Girder))
         if isinstance(bridge, Girder):
+            self.details.show_figure(section_and_plan(bridge))
             centred_m = (bridge.span_m + max(vehicle.axle_offsets_m)) / 2
             self.drawing.show_scene(Scene(bridge, vehicle=vehicle, vehicle_m=centred_m))
             self._frequency.setText(

@@ -50,6 +50,7 @@ _FRAME_SECTIONS = [
 ]
 _FRAME_FIELDS = ("spans_m", "pier_heights_m", *_FRAME_SECTIONS[0], *_FRAME_SECTIONS[1])
 _EXAMPLE_FRAME = Frame((45, 80, 45), (25, 25), 2549, 10, 25, 34.5e9, 9, 12, 32.5e9)
+EXAMPLES = (PAPER_GIRDER, _EXAMPLE_FRAME)
 
 
 class BridgeForm(QWidget):

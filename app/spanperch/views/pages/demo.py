@@ -1,7 +1,5 @@
 """Plant cracks, choose the noise and the link's faults, and watch the inspection find them."""
 
-from dataclasses import replace
-
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedWidget
 
@@ -75,8 +73,8 @@ class DemoPage(Page):
         detail = "Simulated drones are sending their samples over MAVLink, as real ones would."
         self.board.instruct(progress.message, detail, progress.fraction)
         self.board.drones.show_drones(demo.drones())
-        scene = plan_scene(settings.girder, demo.plan, progress.configuration)
-        self.board.diagram.show_scene(replace(scene, vehicle=settings.vehicle))
+        scene = plan_scene(settings.girder, demo.plan.configurations, progress.configuration)
+        self.board.diagram.show_scene(scene)
 
     def _finished(self, case: Case | None) -> None:
         if case and self.demo:

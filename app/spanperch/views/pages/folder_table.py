@@ -18,7 +18,16 @@ from spanperch.views.widgets import Cell, Table, button, label, row
 from spanperch.wording import counted, short_finding
 from spanperch_core.errors import InputError
 
-_HEADINGS = ("Bridge", "Recording", "Date", "Verdict", "Data", "Baseline", "Revision", "Finding")
+_HEADINGS = (
+    "Bridge",
+    "Recording",
+    "Date",
+    "Verdict",
+    "Simulated?",
+    "Baseline",
+    "Revision",
+    "Finding",
+)
 _VERDICT_COLUMN = _HEADINGS.index("Verdict")
 # Sorting by verdict puts first what needs attention first.
 _VERDICTS = {
@@ -113,7 +122,7 @@ class FolderPage(Page):
         return [
             *start,
             _VERDICTS[finding.verdict],
-            "Simulated" if finding.simulated else "Measured",
+            "Simulated" if finding.simulated else "–",
             "Is the baseline" if is_baseline else finding.baseline or "–",
             f"{revision.number}, {'signed' if revision.sign_off else 'draft'}",
             short_finding(finding, current_units()),

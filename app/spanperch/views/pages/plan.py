@@ -103,7 +103,7 @@ class PlanPage(Page):
             self.spacing.set_values(chosen.spacing_m or bridge.span_m / 10)
         self.drones.setCurrentText(str(chosen.drones))
         self.keep_apart.setChecked(chosen.keep_apart)
-        for part in (self._spacing_box, self._compare_card, self._vehicle):
+        for part in (self._spacing_box, self._compare_card, self._vehicle, self.missions_button):
             part.setVisible(isinstance(bridge, Girder))
         self._settings.setEnabled(not self.desk.visit_under_way)
         self.comparison.setEnabled(not self.desk.visit_under_way)
@@ -172,7 +172,7 @@ class PlanPage(Page):
         self._index = index = min(max(self._index + by, 0), plan.crossings - 1)
         self._step_title.setText(f"Pass {index + 1} of {plan.crossings}")
         self.orders.setText("  ".join(planning.crew_orders(plan, index, current_units())))
-        self.diagram.show_scene(plan_scene(self._folder.bridge, plan, index))
+        self.diagram.show_scene(plan_scene(self._folder.bridge, plan.configurations, index))
         self.previous_button.setEnabled(index > 0)
         self.next_button.setEnabled(index + 1 < plan.crossings)
 
@@ -218,4 +218,8 @@ class PlanPage(Page):
             )
 
     def _open_missions(self) -> None:
-        pass
+        from spanperch.views.pages.missions import MissionDialog
+
+        if self.plan:
+            self.missions = MissionDialog(self, self._folder, self.plan)
+            self.missions.open()

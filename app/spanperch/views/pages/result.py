@@ -25,7 +25,7 @@ from spanperch.views.pages.page import RECORDINGS, CasePage, Desk, ask_to_open, 
 from spanperch.views.pages.verdict_card import VerdictCard
 from spanperch.views.quantities import current_units
 from spanperch.views.widgets import button, card, choice, column, confirm, label, panel, row
-from spanperch.wording import bridge_name, headline, visit_date
+from spanperch.wording import headline, visit_date
 from spanperch_core.errors import InputError
 
 # A revision, its TLA map, why it is out of date, and whether it has just been made.
@@ -189,7 +189,7 @@ class ResultPage(CasePage):
         if (case := self.desk.case) is None:
             return
         revision, recording = self.revision, case.recording
-        self.title.setText(bridge_name(recording))
+        self.title.setText(case.name)
         facts = [
             case.path.name,
             *([f"recorded {visit_date(recording)}"] * bool(recording.recorded_at)),

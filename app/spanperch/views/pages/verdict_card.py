@@ -21,7 +21,7 @@ class VerdictCard(QFrame):
         self._mark.setFixedSize(36, 36)
         self.headline = label(role="title", wrap=True)
         self.words, self.truth, self.network = (
-            Paragraphs(),
+            Paragraphs("lead"),
             Paragraphs("notice"),
             Paragraphs("small"),
         )

@@ -84,14 +84,14 @@ class PdfDocument:
         for pair in facts:
             widths = [160, self.width - 160]
             self._strips += self._columns(pair, widths, _TABLE_SIZE, [True, False], padding=0)
-            self._strips.append(_Strip(3))
-        self._strips.append(_Strip(4))
+            self._strips.append(_Strip(3, keep_with_next=True))
+        self._strips.append(_Strip(8))
 
     def table(self, table: TextTable) -> None:
         widths, count = self._column_widths(table), len(table.headings)
         header = self._columns(table.headings, widths, _TABLE_SIZE, [True] * count)
         header.append(_Strip(7, partial(_rule, LIGHT.muted), keep_with_next=True))
-        self._strips += header
+        self._strips += [_Strip(4), *header]
         for cells in table.rows:
             lines = self._columns(cells, widths, _TABLE_SIZE, [False] * count)
             self._strips += [replace(line, header=header) for line in lines]

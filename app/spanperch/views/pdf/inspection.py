@@ -1,6 +1,5 @@
 """The inspection report that an owner files."""
 
-import math
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,7 +17,7 @@ from spanperch.views.drawing.verdict import verdict_banner
 from spanperch.views.pdf.document import PdfDocument
 from spanperch.views.photos import read_photo
 from spanperch.views.theme import LIGHT
-from spanperch.wording import bridge_name, explanation, visit_date
+from spanperch.wording import explanation, visit_date
 from spanperch_core.bridge import Girder
 from spanperch_core.recording import Recording
 
@@ -31,14 +30,15 @@ def write_inspection_pdf(report: Report, path: Path) -> None:
     recording = revision.corrections.applied_to(report.case.recording)
     status = "signed off" if revision.sign_off else "DRAFT, not signed off"
     pdf = PdfDocument(
-        f"Inspection report: {bridge_name(recording)}",
+        f"Inspection report: {report.case.name}",
         f"Revision {revision.number}, {status}. Recording {revision.recording_sha256[:12]}",
         report.units,
         report.paper,
         report.simulated,
     )
     _add_finding(pdf, report, recording)
-    _add_assessment(pdf, report)
+    pdf.heading("Inspector's assessment")
+    pdf.facts(prose.assessment_facts(report.assessment))
     pdf.heading("Limits")
     pdf.bullets(prose.limits(revision.finding, recording))
     pdf.heading("Bridge and method")
@@ -51,13 +51,14 @@ def write_inspection_pdf(report: Report, path: Path) -> None:
             report.case.recording, revision.corrections, revision.finding, report.units
         )
     )
+    _add_photos(pdf, report)
     _add_provenance(pdf, report)
     pdf.write(path)
 
 
 def _add_finding(pdf: PdfDocument, report: Report, recording: Recording) -> None:
     revision, finding = report.revision, report.revision.finding
-    pdf.heading(bridge_name(recording), 24)
+    pdf.heading(report.case.name, 24)
     if report.simulated:
         pdf.paragraph(prose.SIMULATED_WARNING, colour=LIGHT.warning)
     signed = revision.sign_off
@@ -86,9 +87,9 @@ def _add_finding(pdf: PdfDocument, report: Report, recording: Recording) -> None
         pdf.table(table)
 
 
-def _add_assessment(pdf: PdfDocument, report: Report) -> None:
-    pdf.heading("Inspector's assessment")
-    pdf.facts(prose.assessment_facts(report.assessment))
+def _add_photos(pdf: PdfDocument, report: Report) -> None:
+    if report.assessment.photos:
+        pdf.heading("Photos")
     for number, photo in enumerate(report.assessment.photos, 1):
         image = read_photo(photo_folder(report.case.path) / photo.file, _PHOTO_PX)
         pdf.figure(_photo(image), _PHOTO_HEIGHT, f"Photo {number}. {photo.caption}")
@@ -101,7 +102,7 @@ def _add_evidence(pdf: PdfDocument, report: Report, recording: Recording) -> Non
     if (table := tables.modes_table(finding)).rows:
         pdf.table(table)
     if finding.modes and isinstance(bridge, Girder):
-        height = 22 + 95 * math.ceil(len(finding.modes) / (pdf.width // 150))
+        height = 22 + 95 * charts.shape_rows(len(finding.modes), pdf.width)
         pdf.figure(charts.mode_shapes(finding.modes, bridge.span_m), height)
     if tla := tla_map(recording):
         pdf.figure(charts.tla_heat_map(tla), 220, prose.TLA_CAPTION)

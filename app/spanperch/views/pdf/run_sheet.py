@@ -1,6 +1,5 @@
 """The run sheet for the pilots and the driver."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from spanperch.planning import crew_orders, plan_facts
@@ -28,7 +27,7 @@ def write_run_sheet(
     pdf.facts([("Structure", bridge_summary(bridge, units)), *plan_facts(plan)])
     for warning in plan.warnings:
         pdf.paragraph(warning, colour=LIGHT.warning)
-    scene = replace(plan_scene(bridge, plan, 0), came_from={})
+    scene = plan_scene(bridge, plan.configurations, 0)
     pdf.figure(elevation(scene), 170, f"The first pass. Distances are from {first}.")
     if isinstance(bridge, Girder):
         pdf.heading("Driver")

@@ -1,0 +1,49 @@
+"""Begin or resume a visit in a bridge folder. The window and the command line both do it here."""
+
+import importlib
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from spanperch.opening import open_recording
+from spanperch.planning import plan_for
+from spanperch.records.folder import BridgeFolder
+from spanperch.records.review import load_review
+from spanperch.station.station import Station
+from spanperch.station.visit import Visit
+from spanperch.station.visit_plan import VisitPlan, configurations_left
+from spanperch_core.bridge import Girder
+
+# Passes made days apart would mix two temperatures, and so two bridges, into one visit.
+RESUMABLE_FOR = timedelta(hours=24)
+
+
+@dataclass(frozen=True)
+class Interrupted:
+    path: Path
+    passes_left: int
+
+
+def interrupted_visit(folder: BridgeFolder) -> Interrupted | None:
+    """The latest visit, if it stopped short. One that was signed off stays as it was signed."""
+    path = folder.unfinished_visit() or next(reversed(folder.visits()), None)
+    if path is None or any(revision.sign_off for revision in load_review(path).revisions):
+        return None
+    recording = open_recording(path)
+    if recording.recorded_at and datetime.now(UTC) - recording.recorded_at > RESUMABLE_FOR:
+        return None
+    left = configurations_left(recording)
+    return Interrupted(path, left) if left else None
+
+
+def load_pass_checks() -> None:
+    """Takes seconds. Done before a visit, so that its first pass is checked at once."""
+    importlib.import_module("spanperch_models.analysis")
+
+
+def begin_visit(station: Station, folder: BridgeFolder, resume: Path | None = None) -> Visit:
+    if resume:
+        return Visit.resume(station, resume)
+    vehicle = folder.vehicle if isinstance(folder.bridge, Girder) else None
+    plan = VisitPlan(plan_for(folder).configurations, folder.bridge, vehicle)
+    return Visit(station, plan, folder.new_visit_path())

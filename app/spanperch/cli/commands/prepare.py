@@ -1,0 +1,69 @@
+"""Choose a bridge folder's plan, compare spacings, and print the run sheet.
+
+The choice is kept in the folder, for `spanperch acquire` and the window. With -o, the run sheet for
+the pilots and the driver is written as a PDF.
+"""
+
+import argparse
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from spanperch.cli import options, paper_options
+from spanperch_core.errors import InputError
+from spanperch_core.files import require_writable
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="FOLDER")
+    perches = parser.add_mutually_exclusive_group()
+    perches.add_argument("--spacing", type=float, metavar="METRES", help="over the whole span")
+    perches.add_argument(
+        "--repeat", action="store_true", help="the last visit's perches, vehicle and speed"
+    )
+    perches.add_argument("--closer", action="store_true", help="around the last visit's crack")
+    parser.add_argument("--drones", type=int, metavar="N")
+    parser.add_argument("--compare", action="store_true", help="also list other spacings")
+    paper_options.add_units_and_paper(parser)
+    options.add_output(parser, required=False)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from spanperch import planning
+    from spanperch.records.case import Case
+    from spanperch.records.folder import BridgeFolder
+
+    folder, units = BridgeFolder.open(arguments.folder), paper_options.units(arguments)
+    if arguments.output:
+        require_writable(arguments.output, arguments.force)
+        if arguments.output.suffix.lower() != ".pdf":
+            raise InputError(f"{arguments.output}: a run sheet's name must end in .pdf")
+    if arguments.repeat:
+        folder = planning.repeat_last_visit(folder)
+    choice = folder.description.plan
+    if arguments.closer:
+        if not folder.visits():
+            raise InputError(f"{folder.path}: has no visit to look more closely at")
+        choice = planning.closer_passes(folder, Case(folder.visits()[-1]).current().finding)
+    if arguments.spacing is not None:
+        choice = replace(choice, spacing_m=arguments.spacing, between_m=None, repeats=None)
+    if arguments.drones is not None:
+        choice = replace(choice, drones=arguments.drones, repeats=None)
+    plan = planning.plan_for(folder, choice)
+    if choice != folder.description.plan:
+        folder = folder.planned_as(choice, folder.vehicle)
+    for warning in plan.warnings:
+        print(f"Warning: {warning}", file=sys.stderr)
+    for name, value in planning.plan_facts(plan):
+        print(f"{name}: {value}")
+    for index in range(plan.crossings):
+        print(f"Pass {index + 1}: {' '.join(planning.crew_orders(plan, index, units))}")
+    if arguments.compare:
+        rows = [planning.option_cells(o, units) for o in planning.compare_spacings(folder, choice)]
+        for cells in (planning.OPTION_HEADINGS, *rows):
+            print("".join(cell.ljust(11) for cell in cells).rstrip())
+    if arguments.output:
+        from spanperch.views.pdf.run_sheet import write_run_sheet
+
+        write_run_sheet(folder, plan, arguments.output, units, arguments.paper, arguments.force)
+        print(f"Saved {arguments.output}", file=sys.stderr)

@@ -1,0 +1,90 @@
+"""Correct a recording, add the inspector's assessment, sign off, and list the revisions.
+
+Everything is kept in FILE.review.json; the recording is never changed. A correction analyses
+again, which adds a revision. A signed revision never changes.
+"""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from spanperch_core.errors import InputError
+
+if TYPE_CHECKING:
+    from spanperch.records.case import Case
+    from spanperch.records.review import Corrections
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE")
+    parser.add_argument(
+        "--exclude", action="append", default=[], metavar="PASS", help="such as 002"
+    )
+    parser.add_argument("--include", action="append", default=[], metavar="PASS", help="again")
+    parser.add_argument(
+        "--position",
+        action="append",
+        default=[],
+        nargs=3,
+        metavar=("PASS", "SENSOR", "PLACE"),
+        help="where a sensor really was: metres, or a point such as pier1-top",
+    )
+    parser.add_argument("--baseline", type=Path, metavar="FILE", help="an earlier recording")
+    parser.add_argument("--analyze", action="store_true", help="add a revision")
+    parser.add_argument("--inspector", metavar="NAME")
+    parser.add_argument("--notes", metavar="TEXT")
+    parser.add_argument("--condition-state", type=int, choices=range(1, 5))
+    parser.add_argument("--rating", type=int, choices=range(10))
+    parser.add_argument("--photo", type=Path, action="append", default=[], metavar="FILE")
+    parser.add_argument("--sign", action="store_true", help="sign off the latest revision")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from spanperch.records.case import Case
+    from spanperch.units import SI
+    from spanperch.wording import headline, short_finding
+
+    case = Case(arguments.file, arguments.baseline)
+    corrections = _corrections(case, arguments)
+    if arguments.photo:
+        from spanperch.views.photos import read_photo
+
+        for photo in arguments.photo:
+            read_photo(photo, 64)
+    changed = corrections != case.review.corrections
+    if changed:
+        case.correct(corrections)
+    if changed or arguments.analyze or arguments.baseline or (arguments.sign and not case.latest):
+        case.add(case.analyse())
+        case.save()
+    given = {n: getattr(arguments, n) for n in ("inspector", "notes", "condition_state", "rating")}
+    if assessment := {name: value for name, value in given.items() if value is not None}:
+        case.assess(**assessment)
+    for photo in arguments.photo:
+        case.add_photo(photo)
+    if arguments.sign and case.latest:
+        case.sign_off(case.latest)
+    for revision in case.revisions:
+        signed, finding = revision.sign_off, revision.finding
+        status = f"signed by {signed.assessment.inspector}" if signed else "draft"
+        words = f"{headline(finding)}. {short_finding(finding, SI)}"
+        print(f"Revision {revision.number} ({status}): {words}".rstrip())
+    if not case.revisions:
+        print("No revision yet; add one with --analyze.")
+
+
+def _corrections(case: "Case", arguments: argparse.Namespace) -> "Corrections":
+    corrections = case.review.corrections
+    for name in arguments.exclude:
+        corrections = corrections.excluding(name)
+    for name in arguments.include:
+        if name not in corrections.excluded_passes:
+            raise InputError(f"{case.path}: pass {name} is not excluded")
+        corrections = corrections.excluding(name, False)
+    for name, sensor, text in arguments.position:
+        try:
+            place: float | str = float(text)
+        except ValueError:
+            place = text
+        corrections = corrections.relocating(case.recording, name, sensor, place)
+    return corrections

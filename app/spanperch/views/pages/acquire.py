@@ -1,0 +1,254 @@
+"""Connect to the drones, and begin, resume or end a visit."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QCoreApplication, QTimer, Signal
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QStackedWidget
+
+from spanperch.acquisition import Interrupted, begin_visit, interrupted_visit, load_pass_checks
+from spanperch.planning import plan_for
+from spanperch.records.document import make_folder
+from spanperch.records.folder import BridgeFolder
+from spanperch.records.preferences import prefer
+from spanperch.records.visits import adopt_visit
+from spanperch.station.keys import key_path, station_key
+from spanperch.station.orders import Ticket
+from spanperch.station.station import Station
+from spanperch.station.visit import Visit
+from spanperch.views.drawing.plan import plan_scene
+from spanperch.views.pages.link_picker import LinkPicker
+from spanperch.views.pages.page import Desk, Page, ask_to_save
+from spanperch.views.pages.visit_board import VisitBoard
+from spanperch.views.shortcuts import HoldKey
+from spanperch.views.widgets import confirm
+from spanperch.wording import counted
+from spanperch_core.errors import InputError
+from spanperch_core.files import fresh_path
+from spanperch_core.plan import Plan
+from spanperch_firmware_bridge.signing import fingerprint, new_key, write_key
+from spanperch_firmware_bridge.tlog import Tlog
+
+_POLL_MS = 200
+
+
+class AcquirePage(Page):
+    hold_pressed = Signal()
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.station: Station | None = None
+        self._folder: BridgeFolder | None = None
+        self._plan: Plan | None = None
+        self._interrupted: Interrupted | None = None
+        self._holds: list[Ticket] = []
+        self._simulated = False
+        self._hold_key = HoldKey(self, self.hold_pressed.emit)
+        self.picker, self.view = LinkPicker(), VisitBoard()
+        self.picker.connect_button.clicked.connect(self._connect)
+        self.picker.pair_button.clicked.connect(self._pair)
+        self.view.leave_button.clicked.connect(self._leave)
+        self.view.refused.connect(lambda words: self.busy.say(words, "danger"))
+        self.view.wants_result.connect(self._open_result)
+        QShortcut(QKeySequence("Ctrl+R"), self).activated.connect(self.view.start_or_stop)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.picker)
+        self._stack.addWidget(self.view)
+        self._timer = QTimer(self, interval=_POLL_MS)
+        self._timer.timeout.connect(self._poll)
+        self.lay_out(self.busy, (self._stack, 1))
+
+    @property
+    def visit(self) -> Visit | None:
+        return self.view.visit
+
+    @property
+    def connected(self) -> bool:
+        return self.station is not None
+
+    @property
+    def simulated(self) -> bool:
+        return self._simulated
+
+    def refresh(self) -> None:
+        folder = self.desk.folder
+        if self.desk.visit_under_way or folder is None:
+            return
+        # A finished visit stays on show while it still has drones to bring down.
+        if self.visit and self.visit.state().steps and self.visit.path in folder.visits():
+            return
+        self._folder, self._plan, self._interrupted = folder, None, None
+        self.view.follow(None)
+        try:
+            self._plan = plan_for(folder)
+            self._interrupted = interrupted_visit(folder)
+        except InputError as error:
+            self.busy.say(str(error), "danger")
+        if self._interrupted and not self.station:
+            self.busy.say(f"{self._resumable} Connect to resume it.")
+        self._poll()
+
+    def hold_all(self) -> None:
+        if self.station:
+            self._holds = self.station.hold_all()
+            if not self._holds:
+                self.busy.say(
+                    "No drone is heard, so none was told to hold. Use the radios.", "danger"
+                )
+            self._report_holds()
+
+    def finish(self) -> None:
+        super().finish()
+        self._disconnect()
+
+    @property
+    def _resumable(self) -> str:
+        assert self._interrupted is not None
+        left = counted(self._interrupted.passes_left, "pass")
+        return f"The visit of {self._interrupted.path.stem} stopped with {left} to go."
+
+    def _connect(self) -> None:
+        try:
+            if not (links := self.picker.links()):
+                raise InputError("choose a link from the list, or type one")
+            self.station = station = Station(links, station_key())
+            if self.picker.keep_log.isChecked() and self._folder:
+                logs = make_folder(self._folder.path / "logs")
+                station.keep_log(Tlog(fresh_path(logs, "telemetry", ".tlog")))
+        except InputError as error:
+            self._disconnect()
+            return self.busy.say(str(error), "danger")
+        prefer(link=self.picker.link.text())
+        self.busy.say()
+        self.view.board.plots.watch(station.feed())
+        self._stack.setCurrentWidget(self.view)
+        if application := QCoreApplication.instance():
+            application.installEventFilter(self._hold_key)
+        self._timer.start()
+        self._poll()
+        self.changed.emit()
+
+    def _disconnect(self) -> None:
+        self._timer.stop()
+        if self.visit:
+            self.visit.close()
+        if self.station:
+            self.station.close()
+        self.station, self._holds, self._simulated = None, [], False
+        self.desk.visit_under_way = False
+        self.view.follow(None)
+        self.view.board.plots.watch(None)
+        self._stack.setCurrentWidget(self.picker)
+        if application := QCoreApplication.instance():
+            application.removeEventFilter(self._hold_key)
+        self.changed.emit()
+
+    def _begin(self, resume: Path | None) -> None:
+        station, folder = self.station, self._folder
+        if station is None or folder is None:
+            return
+
+        def loaded(_: None) -> None:
+            if self.station is not station:
+                return
+            try:
+                self.view.follow(begin_visit(station, folder, resume))
+            except InputError as error:
+                return self.busy.say(str(error), "danger")
+            self.desk.visit_under_way = True
+            self._poll()
+
+        self.busy.start("Getting ready", lambda _: load_pass_checks(), loaded)
+
+    def _open_result(self) -> None:
+        if self.visit:
+            self.open_path.emit(self.visit.path)
+
+    def _pair(self) -> None:
+        title = "Save the pairing key on the drone's card, as etc/spanperch/pairing.key"
+        if path := ask_to_save(self, title, "Keys (*.key)", Path("pairing.key")):
+            try:
+                key = station_key() or new_key()
+                write_key(key, key_path())
+                write_key(key, path, True)
+            except InputError as error:
+                return self.busy.say(str(error), "danger")
+            self.busy.say(f"Saved key {fingerprint(key)} as {path}. Keep it secret.", "good")
+
+    def _leave(self) -> None:
+        visit = self.visit
+        if not (visit and self.desk.visit_under_way):
+            self._disconnect()
+            return self.refresh()
+        detail = "The passes recorded so far are kept, and the visit can be resumed later."
+        if confirm(self, "Stop the visit here?", detail, "Stop the visit"):
+            self.busy.start("Finishing the recording", lambda _: visit.close(), lambda _: None)
+
+    def _poll(self) -> None:
+        if not (station := self.station):
+            return
+        drones = station.drones()
+        self.view.show_drones(drones)
+        self.view.leave_button.setText(
+            "Stop the visit…" if self.desk.visit_under_way else "Disconnect"
+        )
+        if not self._simulated and any(drone.simulated for drone in drones):
+            self._simulated = True
+            self.changed.emit()
+        self._report_holds()
+        if visit := self.visit:
+            state = visit.state()
+            self.view.show_state(visit, state)
+            if state.stage in ("done", "failed") and self.desk.visit_under_way:
+                self._ended(visit, state.instruction if state.stage == "failed" else None)
+        else:
+            self._show_lobby(station, sum(not drone.lost for drone in drones))
+
+    def _ended(self, visit: Visit, failure: str | None) -> None:
+        visit.close()
+        self.desk.visit_under_way = False
+        try:
+            if failure:
+                self.view.follow(None)
+                self.refresh()
+                self.busy.say(failure, "warning")
+            elif self._folder:
+                self.desk.folder = adopt_visit(self._folder, visit.path)
+        except InputError as error:
+            self.busy.say(str(error), "danger")
+
+    def _show_lobby(self, station: Station, heard: int) -> None:
+        board, plan, folder = self.view.board, self._plan, self._folder
+        if plan is None or folder is None:
+            self.view.offer(("Go to the plan", lambda: self.go.emit("Plan")))
+            return board.instruct("Choose a plan first.", "", 0)
+        needed = len(plan.batteries)
+        detail = " ".join([f"{heard} heard; the plan uses {needed}.", *station.notices()[-2:]])
+        words = (
+            "The drones are ready. Begin the visit." if heard >= needed else "Switch on the drones."
+        )
+        begin = partial(self._begin, None)
+        if self.busy.busy:
+            self.view.offer(None)
+        elif self._interrupted:
+            words = self._resumable
+            resume = partial(self._begin, self._interrupted.path)
+            self.view.offer(("Resume the visit", resume), ("Begin a new visit", begin))
+        else:
+            self.view.offer(("Begin the visit", begin))
+        board.instruct(words, detail, 0)
+        board.diagram.show_scene(plan_scene(folder.bridge, plan.configurations, 0))
+
+    def _report_holds(self) -> None:
+        if not (holds := self._holds):
+            return
+        waiting = [ticket.sensor for ticket in holds if not ticket.done.is_set()]
+        refusals = [ticket.refusal for ticket in holds if ticket.refusal]
+        if waiting:
+            refusals.append(f"Hold sent. No answer yet from drone {', '.join(waiting)}.")
+        else:
+            self._holds = []
+        self.busy.say(
+            " ".join(refusals) or "Every drone is holding.", "danger" if refusals else "good"
+        )

@@ -1,0 +1,77 @@
+"""The operator's confirmations. No gripper opens or closes without one."""
+
+from PySide6.QtWidgets import QDialog, QWidget
+
+from spanperch.station.placement import Place
+from spanperch.station.visit import Visit
+from spanperch.views.quantities import QuantityField, current_units
+from spanperch.views.widgets import (
+    Notice,
+    button,
+    captioned,
+    choice,
+    column,
+    confirm,
+    label,
+    panel,
+    row,
+)
+from spanperch.wording import place_text
+from spanperch_core.errors import InputError
+
+_SOURCES = {
+    "Not measured": "plan",
+    "By eye": "operator",
+    "With a tape": "tape",
+    "With a laser": "laser",
+}
+
+
+def ask_release(parent: QWidget, visit: Visit, drone: int) -> None:
+    name = visit.state().crew[drone]
+    detail = "Its gripper will open. The pilot must have it armed, with nobody underneath."
+    if confirm(parent, f"Release drone {name}?", detail, f"Release drone {name}"):
+        visit.release(drone, confirmed=True)
+
+
+class PerchDialog(QDialog):
+    def __init__(self, parent: QWidget, visit: Visit, drone: int, planned: Place) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Confirm the perch")
+        self._visit, self._drone, self._planned = visit, drone, planned
+        name = visit.state().crew[drone]
+        self.position = QuantityField("Position", "length")
+        self.source = choice(_SOURCES)
+        self.problem = Notice()
+        self.perch_button = button(f"Perch drone {name}", self._perch, "primary")
+        cancel = button("Cancel", self.reject)
+        cancel.setDefault(True)
+        measured = panel(
+            row((captioned("Where it is", self.position), 1), captioned("Measured", self.source))
+        )
+        if isinstance(planned, str):
+            measured.hide()
+        else:
+            self.position.set_values(planned)
+        self.setLayout(
+            column(
+                label(f"Is drone {name} at {place_text(planned, current_units())}?", "title"),
+                label("Its gripper will close. The pilot must be holding it in place.", "muted"),
+                measured,
+                self.problem,
+                row(None, cancel, self.perch_button),
+                spacing=12,
+                margin=16,
+            )
+        )
+
+    def _perch(self) -> None:
+        try:
+            place = self._planned if isinstance(self._planned, str) else self.position.value()
+            source = self.source.currentData()
+            as_planned = isinstance(place, str) or (place == self._planned and source == "plan")
+            measured_m = None if as_planned else float(place)
+            self._visit.perch(self._drone, confirmed=True, measured_m=measured_m, source=source)
+        except InputError as error:
+            return self.problem.say(str(error), "danger")
+        self.accept()

@@ -1,0 +1,189 @@
+"""A visit under way: it always says what to do next, and offers the button that does it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
+
+from spanperch.station.status import DroneStatus
+from spanperch.station.visit import Visit
+from spanperch.station.visit_state import VisitState
+from spanperch.views.drawing.plan import plan_scene
+from spanperch.views.live_board import LiveBoard
+from spanperch.views.pages.drone_orders import PerchDialog, ask_release
+from spanperch.views.quantities import current_units
+from spanperch.views.theme import Tone
+from spanperch.views.widgets import button, choice, column, confirm, panel, row
+from spanperch.wording import abutment_names, with_local_lengths
+from spanperch_core.errors import InputError
+
+Action = tuple[str, Callable[[], object]]
+_TONES: dict[str, Tone] = {"ready": "good", "repeat": "warning", "done": "good", "failed": "danger"}
+_MOST_WARNINGS = 3
+
+
+class VisitBoard(QWidget):
+    refused = Signal(str)
+    wants_result = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.visit: Visit | None = None
+        self._heard: list[str] = []
+        self._actions: list[Action | None] = [None, None]
+        self.next_button = button("", lambda: self._act(0), "primary", "Return")
+        self.other_button = button("", lambda: self._act(1))
+        self.next_button.setMinimumSize(190, 46)
+        self.other_button.setMinimumHeight(46)
+        self.detect = QCheckBox("Start each pass when a vehicle is felt")
+        self.detect.setChecked(True)
+        self.direction = choice({})
+        self.direction.setAccessibleName("The vehicle's direction")
+        self.direction.setSizeAdjustPolicy(
+            self.direction.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self.leave_button = button("")
+        self._crossing_tools = panel(column(self.detect, self.direction, spacing=2))
+        self.board = LiveBoard(
+            row(self.other_button, self.next_button),
+            column(self._crossing_tools, self.leave_button),
+        )
+        self.board.drones.added.connect(self._give_menu)
+        self.setLayout(column(self.board))
+
+    def offer(self, main: Action | None, other: Action | None = None) -> None:
+        self._actions = [main, other]
+        for control, action in zip(
+            (self.next_button, self.other_button), self._actions, strict=True
+        ):
+            control.setVisible(action is not None)
+            if action and control.text() != action[0]:
+                keys = control.shortcut()  # a new text clears it
+                control.setText(action[0])
+                control.setShortcut(keys)
+
+    def follow(self, visit: Visit | None) -> None:
+        self.visit = visit
+        self._crossing_tools.setVisible(bool(visit and visit.plan.crossed))
+        self.direction.clear()
+        for name, sign in zip(
+            abutment_names(visit.plan.bridge if visit else None), (1, -1), strict=True
+        ):
+            self.direction.addItem(f"Vehicle enters at {name}", sign)
+
+    def show_drones(self, drones: tuple[DroneStatus, ...]) -> None:
+        self._heard = [drone.sensor for drone in drones if not drone.lost]
+        self.board.drones.show_drones(drones)
+        for card in self.board.drones.cards.values():
+            card.actions_button.setEnabled(self.visit is not None)
+
+    def show_state(self, visit: Visit, state: VisitState) -> None:
+        visit.detect, visit.direction = self.detect.isChecked(), self.direction.currentData()
+        count, units = len(visit.plan.configurations), current_units()
+        remarks = [fault.message for fault in state.faults] + list(state.warnings[-_MOST_WARNINGS:])
+        progress = f"Pass {state.configuration + 1} of {count}."
+        if state.stage == "done":
+            progress = f"Saved as {visit.path.name}."
+        elif state.passes_kept and not state.faults and state.stage in ("move", "ready"):
+            progress += " The last pass was checked and kept."
+        self.board.instruct(
+            with_local_lengths(state.instruction, units),
+            with_local_lengths(" ".join([progress, *(f"⚠ {words}" for words in remarks)]), units),
+            min((state.passes_kept + state.fraction * (state.stage != "checking")) / count, 1),
+            _TONES.get(state.stage, "neutral"),
+        )
+        scene = plan_scene(
+            visit.plan.bridge, visit.plan.configurations, state.configuration, state.crew
+        )
+        moving = {step.sensor for step in state.steps}
+        came_from = {name: place for name, place in scene.came_from.items() if name in moving}
+        if state.stage == "done":
+            scene = replace(scene, measured=scene.points, holding=())
+            came_from = {}
+        self.board.diagram.show_scene(replace(scene, came_from=came_from))
+        self.offer(*self._choices(visit, state))
+
+    def start_or_stop(self) -> None:
+        if visit := self.visit:
+            self._try(visit.stop_pass if visit.state().stage == "recording" else visit.start_pass)
+
+    def _choices(self, visit: Visit, state: VisitState) -> tuple[Action | None, Action | None]:
+        keep = ("Keep it anyway", partial(self._keep, visit)) if state.faults else None
+        result = ("See the result", self.wants_result.emit)
+        step, move = next(iter(state.steps), None), None
+        if step and step.action == "release":
+            move = (f"Release drone {step.sensor}…", partial(ask_release, self, visit, step.drone))
+        elif step and step.action == "perch":
+            move = (f"Perch drone {step.sensor}…", partial(self._ask_perch, visit, step.drone))
+        elif step and step.action == "connect":
+            spares = [sensor for sensor in self._heard if sensor not in state.crew.values()]
+            if spares:
+                move = (
+                    f"Use drone {spares[0]} instead",
+                    partial(visit.swap, step.drone, spares[0]),
+                )
+        if state.stage == "done":
+            return (move, result) if step else (result, None)
+        if state.stage in ("ready", "repeat"):
+            return (
+                "Start by hand" if visit.plan.crossed else "Start the pass",
+                visit.start_pass,
+            ), keep
+        if state.stage == "recording":
+            return None, ("Stop the pass", visit.stop_pass)
+        return (move, keep) if state.stage == "move" else (None, None)
+
+    def _keep(self, visit: Visit) -> None:
+        detail = "A faulty pass can make the visit inconclusive, and repeating it now is cheap."
+        if confirm(self, "Keep this pass in spite of its faults?", detail, "Keep it"):
+            visit.keep_pass()
+
+    def _ask_perch(self, visit: Visit, drone: int) -> None:
+        planned = visit.plan.configurations[visit.state().configuration].get(drone)
+        if planned is None:
+            raise InputError("this drone has no perch in this pass")
+        self.perch_dialog = PerchDialog(self, visit, drone, planned)
+        self.perch_dialog.open()
+
+    def _give_menu(self, sensor: str) -> None:
+        card = self.board.drones.cards[sensor]
+        menu = QMenu(card)
+        menu.aboutToShow.connect(partial(self.fill_menu, menu, sensor))
+        card.actions_button.setMenu(menu)
+
+    def fill_menu(self, menu: QMenu, sensor: str) -> None:
+        menu.clear()
+        if not (visit := self.visit):
+            return
+        crew = visit.state().crew
+        actions: list[Action]
+        if (drone := next((d for d, name in crew.items() if name == sensor), None)) is None:
+            actions = [
+                (f"Swap in for drone {name}", partial(visit.swap, part, sensor))
+                for part, name in crew.items()
+            ]
+        else:
+            actions = [
+                ("Release, to perch again or to land…", partial(ask_release, self, visit, drone)),
+                ("Confirm its perch…", partial(self._ask_perch, visit, drone)),
+                *(
+                    (f"Swap it for drone {spare}", partial(visit.swap, drone, spare))
+                    for spare in self._heard
+                    if spare not in crew.values()
+                ),
+            ]
+        for words, action in actions:
+            menu.addAction(words, partial(self._try, action))
+
+    def _act(self, index: int) -> None:
+        if action := self._actions[index]:
+            self._try(action[1])
+
+    def _try(self, action: Callable[[], object]) -> None:
+        self.refused.emit("")
+        try:
+            action()
+        except InputError as error:
+            self.refused.emit(str(error))
