@@ -59,6 +59,17 @@ class Selection:
                 channels.setdefault(role.channel, []).append(index)
         return channels
 
+    @property
+    def summary(self) -> str:
+        """The rate is a first estimate, for the user to check against the logger's setting."""
+        rate_hz = self.rate_hz or 0.0
+        if self.time_index is not None:
+            times = self.table.head[:, self.time_index]
+            times = times[np.isfinite(times)]
+            rate_hz = (len(times) - 1) / float(np.ptp(times) * self.time_unit_s)
+        count = len(self.channels)
+        return f"{count} channel{'s' * (count != 1)} at about {float(f'{rate_hz:.4g}'):g} Hz"
+
 
 def select(source: Source, mapping: Mapping) -> list[Selection]:
     """One for each table. Nothing is refused here, so that a preview can show any file."""

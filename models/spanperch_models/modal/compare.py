@@ -37,10 +37,12 @@ class Visit:
         return temperature_c(self.recording)
 
 
-def modes_of(recording: Recording) -> ModalAnalysis:
+def modes_of(
+    recording: Recording, progress: Callable[[float], None] = lambda share: None
+) -> ModalAnalysis:
     """`identify_modes`, once for each recording: one baseline serves many visits."""
     if recording not in _analyses:
-        _analyses[recording] = identify_modes(recording)
+        _analyses[recording] = identify_modes(recording, progress=progress)
     return _analyses[recording]
 
 

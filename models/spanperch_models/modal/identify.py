@@ -29,7 +29,10 @@ _SAME_HARMONIC_SHIFT = 0.01
 
 
 def identify_modes(
-    recording: Recording, method: Method = "ssi", max_frequency_hz: float = MAX_FREQUENCY_HZ
+    recording: Recording,
+    method: Method = "ssi",
+    max_frequency_hz: float = MAX_FREQUENCY_HZ,
+    progress: Callable[[float], None] = lambda share: None,
 ) -> ModalAnalysis:
     """Poor data gives no modes, and notes that say why."""
     require_between("the highest frequency", max_frequency_hz, 0.01, 1e5, "Hz")
@@ -39,6 +42,7 @@ def identify_modes(
     searched: dict[str, tuple[Point, ...]] = {}
     for number, stretch in enumerate(all_stretches(recording, max_frequency_hz, notes)):
         searched[stretch.pass_name] = stretch.points
+        progress((len(searched) - 1) / len(recording.passes))
         poles, tones = _stretch_poles(stretch, _PROPOSERS[method])
         found += [(pole, number, stretch.pass_name) for pole in poles]
         tones_hz += [tone.frequency_hz for tone in tones]

@@ -12,7 +12,7 @@ _SAME_MODE_SHIFT = 0.015
 _SPLINTER_SHIFT = 0.15
 _MIN_MAC = 0.6
 _MIN_SHARE_OF_PASSES = 1 / 3
-_MAX_LINK_ERROR = 0.3
+_MAX_LINK_ERROR = 0.4
 
 
 @dataclass(frozen=True, eq=False)

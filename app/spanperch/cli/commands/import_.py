@@ -110,8 +110,8 @@ def _print_preview(source: "Source", mapping: "Mapping") -> None:
             fate = f"-> {role.channel}" if role.channel else role.remark
             first = " ".join(f"{value:11.6g}" for value in values)
             print(f"  {role.column.name:24} {role.column.unit:6} {first}  {fate}")
-        if selection.channels and selection.question:
-            print(f"  To import it: {selection.question}")
+        if selection.channels:
+            print(f"  {selection.question or selection.summary}")
 
 
 def _progress(shown: bool) -> Callable[[float], None]:
