@@ -20,6 +20,7 @@ from spanperch_core.recording import Recording
 # A pass with this attribute, which says why, is kept in a group of this name, out of the analysis.
 SET_ASIDE = "set_aside"
 _JOURNAL_ID = "journal_id"
+_OVERHEAD_BYTES = 16_384
 
 
 class NoRoomError(InputError):
@@ -124,11 +125,9 @@ def _write(contents: JournalContents, outline: Recording, path: Path) -> None:
     recording = _after_earlier_passes(contents, outline, path)
     notes = {_JOURNAL_ID: contents.identity} | ({"journal_damaged": 1} if contents.damaged else {})
     recording = replace(recording, attributes={**recording.attributes, **notes})
-    size_bytes = sum(c.samples.nbytes for one in recording.passes for c in one.channels)
     try:
-        if shutil.disk_usage(path.parent).free < size_bytes + (1 << 20):
-            raise InputError(f"{path}: cannot be written: the disk is full")
         with replacing(path) as scratch:
+            _require_room(scratch, recording, path)
             try:
                 write_hdf5(recording, scratch)
                 offsets = _arrange(scratch, outline, _to_set_aside(recording), contents, path)
@@ -144,6 +143,18 @@ def _write(contents: JournalContents, outline: Recording, path: Path) -> None:
             f"{error}. The samples are safe in {journal_path(path).name}: make room, or copy that "
             "file to another disk, and run `spanperch recover`"
         ) from error
+
+
+def _require_room(scratch: Path, recording: Recording, path: Path) -> None:
+    """The HDF5 library can crash the process when a write fails, so find out beforehand."""
+    channels = [channel for one in recording.passes for channel in one.channels]
+    size_bytes = sum(c.samples.nbytes + c.gaps.nbytes + _OVERHEAD_BYTES for c in channels)
+    size_bytes += 4 * _OVERHEAD_BYTES + (path.stat().st_size if path.exists() else 0)
+    if shutil.disk_usage(path.parent).free < size_bytes:
+        raise InputError(f"{path}: cannot be written: the disk is full")
+    with scratch.open("xb") as trial:
+        trial.truncate(size_bytes)  # a file system may limit the size of one file
+    scratch.unlink()
 
 
 def _arrange(

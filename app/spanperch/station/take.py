@@ -87,7 +87,7 @@ class Take:
         self._offset = self._journal.tell()
         self._start = order.start
         self._count = max(round(order.seconds * SAMPLE_RATE_HZ), 1)
-        self._created_at = time.monotonic()
+        self._created_at = self._stepped_at = time.monotonic()
         self._ends_at = math.inf
         self._describe_at = 0.0
         self._stopped = False
@@ -119,6 +119,7 @@ class Take:
         if self.sampled and all(self._is_settled(track, now) for track in tracks):
             self.close()
             return
+        self._stepped_at = now
         if now >= self._describe_at:
             self._describe()
         if not self._flush():
@@ -185,8 +186,8 @@ class Take:
             return True
         if self._stopped and not stream.previewing:
             return now - track.progress_at > _PATIENCE_WHEN_STOPPED_S
-        if stream.silent_s > 1:  # an outage, perhaps: the count starts again when it is over
-            track.progress_at = now
+        if stream.silent_s > 1:  # an outage, perhaps, which does not count as lack of progress
+            track.progress_at += now - self._stepped_at
             return stream.silent_s > (_PATIENCE_WHEN_STOPPED_S if self._stopped else _SILENCE_S)
         return now - track.progress_at > _NO_PROGRESS_S
 

@@ -72,8 +72,7 @@ class Track:
         stop = min(stream.next_block, -(-min(self.stop, not_beyond) // BLOCK_SAMPLES))
         if stop <= self._frontier:
             return
-        if not self.missing:
-            self.progress_at = time.monotonic()
+        self.progress_at = time.monotonic()
         if stream.status.perched_at_ns != self._perched_at_ns:
             self._moved |= stream.perch_block < stop
         for block in range(max(self._frontier, stop - HISTORY_BLOCKS), stop):

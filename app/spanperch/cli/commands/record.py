@@ -78,8 +78,10 @@ def run(arguments: argparse.Namespace) -> None:
         with contextlib.suppress(KeyboardInterrupt):
             _watch(station, take, stop, arguments.wait)
         station.abandon(take)
+        if take.error:
+            _say(f"spanperch: {take.error}")
     if take.error:
-        raise InputError(take.error)
+        raise InputError(f"{arguments.output}: holds only what came before the recording stopped")
     if not recorder.has_samples:
         raise InputError(
             f"{arguments.output}: not written, as no drone was heard on {', '.join(arguments.link)}"

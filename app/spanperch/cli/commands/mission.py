@@ -1,0 +1,100 @@
+"""Turn a plan into missions for ArduPilot or PX4: list, export or upload them.
+
+SITE is a JSON file with the abutments' coordinates, a height, an approach side and keep-out zones.
+Each move is one mission, which ends at a hold point outside the deck's edge. An upload first
+checks the gripper's failsafe parameters, then reads the mission back. It never starts it.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from spanperch_core.errors import InputError, require_between
+from spanperch_core.files import creating, require_writable
+from spanperch_core.plan import plan_leapfrog
+
+if TYPE_CHECKING:
+    from spanperch_firmware_bridge.missions.mission import Mission
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("site", type=Path, metavar="SITE")
+    add("--span", type=float, required=True, metavar="METRES")
+    add("--spacing", type=float, metavar="METRES", help="a tenth of the span by default")
+    add("--drones", type=int, default=3, metavar="N")
+    add("--firmware", choices=("ardupilot", "px4"), help="for files, ArduPilot by default")
+    add("-o", "--output", type=Path, metavar="FOLDER", help="write .plan and .waypoints files")
+    add("--force", action="store_true", help="overwrite existing files")
+    add("--upload", type=int, metavar="MOVE", help="send this move's mission to its drone")
+    add("--check", action="store_true", help="only check each drone's gripper parameters")
+    add("--link", help="to the autopilots, such as udpin:127.0.0.1:14550")
+    add("--signed", action="store_true", help="for autopilots that hold the pairing key")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from spanperch_firmware_bridge.missions.mission import plan_missions
+    from spanperch_firmware_bridge.missions.site import read_site
+
+    talks = arguments.check or arguments.upload is not None
+    if talks != bool(arguments.link):
+        raise InputError("--link goes with --upload or --check, and they need it")
+    site = read_site(arguments.site)
+    spacing_m = arguments.span / 10 if arguments.spacing is None else arguments.spacing
+    plan = plan_leapfrog(arguments.span, spacing_m, arguments.drones)
+    for warning in plan.warnings:
+        print(f"Warning: {warning}", file=sys.stderr)
+    if plan.alternative:
+        print("These missions follow the alternative plan.", file=sys.stderr)
+    try:
+        missions = plan_missions(plan.alternative or plan, site)
+    except InputError as error:
+        raise InputError(f"{arguments.site}: {error}") from error
+    if arguments.upload is not None:
+        require_between("the move to upload", arguments.upload, 1, len(missions))
+    if arguments.output:
+        _export(missions, arguments.output, arguments.firmware or "ardupilot", arguments.force)
+    if talks:
+        _talk(missions, arguments)
+    else:
+        for mission in missions:
+            print(f"{mission.number}: {mission.summary}")
+
+
+def _export(missions: list["Mission"], folder: Path, firmware: str, force: bool) -> None:
+    from spanperch_firmware_bridge.missions.files import plan_text, waypoints_text
+
+    texts = {}
+    for mission in missions:
+        stem = f"move-{mission.number:03d}-drone-{mission.move.drone}"
+        texts[folder / f"{stem}.plan"] = plan_text(mission, firmware)
+        texts[folder / f"{stem}.waypoints"] = waypoints_text(mission)
+    try:
+        folder.mkdir(exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{folder}: the folder cannot be made: {error.strerror}") from error
+    if stale := sorted(set(folder.glob("move-*-drone-*")) - texts.keys()):
+        raise InputError(f"{stale[0]}: belongs to another plan; choose an empty folder")
+    for path in texts:
+        require_writable(path, force)
+    for path, text in texts.items():
+        with creating(path, force) as scratch:
+            scratch.write_text(text, encoding="ascii")
+
+
+def _talk(missions: list["Mission"], arguments: argparse.Namespace) -> None:
+    from spanperch.station.keys import required_key
+    from spanperch_firmware_bridge.endpoint import Endpoint
+    from spanperch_firmware_bridge.missions.conversation import Conversation
+    from spanperch_firmware_bridge.missions.upload import require_safe, upload
+
+    with Endpoint([arguments.link], required_key() if arguments.signed else None) as endpoint:
+        if arguments.check:
+            for drone in sorted({mission.move.drone for mission in missions}):
+                require_safe(Conversation(endpoint, drone, arguments.firmware))
+                print(f"Drone {drone}: none of the parameters checked opens the gripper")
+        else:
+            mission = missions[arguments.upload - 1]
+            upload(Conversation(endpoint, mission.move.drone, arguments.firmware), mission)
+            print(f"Move {mission.number}, {mission.summary}: uploaded and read back")

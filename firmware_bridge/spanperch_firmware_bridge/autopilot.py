@@ -1,0 +1,139 @@
+"""The agent's wire to its own autopilot: battery, readiness, the gripper and hold."""
+
+import math
+import time
+from typing import Any
+
+from spanperch_firmware_bridge.endpoint import Endpoint
+from spanperch_firmware_bridge.framing import Frame, Sender, mavlink, payload_of
+from spanperch_firmware_bridge.sources import CraftState
+from spanperch_firmware_bridge.wire import AGENT_COMPONENT, Order, Outcome
+
+LOWEST_BATTERY_PCT = 20
+_STALE_S = 3.0
+_RETRY_S = 0.5
+_TRIES = 8
+_GRIPPER_MOVES_S = 5.0
+# GNSS and the compass are left out: under a deck they are expected to fail.
+_NEEDED_TO_FLY = (
+    mavlink.MAV_SYS_STATUS_SENSOR_3D_GYRO
+    | mavlink.MAV_SYS_STATUS_SENSOR_3D_ACCEL
+    | mavlink.MAV_SYS_STATUS_SENSOR_MOTOR_OUTPUTS
+    | mavlink.MAV_SYS_STATUS_SENSOR_RC_RECEIVER
+    | mavlink.MAV_SYS_STATUS_SENSOR_BATTERY
+)
+_HOLD_MODES = {mavlink.MAV_AUTOPILOT_ARDUPILOTMEGA: (5, 0), mavlink.MAV_AUTOPILOT_PX4: (4, 3)}
+
+
+def is_autopilot_heartbeat(frame: Frame) -> bool:
+    return (frame.message_id, frame.component_id) == (
+        mavlink.MAVLINK_MSG_ID_HEARTBEAT,
+        mavlink.MAV_COMP_ID_AUTOPILOT1,
+    )
+
+
+def is_armed(heartbeat: Any) -> bool:
+    return bool(heartbeat.base_mode & mavlink.MAV_MODE_FLAG_SAFETY_ARMED)
+
+
+class AutopilotCraft:
+    """A `Craft`. It reads only telemetry and acknowledgements from this link, never commands."""
+
+    def __init__(self, endpoint: Endpoint, system_id: int) -> None:
+        self._endpoint = endpoint
+        self._sender = Sender(system_id, AGENT_COMPONENT)
+        self._latest: dict[int, tuple[float, Any]] = {}
+        self._command: tuple[float, ...] = ()
+        self._outcome = Outcome.DONE
+        self._tries = 0
+        self._retry_at = self._ask_at = 0.0
+
+    def state(self) -> CraftState:
+        self._listen()
+        heartbeat = self._fresh(mavlink.MAVLINK_MSG_ID_HEARTBEAT)
+        health = self._fresh(mavlink.MAVLINK_MSG_ID_SYS_STATUS)
+        if health is None and time.monotonic() > self._ask_at:
+            self._ask_at = time.monotonic() + 1
+            self._send(mavlink.MAV_CMD_SET_MESSAGE_INTERVAL, mavlink.MAVLINK_MSG_ID_SYS_STATUS, 5e5)
+        if heartbeat is None or health is None:
+            return CraftState(has_autopilot=True)
+        ailing = health.onboard_control_sensors_enabled & ~health.onboard_control_sensors_health
+        ready = (
+            is_armed(heartbeat)
+            and heartbeat.system_status == mavlink.MAV_STATE_ACTIVE
+            and health.battery_remaining >= LOWEST_BATTERY_PCT
+            and not ailing & _NEEDED_TO_FLY
+        )
+        return CraftState(
+            True, ready, health.battery_remaining if health.battery_remaining >= 0 else None
+        )
+
+    def begin(self, order: Order, position_m: float) -> None:
+        heartbeat = self._fresh(mavlink.MAVLINK_MSG_ID_HEARTBEAT)
+        self._outcome, self._tries, self._retry_at = Outcome.PENDING, 0, 0.0
+        if order != Order.HOLD:
+            grab = order == Order.PERCH
+            action = mavlink.GRIPPER_ACTION_GRAB if grab else mavlink.GRIPPER_ACTION_RELEASE
+            self._command = (mavlink.MAV_CMD_DO_GRIPPER, 0, action)
+        elif heartbeat is None:
+            self._outcome = Outcome.AUTOPILOT_SILENT
+        elif not is_armed(heartbeat):
+            self._outcome = Outcome.DONE
+        elif mode := _HOLD_MODES.get(heartbeat.autopilot):
+            custom = mavlink.MAV_MODE_FLAG_CUSTOM_MODE_ENABLED | mavlink.MAV_MODE_FLAG_SAFETY_ARMED
+            self._command = (mavlink.MAV_CMD_DO_SET_MODE, custom, *mode)
+        else:
+            self._outcome = Outcome.UNSUPPORTED
+
+    def outcome(self) -> Outcome:
+        ready = self.state().ready_to_fly
+        if self._outcome == Outcome.PENDING and time.monotonic() >= self._retry_at:
+            releasing = self._command[::2] == (
+                mavlink.MAV_CMD_DO_GRIPPER,
+                mavlink.GRIPPER_ACTION_RELEASE,
+            )
+            if releasing and not ready:
+                self._outcome = Outcome.NOT_READY_TO_FLY
+            elif self._tries == _TRIES:
+                self._outcome = Outcome.AUTOPILOT_SILENT
+            else:
+                self._tries, self._retry_at = self._tries + 1, time.monotonic() + _RETRY_S
+                self._send(*self._command)
+        return self._outcome
+
+    def _fresh(self, message_id: int) -> Any:
+        heard_at, message = self._latest.get(message_id, (-math.inf, None))
+        return message if time.monotonic() - heard_at < _STALE_S else None
+
+    def _listen(self) -> None:
+        own = (self._sender.system_id, mavlink.MAV_COMP_ID_AUTOPILOT1)
+        for frame, _, _ in self._endpoint.receive():
+            if (frame.system_id, frame.component_id) != own:
+                continue
+            if (
+                is_autopilot_heartbeat(frame)
+                or frame.message_id == mavlink.MAVLINK_MSG_ID_SYS_STATUS
+            ):
+                self._latest[frame.message_id] = (time.monotonic(), frame.decode())
+            elif frame.message_id == mavlink.MAVLINK_MSG_ID_COMMAND_ACK:
+                self._note_answer(frame.decode())
+
+    def _note_answer(self, answer: Any) -> None:
+        if (
+            self._outcome != Outcome.PENDING
+            or not self._tries
+            or answer.command != self._command[0]
+        ):
+            return
+        if answer.result == mavlink.MAV_RESULT_IN_PROGRESS:
+            self._retry_at = time.monotonic() + _GRIPPER_MOVES_S
+        else:
+            accepted = answer.result == mavlink.MAV_RESULT_ACCEPTED
+            self._outcome = Outcome.DONE if accepted else Outcome.AUTOPILOT_REFUSED
+
+    def _send(self, command: float, *parameters: float) -> None:
+        target = (self._sender.system_id, mavlink.MAV_COMP_ID_AUTOPILOT1)
+        padded = (*parameters, *[0] * (7 - len(parameters)))
+        message = mavlink.MAVLink_command_long_message(*target, command, 0, *padded)
+        self._endpoint.broadcast(self._sender, payload_of(message))
+        self._endpoint.flush()

@@ -1,0 +1,219 @@
+import importlib.metadata
+import io
+import os
+import re
+import socket
+import sys
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hatchling.builders.wheel import WheelBuilder
+
+from autopilot_rig import ArduCopter
+from link_rig import (
+    ANY_PORT,
+    KEY,
+    NumberedSource,
+    assert_whole,
+    drone,
+    free_port,
+    process,
+    recording,
+    to,
+    wait_for,
+)
+from spanperch.station.simulated_drone import SimulatedClock
+from spanperch.station.station import Station
+from spanperch_core.errors import InputError
+from spanperch_firmware_bridge import agent_cli, wire
+from spanperch_firmware_bridge.agent import Agent
+from spanperch_firmware_bridge.autopilot import AutopilotCraft
+from spanperch_firmware_bridge.endpoint import Endpoint
+from spanperch_firmware_bridge.framing import Sender
+from spanperch_firmware_bridge.history import History
+from spanperch_firmware_bridge.links import open_link
+from spanperch_firmware_bridge.signing import Signer, read_key
+from spanperch_firmware_bridge.sources import CraftState, Run
+
+DO_GRIPPER, DO_SET_MODE = 211, 176
+
+
+def test_the_agent_keeps_a_whole_five_minute_perch():
+    history, second = History(), np.ones((5000, 3), np.int16)
+    for count in range(400):
+        history.add(Run(10**9 + count * 5000, second * count))
+    oldest = history.next_block - 300 * wire.BLOCKS_PER_S
+    assert history.first_block < oldest
+    assert history.marks.has(np.arange(history.first_block, history.next_block)).all()
+    assert history.first_block - 1 not in history.marks
+    assert (history.get(oldest) == 100).all()
+
+
+@pytest.mark.parametrize(("simulated", "local"), [(False, True), (True, False)])
+def test_only_a_simulated_drone_on_loopback_runs_unsigned(simulated, local):
+    source = NumberedSource(SimulatedClock())
+    source.simulated = simulated
+    with Endpoint([ANY_PORT]) as endpoint:
+        endpoint.links[0].local = local
+        with pytest.raises(InputError, match="pair first"):
+            Agent(endpoint, 1, source)
+
+
+def test_a_link_with_no_host_listens_on_loopback_alone():
+    link = open_link("udpin::0")
+    assert link.waitables()[0].getsockname()[0] == "127.0.0.1"
+    link.close()
+
+
+class CountingCraft:
+    def __init__(self):
+        self.positions = []
+
+    def state(self):
+        return CraftState()
+
+    def begin(self, order, position_m):
+        self.positions.append(position_m)
+
+    def outcome(self):
+        return wire.Outcome.DONE
+
+
+def test_a_paired_agent_obeys_each_signed_command_once_and_no_other():
+    craft, port, sender = CountingCraft(), free_port(), Sender(wire.STATION_SYSTEM, 190)
+    with (
+        drone(f"udpin:127.0.0.1:{port}", key=KEY, craft=craft) as agent,
+        socket.socket(type=socket.SOCK_DGRAM) as station,
+    ):
+
+        def command(number, key, stream=agent.stream):
+            message = wire.pack(wire.Command(stream, number, wire.Order.PERCH, number), 1)
+            frame = sender.frame(*message, bool(key))
+            return Signer(key).sign(frame, 0) if key else frame
+
+        good = command(4, KEY)
+        earlier_boot = command(3, KEY, agent.stream ^ 1)
+        for frame in (command(1, None), command(2, KEY[::-1]), earlier_boot, good, good):
+            station.sendto(frame, ("127.0.0.1", port))
+        for frame in (command(4, KEY), command(2, KEY), command(5, KEY)):
+            station.sendto(frame, ("127.0.0.1", port))
+        wait_for(lambda: 5 in craft.positions)
+    assert craft.positions == [4, 5]
+
+
+def test_data_from_a_drone_with_another_key_is_kept_and_marked_unsigned(tmp_path):
+    with Station([ANY_PORT], KEY) as station, drone(to(station), key=KEY[::-1]):
+        wait_for(station.drones)
+        with recording(station, tmp_path / "a.h5", 0.3) as channels:
+            pass
+        assert not station.drones()[0].signed
+    assert channels["1"].attributes["signed"] == 0
+
+
+def test_unsigned_frames_cannot_enter_a_signed_drones_channel(tmp_path):
+    with (
+        Station([ANY_PORT], KEY) as station,
+        drone(to(station), key=KEY) as agent,
+        socket.socket(type=socket.SOCK_DGRAM) as other,
+        recording(station, tmp_path / "a.h5", 0.5) as channels,
+    ):
+        wait_for(lambda: channels.take.started)
+        for block in range(agent.history.next_block, agent.history.next_block + 60):
+            message = wire.pack(wire.Samples(agent.stream, block % wire.WRAP, False, b"\1" * 240))
+            other.sendto(Sender(1, 191).frame(*message), ("127.0.0.1", station.udp_port))
+    assert_whole(channels["1"], count=2500)
+
+
+def test_release_needs_confirmation_and_a_drone_that_is_ready_to_fly():
+    with (
+        ArduCopter().running() as copter,
+        Endpoint([copter.link]) as autopilot,
+        Station([ANY_PORT], KEY) as station,
+        drone(to(station), key=KEY, craft=AutopilotCraft(autopilot, 1)),
+    ):
+
+        def refusal(ticket):
+            assert ticket.done.wait(30)
+            return ticket.refusal
+
+        def become(**state):
+            vars(copter).update(state)
+            wait_for(lambda: [d for d in station.drones() if d.battery_pct == copter.battery_pct])
+
+        become(battery_pct=80)
+        assert refusal(station.perch("1", 2.5, confirmed=True)) is None
+        assert station.drones()[0].position_m == 2.5
+        assert 270 < station.drones()[0].perch_left_s <= 300
+        with pytest.raises(InputError, match="not confirmed"):
+            station.release("1", confirmed=False)
+        for state in (
+            {},
+            {"armed": True, "battery_pct": 10},
+            {"healthy": False, "battery_pct": 70},
+        ):
+            become(**state)
+            assert "not ready to fly" in refusal(station.release("1", confirmed=True))
+        assert (DO_GRIPPER, 0) not in copter.commands
+        become(healthy=True, battery_pct=60)
+        assert refusal(station.release("1", confirmed=True)) is None
+        assert not station.drones()[0].perched
+        assert [refusal(ticket) for ticket in station.hold_all()] == [None]
+        assert {(DO_GRIPPER, 1), (DO_GRIPPER, 0), (DO_SET_MODE, 5)} <= set(copter.commands)
+        copter.refuses = True
+        assert "pilot must take over" in refusal(station.hold_all()[0])
+
+
+def test_pairing_is_one_step_and_replaces_no_key_by_accident(cli, tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("SPANPERCH_KEY_FILE", str(tmp_path / "station/pairing.key"))
+    status, piped, said = cli("pair", "-o", "-")
+    assert status == 0
+    assert piped.strip() not in said
+
+    def pair_agent(text):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
+        return agent_cli.main(["--pair", "--key", str(tmp_path / "drone/pairing.key")])
+
+    assert [pair_agent(text) for text in (piped, piped, "ab" * 32, "")] == [0, 0, 2, 2]
+    assert cli("pair", "-o", tmp_path / "card.key")[0] == 0
+    for name in ("station/pairing.key", "drone/pairing.key", "card.key"):
+        assert read_key(tmp_path / name).hex() == piped.strip()
+        assert os.name != "posix" or (tmp_path / name).stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the agent is for Linux")
+def test_the_wheel_streams_with_only_the_agents_requirements(tmp_path, request):
+    root, site = request.config.rootpath, tmp_path / "site"
+    [wheel] = WheelBuilder(str(root)).build(directory=str(tmp_path), versions=["standard"])
+    zipfile.ZipFile(wheel).extractall(site)
+    wanted = re.findall(r"^\w+", (root / "packaging/agent-requirements.txt").read_text(), re.M)
+    for name in [*wanted, "fastcrc"]:  # which pymavlink brings
+        installed = importlib.metadata.distribution(name)
+        for top in {file.parts[0] for file in installed.files} - {"..", "__pycache__"}:
+            (site / top).symlink_to(Path(installed.locate_file(top)))
+    (tmp_path / "key").write_text(KEY.hex())
+    script = (
+        "import importlib.metadata as m, importlib.util as u, sys\n"
+        "assert not any(map(u.find_spec, ['h5py', 'torch', 'PySide6', 'scipy']))\n"
+        "sys.exit(m.entry_points(group='console_scripts')['spanperch-agent'].load()())"
+    )
+    with (
+        Station([ANY_PORT], KEY) as station,
+        process(
+            *(sys.executable, "-S", "-B", "-c", script, "--id", 7, "--sensor", "simulated"),
+            *("--link", to(station), "--key", tmp_path / "key", "--gnss"),
+            env={"PYTHONPATH": str(site), "PATH": str(tmp_path)},
+            cwd=tmp_path,
+        ) as agent,
+    ):
+        assert "signed with key" in (line := agent.stderr.readline()), line + agent.stderr.read()
+        with recording(station, tmp_path / "a.h5", 0.5) as channels:
+            pass
+        agent.terminate()
+        assert agent.wait(30) == 0
+    channel = channels["7"]
+    spectrum = np.abs(np.fft.rfft(channel.samples[:, 2] * channel.scale_m_s2)) / 2500
+    assert spectrum[[0, 7]] == pytest.approx([9.80665, 0.1], abs=0.005)  # 0.2 m/s² at 14 Hz
+    assert channel.attributes["signed"] == 1
+    assert channel.attributes["sensor_rate_hz"] == pytest.approx(26_667, rel=1e-5)
