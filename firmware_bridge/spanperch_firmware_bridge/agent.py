@@ -125,6 +125,8 @@ class Agent:
         return any([downlink.resend_one() for downlink in self._downlinks.values()])  # noqa: C419
 
     def _obey(self, command: wire.Command) -> None:
+        if self._outcome == Outcome.PENDING:
+            self._note_outcome(Outcome.AUTOPILOT_SILENT)
         self._command = command
         state = self._craft.state()
         if not min(Order) <= command.order <= max(Order) or abs(command.position_m) >= 1e5:
@@ -137,14 +139,19 @@ class Agent:
         self._report_now()
 
     def _follow_order(self) -> None:
-        if self._outcome != Outcome.PENDING:
-            return
-        self._outcome = self._craft.outcome()
-        if self._outcome != Outcome.PENDING:
-            self._report_now()
-        if self._outcome == Outcome.DONE and self._command.order == Order.PERCH:
+        if self._outcome == Outcome.PENDING and (now := self._craft.outcome()) != Outcome.PENDING:
+            self._note_outcome(now)
+
+    def _note_outcome(self, outcome: Outcome) -> None:
+        self._outcome = outcome
+        self._report_now()
+        if outcome == Outcome.DONE and self._command.order == Order.PERCH:
             self.note_perch(self._command.position_m)
-        elif self._outcome == Outcome.DONE and self._command.order == Order.RELEASE:
+        elif (
+            outcome in (Outcome.DONE, Outcome.AUTOPILOT_SILENT)
+            and self._command.order != Order.HOLD
+        ):
+            # With no answer the gripper may have moved, so the perch must be confirmed again.
             self._perched_at_ns, self._position_m = None, math.nan
 
     def _report_now(self) -> None:

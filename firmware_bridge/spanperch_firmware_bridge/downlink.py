@@ -17,7 +17,7 @@ _FULL_RATE_BYTES_S = 1.05 * BLOCKS_PER_S * wire.SAMPLES_FRAME_BYTES
 _CLEAR_FOR_S = 1.0
 _PREVIEW_EVERY_BLOCKS = 25
 _REQUEST_LASTS_S = 1.0
-_IN_FLIGHT_S = 0.15
+_IN_FLIGHT_S = 0.07
 _IN_FLIGHT_WHEN_SLOW_S = 1.5
 
 
@@ -74,9 +74,11 @@ class Downlink:
         bits = np.unpackbits(np.frombuffer(resend.bits, np.uint8), bitorder="little")
         blocks = wire.unwrap(resend.block, self._history.next_block) + np.flatnonzero(bits)
         in_flight_s = _IN_FLIGHT_WHEN_SLOW_S if self.previewing else _IN_FLIGHT_S
-        self._resent_at = {b: at for b, at in self._resent_at.items() if at > now - in_flight_s}
         wanted = blocks[blocks < self._history.next_block].tolist()
-        self._requested = deque(block for block in wanted if block not in self._resent_at)
+        sent_at = self._resent_at = {b: self._resent_at.get(b, -math.inf) for b in wanted}
+        # The longest unsent go first, since a deep queue may still hold the others.
+        due = (block for block in wanted if sent_at[block] < now - in_flight_s)
+        self._requested = deque(sorted(due, key=sent_at.__getitem__))
         self._requester = route
         self._pause_preview = resend.pause_preview
 

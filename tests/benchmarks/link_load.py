@@ -42,7 +42,8 @@ def main(seconds=300, drones=32):
         channels = read_recording(path).passes[0].channels
         whole = sum(len(c.samples) == seconds * 5000 and not len(c.gaps) for c in channels)
     print(
-        f"record started in {listening_at - started_at:.1f} s, fleet in {recording_at - listening_at:.1f} s"
+        f"record started in {listening_at - started_at:.1f} s, "
+        f"and the fleet in {recording_at - listening_at:.1f} s"
     )
     print(f"exit status {status}; {whole} of {drones} channels whole after {elapsed_s:.1f} s")
     print(f"record used {(usage.ru_utime + usage.ru_stime) / elapsed_s:.0%} of one core")

@@ -4,6 +4,7 @@ import os
 import re
 import socket
 import sys
+import time
 import zipfile
 from pathlib import Path
 
@@ -109,7 +110,22 @@ def test_data_from_a_drone_with_another_key_is_kept_and_marked_unsigned(tmp_path
         with recording(station, tmp_path / "a.h5", 0.3) as channels:
             pass
         assert not station.drones()[0].signed
+        assert "not signed with this station's key" in station.notices()[0]
     assert channels["1"].attributes["signed"] == 0
+
+
+def test_a_paired_drone_with_no_date_is_still_recorded_as_signed(tmp_path, monkeypatch):
+    monkeypatch.setattr("spanperch.station.stream._HANDSHAKE_S", 30)
+    with (
+        Station([ANY_PORT], KEY) as station,
+        recording(station, tmp_path / "a.h5", 0.2) as channels,
+    ):
+        monkeypatch.setattr("spanperch_firmware_bridge.signing._EPOCH_S", time.time())
+        with drone(to(station), key=KEY):
+            channels.take.done.wait(60)
+        assert not station.notices()
+    assert channels["1"].attributes["signed"] == 1
+    assert_whole(channels["1"], count=1000)
 
 
 def test_unsigned_frames_cannot_enter_a_signed_drones_channel(tmp_path):

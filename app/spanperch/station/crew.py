@@ -99,6 +99,8 @@ class Crew:
 
     def steps(self, configuration: Mapping[int, Place], drones: set[int]) -> tuple[Step, ...]:
         """In the order to do them: a drone under way, those going home, then the plan's order."""
+        if self._flying not in configuration:
+            self._flying = None
         order = [*sorted(drones - configuration.keys()), *configuration]
         steps = [step for d in order if (step := self._step(d, configuration.get(d)))]
         return tuple(sorted(steps, key=lambda s: s.action != "wait" and s.drone != self._flying))

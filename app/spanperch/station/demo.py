@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -34,6 +35,7 @@ from spanperch_sim.conditions import CONDITIONS
 from spanperch_sim.inspection import simulate_inspection
 
 _FLIGHT_S = 0.3
+_TRIES = 5
 
 
 @dataclass(frozen=True)
@@ -181,9 +183,9 @@ class Demo:
             self._report("moving", index, 0.0, f"Drone {move.drone} flies to {place}")
             # Running the demo is the operator's confirmation: these drones are simulated.
             if move.from_m is not None:
-                self._await(station.release(str(move.drone), confirmed=True))
+                self._insist(partial(station.release, str(move.drone), confirmed=True))
             if move.to_m is not None:
-                self._await(station.perch(str(move.drone), move.to_m, confirmed=True))
+                self._insist(partial(station.perch, str(move.drone), move.to_m, confirmed=True))
 
     def _cross(self, station: Station, recorder: Recorder, index: int, one_pass: Pass) -> None:
         channels = one_pass.channels
@@ -197,6 +199,7 @@ class Demo:
             len(channels[0].samples) / SAMPLE_RATE_HZ,
             {c.name: Placement(c.position_m, position_sd_m=sd_m) for c in channels},
             start=(lead, first),
+            insistent=True,
         )
         take = station.record(recorder, order)
         for channel in channels:
@@ -216,10 +219,14 @@ class Demo:
         if take.error:
             raise InputError(take.error)
 
-    def _await(self, ticket: Ticket) -> None:
-        self._wait(ticket.done.is_set)
-        if ticket.refusal:
-            raise InputError(f"the simulated link is too poor for the demo. {ticket.refusal}")
+    def _insist(self, order: Callable[[], Ticket]) -> None:
+        """On a very lossy link, an order can go unanswered."""
+        for _ in range(_TRIES):
+            ticket = order()
+            self._wait(ticket.done.is_set)
+            if not ticket.refusal:
+                return
+        raise InputError(f"the simulated link is too poor for the demo. {ticket.refusal}")
 
     def _wait(self, finished: Callable[[], bool]) -> None:
         while not self._cancelled.is_set():

@@ -72,11 +72,14 @@ class Roster:
         stream.note_status(status, received)
         if not stream.sensor:
             self._name(stream)
-        if not stream.signed and not (stream.has(wire.Flag.SIMULATED) and stream.route.link.local):
-            self.notify(
-                f"Drone {stream.sensor} is not signed with this station's key. Its data is marked "
-                "unsigned, and it will neither obey nor resend. Pair it with `spanperch pair`."
-            )
+
+    def unsigned_notices(self) -> list[str]:
+        return [
+            f"Drone {stream.sensor} is not signed with this station's key. Its data is marked "
+            "unsigned, and it will neither obey nor resend. Pair it with `spanperch pair`."
+            for stream in self.current()
+            if stream.claims_signature and not stream.signed and not stream.may_yet_verify
+        ]
 
     def _name(self, stream: Stream) -> None:
         for other in self.current():

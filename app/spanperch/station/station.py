@@ -10,7 +10,7 @@ import numpy as np
 from spanperch.station.live_feed import LiveFeed
 from spanperch.station.orders import Ticket
 from spanperch.station.roster import Roster
-from spanperch.station.status import DroneStatus
+from spanperch.station.status import LOST_AFTER_S, DroneStatus
 from spanperch.station.stream import Stream, station_now_ns
 from spanperch.station.take import PassOrder, Recorder, Take
 from spanperch_core.errors import InputError
@@ -22,7 +22,7 @@ from spanperch_firmware_bridge.tlog import Tlog
 from spanperch_firmware_bridge.wire import Order
 
 _STEP_S = 0.02
-_ASK_S = 0.08
+_ASK_S = 0.04
 _ASK_WHEN_SLOW_S = 0.5
 _TIMESYNC_S = 0.4
 _TIMESYNCS_KEPT = 16
@@ -82,7 +82,7 @@ class Station:
         if (tlog := self._endpoint.tlog) and tlog.fault:
             faults.append(f"{tlog.path}: the telemetry log stopped: {tlog.fault}.")
         with self.lock:
-            return (*self.roster.notices, *faults)
+            return (*self.roster.notices, *self.roster.unsigned_notices(), *faults)
 
     def feed(self) -> LiveFeed:
         """A new `Feed` of what is arriving now."""
@@ -174,15 +174,18 @@ class Station:
         message = wire.unpack(received.frame)
         if isinstance(message, wire.Status):
             self.roster.note_status(message, received)
-        elif message and (stream := self.roster.trusted(message.stream, received)):
+        elif isinstance(message, wire.Samples | wire.Preview | wire.Absent) and (
+            stream := self.roster.trusted(message.stream, received)
+        ):
             track = self._take.tracks.get(stream) if self._take else None
+            stream.heard_at = time.monotonic()
             if isinstance(message, wire.Samples):
                 block = stream.note_samples(message)
                 if track and block is not None:
                     track.offer(block, message.counts)
             elif isinstance(message, wire.Preview):
                 stream.note_preview(message)
-            elif isinstance(message, wire.Absent):
+            else:
                 blocks = stream.note_absent(message)
                 if track:
                     track.give_up(blocks)
@@ -216,7 +219,8 @@ class Station:
             if command := ticket.step():
                 self._send(stream, command)
         for stream in self.roster.streams.values():
-            if now >= stream.ask_at and stream.silent_s < _ASK_WHEN_SLOW_S * 6:
+            owed = self._take is not None and stream in self._take.tracks
+            if now >= stream.ask_at and (owed or stream.silent_s < LOST_AFTER_S):
                 stream.ask_at = now + (_ASK_WHEN_SLOW_S if stream.previewing else _ASK_S)
                 self._ask_again(stream)
         if now >= self._timesync_at:

@@ -19,6 +19,7 @@ from spanperch_firmware_bridge.wire import BLOCK_SAMPLES, BLOCKS_PER_S, Flag
 RING_BLOCKS = 16 * BLOCKS_PER_S
 _AHEAD_BLOCKS = 60 * BLOCKS_PER_S
 _GOOD_GNSS_S = 0.005
+_HANDSHAKE_S = 1.5
 _UTC_OFFSET_NS = time.time_ns() - time.monotonic_ns()
 
 
@@ -34,6 +35,8 @@ class Stream:
         self.sensor = ""  # empty once another stream has taken this one's place
         self.system_id = received.frame.system_id
         self.signed = received.verified
+        self.claims_signature = received.frame.has_signature
+        self._first_heard_at = time.monotonic()
         self.status = status
         self.route = received.route
         self.heard_at = self._full_rate_at = -math.inf
@@ -57,6 +60,12 @@ class Stream:
         return time.monotonic() - self.heard_at
 
     @property
+    def may_yet_verify(self) -> bool:
+        """A drone with no date signs stale timestamps until it first hears the station."""
+        is_new = time.monotonic() < self._first_heard_at + _HANDSHAKE_S
+        return self.claims_signature and not self.signed and is_new
+
+    @property
     def has_gnss(self) -> bool:
         return self.status.gnss_sd_s < _GOOD_GNSS_S
 
@@ -66,7 +75,7 @@ class Stream:
         return self.status.position_m if known else None
 
     def note_status(self, status: wire.Status, received: Received) -> None:
-        self.heard_at = time.monotonic()
+        self.heard_at = self._status_at = time.monotonic()
         self.next_block = max(self.next_block, status.next_block)
         if not self._first_heard_block:
             self.perch_block = self._first_heard_block = status.next_block
@@ -136,7 +145,9 @@ class Stream:
         held = self.samples.marks.has(blocks)
         sent = blocks[~self.absent.has(blocks)]
         flowing = len(blocks) and self.silent_s < 1 and not self.has(Flag.ENDED)
-        perched_s = (status.clock_ns - status.perched_at_ns) / 1e9 + self.silent_s
+        perched_s = (
+            (status.clock_ns - status.perched_at_ns) / 1e9 + time.monotonic() - self._status_at
+        )
         return DroneStatus(
             sensor=self.sensor,
             system_id=self.system_id,

@@ -62,6 +62,7 @@ class PassOrder:
     """`start` is a stream and one of its sample numbers, past or future; None is the first heard.
 
     With `everyone`, each drone heard joins the pass. Otherwise only those in `placements` do.
+    Unless it is `insistent`, the pass gives up on a drone that stays silent or resends nothing.
     """
 
     about: Pass
@@ -69,6 +70,7 @@ class PassOrder:
     placements: Mapping[str, Placement] = field(default_factory=dict)
     everyone: bool = False
     start: tuple[Stream, int] | None = None
+    insistent: bool = False
 
 
 class Take:
@@ -147,7 +149,8 @@ class Take:
     def _wants(self, stream: Stream) -> bool:
         if self.order.everyone:
             has_samples = stream.status.next_block > stream.status.first_block
-            return bool(stream.sensor) and has_samples and stream.heard_at > self._created_at
+            is_there = bool(stream.sensor) and stream.heard_at > self._created_at
+            return is_there and has_samples and not stream.may_yet_verify
         taken = any(track.name == stream.sensor for track in self.tracks.values())
         return stream.sensor in self.order.placements and not taken
 
@@ -184,6 +187,8 @@ class Take:
         stream = track.stream
         if (track.sampled and not track.missing) or stream.rebooted:
             return True
+        if self.order.insistent and not self._stopped:
+            return False
         if self._stopped and not stream.previewing:
             return now - track.progress_at > _PATIENCE_WHEN_STOPPED_S
         if stream.silent_s > 1:  # an outage, perhaps, which does not count as lack of progress

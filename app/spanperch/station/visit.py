@@ -55,6 +55,7 @@ class Visit:
         self._passes = max((int(name) for name in names if name.isdecimal()), default=0)
         self._take: Take | None = None
         self._rejected: tuple[Pass, tuple[PassFault, ...]] | None = None
+        self._kept: Pass | None = None
         self._armed_at: dict[Stream, int] = {}
         self._holds: list[Ticket] = []
         self._error: str | None = None
@@ -160,6 +161,18 @@ class Visit:
             if self._take or self._error or not self._rejected:
                 raise InputError("there is no faulty pass to keep")
             self._settle(self._rejected[0], ())
+
+    def repeat_pass(self) -> None:
+        """Set the last kept pass aside, as when other traffic was on the bridge, and go back."""
+        with self._lock:
+            self._require_no_pass()
+            if self._error or not self._kept or not self._configuration:
+                raise InputError("there is no pass to repeat, or the visit is over")
+            about, self._kept = self._kept, None
+            self._recorded.discard(int(about.attributes[CONFIGURATION]))
+            self._settle(
+                about, (PassFault(about.name, None, "operator", "The operator rejected it."),)
+            )
 
     @property
     def _index(self) -> int:
@@ -283,3 +296,4 @@ class Visit:
         self._armed_at = {}
         if not faults:
             self._recorded.add(self._index)
+            self._kept = about

@@ -25,9 +25,11 @@ def obey(visit, until):
     def act():
         state = visit.state()
         assert state.stage != "failed", state.instruction
+        if state.stage in until:
+            return state
         if state.stage == "move" and state.steps[0].action in ("perch", "release"):
             getattr(visit, state.steps[0].action)(state.steps[0].drone, confirmed=True)
-        return state if state.stage in until else None
+        return None
 
     return wait_for(act, 120)
 
@@ -141,6 +143,18 @@ def test_a_frame_visit_closed_mid_pass_loses_nothing_and_resumes(tmp_path, stati
     with h5py.File(path) as file:
         assert file["set_aside/001"].attrs["set_aside"] == "cut short"
         assert max(len(dataset) for dataset in file["set_aside/001"].values()) > 750
+
+
+def test_the_operator_can_reject_a_pass_that_was_kept(tmp_path, station, faults):
+    plan = VisitPlan([{1: 1.0}, {1: 2.0}], PAPER_GIRDER, timed_s=0.1)
+    with flier(station, 1), Visit(station, plan, tmp_path / "visit.h5") as visit:
+        obey(visit, ["ready"])
+        visit.start_pass()
+        obey(visit, ["move"])
+        visit.repeat_pass()
+        state = visit.state()
+        assert (state.stage, state.configuration, state.passes_kept) == ("repeat", 0, 0)
+    assert configurations_left(open_recording(visit.path)) == 2
 
 
 def test_a_drone_that_does_not_hold_is_named(tmp_path, station):
