@@ -19,7 +19,8 @@ Passes = dict[str, list[Series]]
 
 def export_recording(
     recording: Recording, path: Path, force: bool = False, vertical: bool = False
-) -> None:
+) -> list[str]:
+    """Returns notes for the user."""
     write = _WRITERS.get(path.suffix.lower())
     if write is None:
         raise InputError(f"{path}: the name must end in one of {', '.join(_WRITERS)}")
@@ -36,6 +37,9 @@ def export_recording(
         )
     with creating(path, force) as scratch:
         write(passes, scratch)
+    if write is _write_uff and any(len(c.gaps) for one in recording.passes for c in one.channels):
+        return [f"{path}: UFF cannot mark gaps, so they hold each channel's mean; CSV keeps them"]
+    return []
 
 
 def _write_csv(passes: Passes, path: Path) -> None:
@@ -93,6 +97,8 @@ def _write_uff(passes: Passes, path: Path) -> None:
             if channel.position_m is not None:
                 place = f"position {channel.position_m:.6f} m"
             for name, values in zip(series.names, series.values_m_s2().T, strict=True):
+                missing = np.isnan(values)
+                values[missing] = 0 if missing.all() else values[~missing].mean()
                 function = {
                     "type": 58,
                     "binary": 1,
@@ -100,6 +106,7 @@ def _write_uff(passes: Passes, path: Path) -> None:
                     "load_case_id": number,
                     "id1": _uff_line(name),
                     "id2": _uff_line(f"pass {pass_name}"),
+                    "id4": f"{missing.sum()} samples are filler" if missing.any() else "NONE",
                     "id5": _uff_line(place),
                     **dict.fromkeys(("rsp_node", "rsp_dir", "ref_node", "ref_dir"), 0),
                     "abscissa_spacing": 1,

@@ -25,6 +25,7 @@ from spanperch_core.errors import InputError
 
 _SAMPLE_LINES = 600
 _SAMPLE_CHARACTERS = 1 << 20
+_WORD = r"[A-Za-z*]"
 _TAIL_BYTES = 1 << 17
 _STATED_RATE = re.compile(
     r"\b(?:sampl\w*[ _](?:rate|freq\w*)|fs)\W{1,4}(\d+(?:[.,]\d{1,2}|\.\d{4,})?) ?(k?)Hz", re.I
@@ -40,6 +41,10 @@ def read_delimited(path: Path) -> list[Table]:
         for field in text.fields
     ]
     notes = list(text.notes)
+    if words := [
+        column.name for field, column in enumerate(headed) if layout.kinds[field] == "text"
+    ]:
+        notes.append(f"left out {', '.join(words)} (text)")
     if any(stamps.ambiguous for stamps in text.stamps.values()):
         notes.append("its dates read as either day/month or month/day, so no date is recorded")
     dates = [stamps.recorded_at for stamps in text.stamps.values() if stamps.recorded_at]
@@ -56,7 +61,8 @@ def read_delimited(path: Path) -> list[Table]:
     ]
 
 
-def read_layout(path: Path) -> Layout:
+def read_layout(path: Path, last_heading: str = "") -> Layout:
+    """After a line that starts with `last_heading`, lines of words head further segments."""
     with _open(path) as file:
         sample = file.read(_SAMPLE_CHARACTERS)
     if "\0" in sample[:1024]:
@@ -64,6 +70,9 @@ def read_layout(path: Path) -> Layout:
     lines = sample.split("\n")
     if len(sample) == _SAMPLE_CHARACTERS:
         lines.pop()
+    if last_heading:
+        first = 1 + next((i for i, line in enumerate(lines) if line.startswith(last_heading)), -1)
+        lines[first:] = [line for line in lines[first:] if not re.match(_WORD, line)]
     try:
         return find_layout(lines[:_SAMPLE_LINES])
     except csv.Error as error:
@@ -106,7 +115,7 @@ class TextTable:
             list(islice(iter(file.readline, ""), len(self.layout.above)))
             for frame in self._frames(file, rows, width):
                 if self.headed_segments and frame[0].dtype.kind not in "iuf":
-                    frame = frame[~frame[0].str.match(r"[A-Za-z*]", na=False)]
+                    frame = frame[~frame[0].str.match(_WORD, na=False)]
                 # A comment or a title amid the rows, or a row of bare separators.
                 frame = frame.dropna(how="all")
                 if frame[0].dtype.kind not in "iufb":

@@ -1,9 +1,10 @@
 """The accelerometers in PX4 ULog, ArduPilot BIN and MAVLink tlog files, in the airframe's axes."""
 
+import io
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -35,7 +36,8 @@ class _Stream:
 def read_ulog(path: Path) -> list[Table]:
     from pyulog import ULog
 
-    log = ULog(str(path), ["sensor_combined", "sensor_accel", "sensor_accel_fifo"])
+    with path.open("rb") as file, _hushed():
+        log = ULog(file, ["sensor_combined", "sensor_accel", "sensor_accel_fifo"])
     topics = sorted(log.data_list, key=lambda topic: topic.name != "sensor_combined")
     return _tables([_ulog_stream(topic) for topic in topics], log.file_corruption)
 
@@ -43,10 +45,14 @@ def read_ulog(path: Path) -> list[Table]:
 def read_dataflash(path: Path) -> list[Table]:
     from pymavlink.DFReader import DFReader_binary
 
+    class Reader(DFReader_binary):  # type: ignore[misc]
+        # The indexer written in C prints a line for every bad byte, and cannot be hushed.
+        init_arrays_fast = DFReader_binary.init_arrays
+
     rows: defaultdict[str, array[float]] = defaultdict(lambda: array("d"))
     batch = None
     kinds = ["IMU", "IMU2", "IMU3", "ACC", "ACC1", "ACC2", "ACC3", "ISBH", "ISBD"]
-    with closing(DFReader_binary(str(path))) as log:
+    with _hushed() as complaints, closing(Reader(str(path))) as log:
         for message in _messages(log, kinds):
             kind = message.get_type()
             if kind == "ISBH":
@@ -63,7 +69,8 @@ def read_dataflash(path: Path) -> list[Table]:
                 times_s = batch.SampleUS / 1e6 + numbers / batch.smp_rate
                 axes = np.array([message.x, message.y, message.z]) / batch.mul
                 rows[f"batch {batch.instance}"].extend(np.vstack([times_s, axes]).T.ravel())
-    return _tables([_Stream(n, "m/s2", np.reshape(r, (-1, 4))) for n, r in rows.items()], False)
+    streams = [_Stream(name, "m/s2", np.reshape(each, (-1, 4))) for name, each in rows.items()]
+    return _tables(streams, complaints.count > 0)
 
 
 def read_tlog(path: Path) -> list[Table]:
@@ -86,6 +93,22 @@ def read_tlog(path: Path) -> list[Table]:
         name = f"{kind} {system}" + (f".{instance}" if instance else "")
         streams.append(_Stream(name, unit, np.reshape(values, (-1, 4))))
     return _tables(streams, False)
+
+
+class _Complaints(io.StringIO):
+    count = 0
+
+    def write(self, text: str) -> int:
+        self.count += 1
+        return len(text)
+
+
+@contextmanager
+def _hushed() -> Iterator[_Complaints]:
+    """The log libraries print what they cannot read. One note says so instead."""
+    complaints = _Complaints()
+    with redirect_stdout(complaints), redirect_stderr(complaints):
+        yield complaints
 
 
 def _ulog_stream(topic: Any) -> _Stream:

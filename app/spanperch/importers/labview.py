@@ -15,7 +15,7 @@ _MAX_ROUNDING = 5e-4
 
 
 def read_labview(path: Path) -> list[Table]:
-    layout = read_layout(path)
+    layout = read_layout(path, last_heading="X_Value")
     width = len(layout.kinds)
     header = {row[0]: row + [""] * width for row in layout.above if row}
     if "X_Value" not in header:

@@ -41,7 +41,12 @@ def _variables(
         if isinstance(value, dict):
             yield from _variables(f"{folder}/{name}".lstrip("/"), value, settings)
         elif type(value) is np.ndarray and is_series(value):
-            yield Variable(folder, name, value, settings)
+            # A struct of one array and its `name` is a channel, beside the others in its list.
+            alone = sum(isinstance(each, np.ndarray) for each in contents.values()) == 1
+            if folder and alone and isinstance(plain.get("name"), str):
+                yield Variable(folder.rpartition("/")[0], str(plain["name"]), value, settings)
+            else:
+                yield Variable(folder, name, value, settings)
 
 
 class _SizeCheck:

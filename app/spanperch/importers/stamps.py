@@ -12,6 +12,8 @@ from pandas.tseries.api import guess_datetime_format
 from spanperch_core.arrays import Floats
 
 _FRACTION = r"(?<=:\d\d)([.,]\d+)"
+_CLOCKS = ("%H:%M:%S", "%I:%M:%S %p")
+_DAY_S, _HOUR_S = 86_400, 3600
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,9 @@ class StampReader:
     ambiguous: bool
 
     def seconds(self, cells: "pd.Series[str]") -> Floats:
-        return np.asarray((_parse(cells, self.pattern) - self.origin).dt.total_seconds(), float)
+        seconds = np.asarray((_parse(cells, self.pattern) - self.origin).dt.total_seconds(), float)
+        past_midnight = (seconds < -_HOUR_S) & (self.pattern in _CLOCKS)
+        return np.asarray(seconds + _DAY_S * past_midnight)
 
 
 def stamp_reader(examples: list[str]) -> StampReader | None:
@@ -36,8 +40,12 @@ def stamp_reader(examples: list[str]) -> StampReader | None:
     dated = [guess for guess in dict.fromkeys(guesses) if guess and not guess.startswith("%Y")]
     if re.match(r"\d{4}\D", whole):
         dated = ["ISO8601"]
-    dated += [f"{day}{mark}%y %H:%M:%S" for mark in "/.-" for day in (f"%d{mark}%m", f"%m{mark}%d")]
-    readings = {p: _parse(cells, p) for p in (*dated, "%H:%M:%S", "%I:%M:%S %p", "%M:%S")}
+    elif numeric := re.match(r"\d\d?([/.-])\d\d?\1(\d+),? ", whole):
+        # pandas guesses neither two-digit years nor every twelve-hour clock.
+        mark, year = numeric[1], "%Y" if len(numeric[2]) == 4 else "%y"
+        days = (f"%d{mark}%m{mark}{year}", f"%m{mark}%d{mark}{year}")
+        dated += [f"{day} {clock}" for day in days for clock in _CLOCKS]
+    readings = {p: _parse(cells, p) for p in (*dated, *_CLOCKS, "%M:%S")}
     most = max(stamps.count() for stamps in readings.values())
     if not most:
         return None

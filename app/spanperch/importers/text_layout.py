@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from spanperch.importers.limits import require_columns
 from spanperch.importers.source import Column
-from spanperch.importers.units import quantity_of_unit, split_heading
+from spanperch.importers.units import quantity_of_name, quantity_of_unit, split_heading
 from spanperch_core.errors import InputError
 
 SPACES = " "
@@ -66,6 +66,8 @@ def find_layout(lines: list[str]) -> Layout:
     first = next((i for i, row in enumerate(rows) if _is_data(row, kinds)), None)
     if first is None or "number" not in kinds:
         raise InputError("not a table of numbers, nor any other format that can be imported")
+    while first and _is_damaged_data(rows[first - 1], kinds):
+        first -= 1
     # A data frame saved with no names is headed 0, 1, 2.
     numbering = [cell for cell in rows[first] if cell]
     first += len(numbering) > 1 and numbering == [str(i) for i in range(len(numbering))]
@@ -134,7 +136,9 @@ def _separator(lines: list[str]) -> str:
 def _usual_kind(cells: list[str]) -> str:
     counts = Counter(kind_of(cell) for cell in cells)
     del counts["missing"]
-    return counts.most_common(1)[0][0] if counts else "number"
+    # Numbers amid text are a damaged column, which must be refused and not passed over.
+    counts["text"] -= 4 * counts["number"]
+    return counts.most_common(1)[0][0] if counts["text"] or len(counts) > 1 else "number"
 
 
 def _is_data(row: list[str], kinds: tuple[str, ...]) -> bool:
@@ -148,6 +152,17 @@ def _is_data(row: list[str], kinds: tuple[str, ...]) -> bool:
         and len(fitting) >= (2 if len(found) > 3 else 1)
         and all(got in (kind, "missing") for got, kind in found)
     )
+
+
+def _is_damaged_data(row: list[str], kinds: tuple[str, ...]) -> bool:
+    """A bad cell must not turn the first row of data into the headings."""
+    if len(row) != len(kinds) or quantity_of_name(row[0]):
+        return False
+    fitting = [
+        c for c, kind in zip(row, kinds, strict=True) if kind != "text" and kind_of(c) == kind
+    ]
+    measured = sum(kind != "text" for kind in kinds)
+    return 2 * len(fitting) >= measured and not all(cell.isdecimal() for cell in fitting)
 
 
 def _number_marks(numbers: list[str]) -> tuple[str, str]:

@@ -100,6 +100,6 @@ def split_heading(heading: str) -> tuple[str, str]:
         quantity = quantity_of_unit(unit)
         # A trailing letter is as often a label (`pier_N`, `sensor_C`, `acc_V`) as a unit.
         letter = len(unit) == 1 or unit == "in"
-        if name and quantity and (not letter or unit == "g" or quantity == quantity_of_name(name)):
+        if name and quantity and (not letter or unit in "gG" or quantity == quantity_of_name(name)):
             return name, unit
     return heading, ""

@@ -109,19 +109,20 @@ def tables_of(variables: list[Variable]) -> list[Table]:
     for variable in variables:
         folders_of.setdefault(variable.name, set()).add(variable.folder)
     apart = {folder for folders in folders_of.values() if len(folders) > 1 for folder in folders}
-    clocks: dict[tuple[str, int, float | None], list[Variable]] = {}
+    clocks: dict[tuple[str, int, float | None, float], list[Variable]] = {}
     for variable in variables:
         folder = variable.folder if variable.folder in apart else ""
-        clocks.setdefault((folder, variable.rows, variable.rate_hz), []).append(variable)
+        start_s = variable.setting(re.compile("starts"), int | float) or 0.0
+        clocks.setdefault((folder, variable.rows, variable.rate_hz, start_s), []).append(variable)
     return [
         Table(
             named_apart([c for variable in members for c in variable.columns()]),
             _reader(members),
             name=folder,
             rate_hz=rate_hz,
-            start_s=members[0].setting(re.compile("starts"), int | float) or 0.0,
+            start_s=start_s,
         )
-        for (folder, _, rate_hz), members in clocks.items()
+        for (folder, _, rate_hz, start_s), members in clocks.items()
     ]
 
 

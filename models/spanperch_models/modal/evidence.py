@@ -11,14 +11,15 @@ from spanperch_models.modal.bells import Surroundings, apparent_width_hz, fit_be
 from spanperch_models.modal.results import Pole, mac
 from spanperch_models.modal.stretches import Band
 
-MIN_EVIDENCE = 6.0
+MIN_EVIDENCE = 6.5
 # What a bell fitted to noise gains from each free entry of its shape, and from the choice of bins.
-_CHANCE_A_COMPONENT = 1.5
+_CHANCE_A_COMPONENT = 2.0
 _CHANCE_A_LOG_BIN = 0.8
 _BINS_A_PLACE = 20
 _MIN_PROMINENCE = 1.0
 _TWIN_WIDTHS, _NEAR_WIDTHS = 1.5, 3.0
 _TWIN_MAC = 0.7
+_MIN_TWIN_EVIDENCE = 25.0
 
 
 def borne_out(band: Band, poles: list[Pole], fitted_gain: float = 0.0) -> dict[int, float]:
@@ -52,7 +53,7 @@ def borne_out(band: Band, poles: list[Pole], fitted_gain: float = 0.0) -> dict[i
         peak = offered[own, own, 0].argmax(axis=1)
         height = parts[own, own, peak]
         failing = height < _MIN_PROMINENCE * (model[own, peak] - height)
-        failing |= evidence < MIN_EVIDENCE * twins[pairs].any(axis=1)
+        failing |= evidence < _MIN_TWIN_EVIDENCE * twins[pairs].any(axis=1)
         if not failing.any():
             return dict(zip(alive.tolist(), evidence.tolist(), strict=True))
         weaker_near = (near[pairs] & failing & (evidence < evidence[:, None])).any(axis=1)

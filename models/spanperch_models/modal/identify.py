@@ -98,9 +98,13 @@ def _stretch_poles(
 def _bettered(pole: Pole, neighbours: list[Pole], band: Band) -> bool:
     """Bands overlap, so the next one may have seen the same pole more clearly."""
     return any(
-        other.evidence > pole.evidence and are_twins(pole, other, band.duration_s)
+        _clarity(other) > _clarity(pole) and are_twins(pole, other, band.duration_s)
         for other in neighbours
     )
+
+
+def _clarity(pole: Pole) -> float:
+    return pole.evidence / (pole.frequency_sd_hz + 1e-12)
 
 
 def _harmonics(tones_hz: list[float]) -> tuple[Harmonic, ...]:

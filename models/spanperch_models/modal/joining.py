@@ -55,7 +55,7 @@ def attested(groups: list[list[Sighting]], pass_count: int) -> list[list[Sightin
 def merge(group: list[Sighting], points: tuple[Point, ...]) -> Mode:
     poles = [sighting.pole for sighting in group]
     frequency = _pooled([(pole.frequency_hz, pole.frequency_sd_hz) for pole in poles])
-    damping = _pooled([(pole.damping_ratio, pole.damping_sd) for pole in poles])
+    damping = _pooled([(max(pole.damping_ratio, 0), pole.damping_sd) for pole in poles])
     shape, shape_sd = _joined_shape(group, len(points))
     names = tuple(sorted({sighting.pass_name for sighting in group}))
     return Mode(*frequency, *damping, shape, shape_sd, names)

@@ -7,6 +7,7 @@ future one step later, and its eigenvalues are the poles.
 λ = Σ q(t+1) p*(t) / Σ q(t) p*(t). The scatter of that sum's terms is the pole's uncertainty.
 """
 
+import statistics
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -124,14 +125,13 @@ class Subspace:
 
     def _outline(self, index: int, members: Integers) -> Pole:
         """Enough of a pole to weigh its evidence: its scatter over orders, and a rough shape."""
-        frequencies_hz = np.sort(self.diagram.frequencies_hz[members])
-        damping_ratios = np.sort(self.diagram.damping_ratios[members])
-        middle = len(members) // 2
+        frequencies_hz = self.diagram.frequencies_hz[members]
+        damping_ratios = self.diagram.damping_ratios[members]
         shape = self._band.floor * (self._band.components.conj().T @ self._shapes[:, index])
         return Pole(
-            float(frequencies_hz[middle] + frequencies_hz[~middle]) / 2,
+            statistics.median(frequencies_hz.tolist()),
             float(frequencies_hz.std()),
-            float(damping_ratios[middle] + damping_ratios[~middle]) / 2,
+            statistics.median(damping_ratios.tolist()),
             float(damping_ratios.std()),
             shape,
             np.zeros(len(shape)),

@@ -4,6 +4,7 @@ The format follows the ending of the output's name: .csv, .uff, .unv or .mat. Va
 """
 
 import argparse
+import sys
 from pathlib import Path
 
 from spanperch.cli.options import add_output
@@ -24,5 +25,6 @@ def run(arguments: argparse.Namespace) -> None:
     from spanperch.opening import open_recording
 
     recording = open_recording(arguments.file)
-    export_recording(recording, arguments.output, arguments.force, arguments.vertical)
+    for note in export_recording(recording, arguments.output, arguments.force, arguments.vertical):
+        print(note, file=sys.stderr)
     print(f"Wrote {arguments.output}")

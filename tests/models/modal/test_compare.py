@@ -1,0 +1,136 @@
+import json
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ambient import DECK, POSITIONS_M, Deck, ambient
+from spanperch_core.bridge import PAPER_GIRDER, Vehicle
+from spanperch_core.crack import Crack
+from spanperch_core.hdf5_writer import write_recording
+from spanperch_core.recording import Channel, Pass, Recording
+from spanperch_models.modal.compare import compare_modes, compare_recordings
+from spanperch_models.modal.results import ModalAnalysis, Mode, Point
+from spanperch_sim.conditions import FIELD
+from spanperch_sim.inspection import simulate_inspection
+
+
+def scaled(*factors):
+    return replace(DECK, frequencies_hz=tuple(np.multiply(DECK.frequencies_hz, factors)))
+
+
+def flags(change):
+    return [mode.flagged for mode in change.modes]
+
+
+def analysis(frequencies_hz, shapes=None, positions_m=(5.0,)):
+    shapes = np.ones((len(frequencies_hz), 1)) if shapes is None else shapes
+    modes = [
+        Mode(hz, hz / 1000, 0.01, 0.001, shape, np.full(len(shape), 0.002), ("001",))
+        for hz, shape in zip(frequencies_hz, shapes, strict=True)
+    ]
+    return ModalAnalysis(tuple(Point(f"{x} m", x) for x in positions_m), tuple(modes))
+
+
+@pytest.mark.parametrize("positions_m", [POSITIONS_M, (7.0,)], ids=["six sensors", "one sensor"])
+def test_a_three_percent_drop_is_flagged_in_that_mode_alone(positions_m):
+    baseline = ambient(configurations=(positions_m,))
+    change = compare_recordings(ambient(scaled(1, 0.97, 1, 1, 1), (positions_m,), seed=1), baseline)
+    assert flags(change) == [False, True, False, False, False]
+    assert change.modes[1].shift_pct == pytest.approx(-3, abs=0.5)
+    assert not compare_recordings(ambient(DECK, (positions_m,), seed=2), baseline).flagged
+
+
+def test_a_deep_crack_is_matched_by_shape_across_a_large_shift():
+    same = replace(FIELD, modulus_spread=0)
+    baseline = simulate_inspection(conditions=same, seed=1)
+    cracked = simulate_inspection(cracks=[Crack(5, 85)], conditions=same, seed=2)
+    first = compare_recordings(cracked, baseline).modes[0]
+    assert first.flagged
+    assert first.shift_pct < -15
+    assert first.mac > 0.98
+    assert not compare_recordings(simulate_inspection(conditions=same, seed=3), baseline).flagged
+
+
+def test_a_kink_shows_in_the_curvature():
+    x = np.arange(2.0, 20, 2)
+    smooth = np.sin(np.pi * x / 20)
+    kinked = smooth + 0.25 * (x == 6)
+    change = compare_modes(analysis([4], [kinked], x), analysis([4], [smooth], x))
+    assert change.modes[0].curvature.peak_m == 6
+    same = compare_modes(analysis([4], [-0.9 * smooth], x), analysis([4], [smooth], x)).modes[0]
+    assert same.curvature.change_per_m2 == pytest.approx(np.zeros(7), abs=1e-12)
+    assert (same.curvature.peak_m, same.mac) == (None, pytest.approx(1))
+
+
+def test_a_neighbour_is_not_mistaken_for_a_shift():
+    change = compare_modes(analysis([12, 109, 114]), analysis([12, 96, 100]))
+    assert not change.flagged
+    assert change.modes[1].ambiguous
+    assert "not all pairs are sure" in change.summary
+
+
+def test_a_shift_of_every_mode_points_at_temperature():
+    change = compare_modes(analysis([3.9, 11.7, 23.4]), analysis([4, 12, 24]), warming_c=21)
+    assert flags(change) == [True] * 3
+    assert "moved alike" in change.notes[0]
+    assert "21 °C warmer" in change.notes[1]
+
+
+SIGNALS = {
+    "zero": lambda t, rng: 0 * t,
+    "ramp": lambda t, rng: t,
+    "spike": lambda t, rng: (t == t[len(t) // 2]) * 1e30,
+    "tone": lambda t, rng: np.sin(70 * t),
+    "bits": lambda t, rng: rng.integers(0, 2, len(t)),
+    "tiny": lambda t, rng: rng.normal(size=len(t)) * 1e-200,
+    "decay": lambda t, rng: np.exp(-3 * t) * np.sin(88 * t),
+}
+
+
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from(sorted(SIGNALS)), st.integers(1, 3000), st.sampled_from([0, 0, 0.4, 50])
+        ),
+        max_size=3,
+    ),
+    st.sampled_from([0.5, 60, 1000]),
+    st.booleans(),
+)
+def test_poor_data_never_raises_and_never_differs_from_itself(channels, rate_hz, described):
+    rng = np.random.default_rng(0)
+    made = tuple(
+        Channel(
+            str(k), SIGNALS[kind](np.arange(count) / rate_hz, rng), rate_hz, start_s, position_m=1.0
+        )
+        for k, (kind, count, start_s) in enumerate(channels)
+    )
+    recording = Recording((Pass("001", made),), *((PAPER_GIRDER, Vehicle()) if described else ()))
+    change = compare_recordings(recording, recording)
+    assert not change.flagged
+    assert change.summary
+
+
+def test_the_command_orders_visits_by_date(cli, tmp_path):
+    for name, year, hz in (("late", 2026, 5.7), ("first", 2020, 6.0), ("middle", 2023, 6.0)):
+        noted = {
+            "recorded_at": datetime(year, 5, 1, tzinfo=UTC),
+            "attributes": {"temperature_c": year - 2010},
+        }
+        write_recording(
+            ambient(Deck((hz,), (0.01,)), rate_hz=20, seed=year, **noted), tmp_path / f"{name}.h5"
+        )
+    files = [tmp_path / f"{name}.h5" for name in ("late", "first", "middle")]
+    status, printed, _ = cli("compare", *files, "--json")
+    visits = [json.loads(line) for line in printed.splitlines()]
+    assert status == 0
+    assert [(visit["temperature_c"], visit["flagged"]) for visit in visits] == [
+        (13, False),
+        (16, True),
+    ]
+    assert "changed" in cli("compare", files[2], "--baseline", files[0])[1]
+    assert cli("compare", files[0])[0] == 2
