@@ -1,7 +1,9 @@
 """A bridge folder's plan: choosing it, comparing spacings, and telling the crew."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+import contextlib
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import lru_cache
 
 from spanperch.records.folder import BridgeFolder, PlanChoice
 from spanperch.units import Units, minutes_text
@@ -18,16 +20,9 @@ from spanperch_core.plan import (
     plan_leapfrog,
 )
 
-_DIVISIONS = (5, 8, 10, 15, 20)
+OPTION_HEADINGS = ("Spacing", "Perches", "Crossings", "Time", "Batteries", "Detection limit")
+_DIVISIONS = (5, 8, 10, 20)
 _CLOSER_REACH = 0.15  # of the span, either side of a crack
-
-
-@dataclass(frozen=True)
-class SpacingOption:
-    """`limit_pct` is the forecast detection limit: its best and worst over the middle 80%."""
-
-    plan: Plan
-    limit_pct: tuple[float, float] | None
 
 
 def plan_for(folder: BridgeFolder, choice: PlanChoice | None = None) -> Plan:
@@ -69,10 +64,8 @@ def closer_passes(folder: BridgeFolder, finding: Finding) -> PlanChoice:
     return PlanChoice(spacing_m, choice.drones, between_m)
 
 
-def compare_spacings(
-    folder: BridgeFolder, choice: PlanChoice, progress: Callable[[float], None] = lambda _: None
-) -> list[SpacingOption]:
-    """The chosen spacing among some usual ones, widest first. None for a frame."""
+def spacing_options(folder: BridgeFolder, choice: PlanChoice) -> list[Plan]:
+    """The chosen plan among those of some usual spacings, widest first. None for a frame."""
     girder = folder.bridge
     if not isinstance(girder, Girder):
         return []
@@ -80,31 +73,30 @@ def compare_spacings(
     plans = {}
     for divisions in _DIVISIONS:
         spacing_m = round(girder.span_m / divisions, 3)
-        try:
+        with contextlib.suppress(InputError):  # too wide for the stretch being looked at
             plans[spacing_m] = plan_for(folder, replace(choice, spacing_m=spacing_m, repeats=None))
-        except InputError:
-            continue  # too wide for the stretch being looked at
     plans[round(chosen.spacing_m, 3)] = chosen
-    options = []
-    for index, (_, plan) in enumerate(sorted(plans.items(), reverse=True)):
-        progress(index / len(plans))
-        options.append(SpacingOption(plan, _forecast(girder, plan, folder.vehicle)))
-    return options
+    return [plans[spacing_m] for spacing_m in sorted(plans, reverse=True)]
 
 
-def option_cells(option: SpacingOption, units: Units) -> tuple[str, ...]:
-    plan, limit = option.plan, option.limit_pct
+def forecast_text(folder: BridgeFolder, plan: Plan) -> str:
+    """The detection limit to expect; of new damage, where there is a baseline. Takes seconds."""
+    girder = folder.bridge
+    if not isinstance(girder, Girder) or girder.outside_beam_model:
+        return "Modes only: damage cannot be located"
+    perches = tuple(tuple(each.items()) for each in plan.configurations)
+    return _forecast(girder, perches, folder.vehicle, folder.baseline is not None)
+
+
+def option_cells(plan: Plan, forecast: str, units: Units) -> tuple[str, ...]:
     return (
         units.length.text(plan.spacing_m),
         str(len(plan.points_m)),
         str(plan.crossings),
         f"{plan.duration_s / 60:.0f} min",
         str(battery_packs(plan)),
-        "{:.0f} to {:.0f}%".format(*limit) if limit else "Cannot locate damage",
+        forecast,
     )
-
-
-OPTION_HEADINGS = ("Spacing", "Perches", "Crossings", "Time", "Batteries", "Detection limit")
 
 
 def battery_packs(plan: Plan) -> int:
@@ -142,17 +134,24 @@ def crew_orders(plan: Plan, index: int, units: Units) -> list[str]:
     ]
 
 
-def _forecast(girder: Girder, plan: Plan, vehicle: Vehicle) -> tuple[float, float] | None:
+@lru_cache(maxsize=64)
+def _forecast(
+    girder: Girder,
+    perches: tuple[tuple[tuple[int, float], ...], ...],
+    vehicle: Vehicle,
+    with_baseline: bool,
+) -> str:
     from spanperch_models.girder.forecast import forecast_limit
+    from spanperch_models.girder.limit import worst_limit_pct
 
-    if girder.outside_beam_model:
-        return None
-    curve = forecast_limit(girder, plan.configurations, vehicle)
-    low_m = max(0.1 * girder.span_m, plan.points_m[0] - plan.spacing_m)
-    high_m = min(0.9 * girder.span_m, plan.points_m[-1] + plan.spacing_m)
-    along = zip(curve.positions_m, curve.values, strict=True)
-    values = [min(value, 100) for x_m, value in along if low_m <= x_m <= high_m]
-    return (min(values), max(values)) if values else None
+    try:
+        limit = forecast_limit(
+            girder, list(map(dict, perches)), vehicle, with_baseline=with_baseline
+        )
+    except InputError as error:
+        return f"None: {error}"
+    which = "new damage" if with_baseline else "a first visit"
+    return f"{min(limit.values):.0f} to {worst_limit_pct(limit):.0f}%, for {which}"
 
 
 def _repeated(folder: BridgeFolder, girder: Girder, name: str) -> Plan:

@@ -1,7 +1,9 @@
 """A feed's recent past, reduced to what a screen can show: envelopes and a spectrum."""
 
 import math
+import time
 from collections import deque
+from functools import lru_cache
 
 import numpy as np
 
@@ -10,8 +12,10 @@ from spanperch.station.feed import Chunk, Feed
 from spanperch_core.arrays import Floats
 from spanperch_core.tla import DEFAULT_CUTOFF_HZ, LiveTla
 
+_MOST_LAG_S = 0.25
 _SPECTRUM_BANDS = 240
 _MAX_SPECTRUM_SAMPLES = 1 << 15
+_taper = lru_cache(maxsize=4)(np.hanning)
 
 
 class Envelope:
@@ -20,7 +24,7 @@ class Envelope:
     def __init__(self, start_s: float, rate_hz: float, window_s: float, bins: int) -> None:
         self._bin_samples = max(1, math.ceil(window_s * rate_hz / bins))
         self._bin_s = self._bin_samples / rate_hz
-        self._kept = 2 * (math.ceil(window_s / self._bin_s) + 1)
+        self._kept = 2 * (math.ceil((window_s + _MOST_LAG_S) / self._bin_s) + 1)
         self._start_s = start_s
         self._finished = 0
         self._pending: Floats = np.empty(0)
@@ -76,10 +80,11 @@ class Trace:
 
     def spectrum(self, low_hz: float, high_hz: float) -> tuple[Floats, Floats]:
         """Frequencies, and the greatest amplitude (m/s²) in each band of a logarithmic axis."""
-        samples = np.nan_to_num(self.history().acceleration_m_s2[-_MAX_SPECTRUM_SAMPLES:])
+        samples = self.history().acceleration_m_s2[-min(self._wanted, _MAX_SPECTRUM_SAMPLES) :]
+        samples[np.isnan(samples)] = 0
         if len(samples) < 16:
             return np.empty(0), np.empty(0)
-        taper = np.hanning(len(samples))
+        taper = _taper(len(samples))
         size = 1 << (len(samples) - 1).bit_length()
         amplitude = 2 * np.abs(np.fft.rfft((samples - samples.mean()) * taper, size)) / taper.sum()
         bins = np.unique(np.geomspace(low_hz, high_hz, _SPECTRUM_BANDS) * size // self.rate_hz)
@@ -96,6 +101,8 @@ class Traces:
         self.window_s = window_s
         self.cutoff_hz: float | None = DEFAULT_CUTOFF_HZ
         self.sensors: tuple[str, ...] = ()
+        self.now_s = 0.0
+        self._pulled_at = time.monotonic()
         self.by_sensor: dict[str, Trace] = {}
 
     @property
@@ -114,7 +121,18 @@ class Traces:
             self.by_sensor[chunk.sensor].push(chunk)
         for gone in self.by_sensor.keys() - set(self.sensors):
             del self.by_sensor[gone]
-        return bool(chunks) or before != self.sensors
+        return self._advance() or bool(chunks) or before != self.sensors
+
+    def _advance(self) -> bool:
+        """Samples come in bursts. `now_s` runs evenly just behind them, so that traces glide."""
+        if isinstance(self.feed, ReplayFeed):
+            return False
+        earlier_at, self._pulled_at = self._pulled_at, time.monotonic()
+        earlier_s, end_s = self.now_s, self.end_s
+        pace = 0.5 + (end_s - earlier_s) / _MOST_LAG_S
+        paced_s = earlier_s + (self._pulled_at - earlier_at) * pace
+        self.now_s = min(max(paced_s, end_s - _MOST_LAG_S), end_s)
+        return self.now_s != earlier_s
 
     def set_cutoff(self, cutoff_hz: float | None) -> None:
         self.cutoff_hz = cutoff_hz

@@ -6,11 +6,12 @@ from spanperch.units import SI, Units
 from spanperch_core.bridge import Bridge, Frame, Girder, Vehicle
 from spanperch_core.finding import Damage, Finding
 from spanperch_core.recording import Recording
+from spanperch_models.girder.wording import about_crack
 
 SIMULATED = "SIMULATED DATA"
 CONDITION_STATES = {1: "CS1 Good", 2: "CS2 Fair", 3: "CS3 Poor", 4: "CS4 Severe"}
 _SINCE_BASELINE = {
-    "new": "It is new since the baseline.",
+    "new": "It is new since the baseline, or was too small to see then.",
     "grown": "It has grown since the baseline.",
     "unchanged": "It is unchanged since the baseline.",
 }
@@ -116,7 +117,8 @@ def explanation(finding: Finding, bridge: Bridge | None, units: Units) -> list[s
             for number, pier in enumerate(finding.piers or (), 1)
             if pier.state != "intact"
         ]
-    lines += [with_local_lengths(reason, units) for reason in finding.reasons]
+    said = {sentence for crack in finding.damage or () for sentence in about_crack(crack)}
+    lines += [with_local_lengths(reason, units) for reason in finding.reasons if reason not in said]
     if finding.change and finding.change.summary not in ("", *finding.reasons):
         lines.append(finding.change.summary)
     return lines

@@ -62,11 +62,10 @@ def limits(finding: Finding, recording: Recording) -> list[str]:
             f"{min(max(limit.values), 100):.0f}% loss of bending stiffness. "
             "A smaller loss may have been missed."
         )
-    if finding.not_examined:
-        lines.append(f"Not examined: {'; '.join(t.rstrip('.') for t in finding.not_examined)}.")
+    lines += [f"Not examined: {part[:1].lower()}{part[1:]}." for part in finding.not_examined]
     if recording.bridge and not capability(recording.bridge)[0]:
         lines.append(capability(recording.bridge)[1])
-    if unsigned := unsigned_sensors(recording):
+    if not recording.simulated and (unsigned := unsigned_sensors(recording)):
         lines.append(
             f"Data from {counted(len(unsigned), 'sensor')} ({', '.join(unsigned)}) arrived "
             "unsigned, so its source was not authenticated."

@@ -23,6 +23,8 @@ from spanperch_core.arrays import Floats
 from spanperch_core.tla import DEFAULT_CUTOFF_HZ
 
 _FRAME_MS = 16
+_CROWDED_FRAME_MS = 26  # leaves the station its share of the interpreter
+_FEW_LANES = 6
 _SPECTRUM_EVERY_S = 0.25
 _SPECTRUM_DECADES = 4
 _TLA_FORMS = {
@@ -149,22 +151,23 @@ class LivePlots(QFrame):
             self._names = None
             return
         shown = [traces.by_sensor.get(sensor) for sensor in traces.sensors]
-        joiner = "\n" if len(shown) <= 6 else " · "
+        joiner = "\n" if len(shown) <= _FEW_LANES else " · "
         names = []
         for sensor, trace in zip(traces.sensors, shown, strict=True):
             place = self.places.get(sensor, trace.place if trace else None)
             name = sensor if len(sensor) <= 18 else f"{sensor[:8]}…{sensor[-9:]}"
-            name = f"Drone {name}" if name.isdecimal() and len(shown) <= 6 else name
+            name = f"Drone {name}" if name.isdecimal() and len(shown) <= _FEW_LANES else name
             names.append(
                 name if place is None else name + joiner + place_text(place, current_units())
             )
         if names != self._names:
             self._names = names
+            self._timer.setInterval(_FRAME_MS if len(names) <= _FEW_LANES else _CROWDED_FRAME_MS)
             self.acceleration.name_lanes(names)
             self.tla.name_lanes([""] * len(names))
             self.spectrum.name_lanes([""] * len(names))
         # Live, the axis stands still and counts back from now. A replay shows the pass's own time.
-        zero_s, right_s = traces.end_s, 0.0
+        zero_s, right_s = traces.now_s, 0.0
         if isinstance(traces.feed, ReplayFeed):
             zero_s, right_s = 0.0, max(traces.feed.time_s, traces.window_s)
         span_s = (right_s - traces.window_s, right_s)
@@ -200,7 +203,8 @@ class LivePlots(QFrame):
         plot.draw([(times_s, values / reach) for times_s, values in lanes])
 
     def _draw_spectra(self, traces: Traces) -> None:
-        self._spectrum_due_s, self._spectrum_stale = time.monotonic() + _SPECTRUM_EVERY_S, False
+        pause_s = _SPECTRUM_EVERY_S * (1 + len(traces.sensors) // 16)
+        self._spectrum_due_s, self._spectrum_stale = time.monotonic() + pause_s, False
         rate_hz = max((trace.rate_hz for trace in traces.by_sensor.values()), default=5000.0)
         high_hz = min(rate_hz / 2, 1000.0)
         low_hz = min(max(2 / traces.window_s, 0.5), high_hz / 10)

@@ -71,6 +71,8 @@ class MainWindow(QMainWindow):
         ):
             QShortcut(QKeySequence(keys), self).activated.connect(action)
         measures.changed.connect(self._units_changed)
+        # Stated, so that a long message squeezes its page and never pushes the window off screen.
+        self.setMinimumSize(1040, 560)
         self.resize(1366, 720)
         self.show_page("Start")
 
@@ -154,9 +156,10 @@ class MainWindow(QMainWindow):
 
     def finish(self) -> None:
         """Save what is unsaved, and stop all work."""
-        self.busy.cancel()
         for page in self.pages.values():
             page.finish()
+        for bar in self.findChildren(BusyBar):
+            bar.cancel()
 
     def _is_free(self) -> bool:
         if self.desk.visit_under_way:

@@ -61,7 +61,7 @@ LIGHT = Theme(
     "light", window="#eef1f5", surface="#ffffff", text="#17212b", muted="#52606d", line="#c3ccd6",
     grid="#e6eaef", concrete="#d5dae0", accent="#0b5cad", on_accent="#ffffff",
     good="#00695f", warning="#7d5f00", danger="#b3300b",
-    series=("#0072b2", "#b36b00", "#00805e", "#a8497f", "#4a5568", "#2b8cbe"),
+    series=("#0072b2", "#a86400", "#00805e", "#a8497f", "#4a5568", "#1f7a99"),
 )
 DARK = Theme(
     "dark", window="#11161c", surface="#1b232c", text="#e9eef3", muted="#a3b0bd", line="#3d4a58",
@@ -94,9 +94,13 @@ def current_theme() -> Theme:
 def apply_theme(theme: Theme) -> None:
     application = QApplication.instance()
     assert isinstance(application, QApplication)
-    themes.current = theme
     if not application.styleSheet():
         application.setStyle("Fusion")
+    elif theme is themes.current:
+        return
+    themes.current = theme
+    # Qt restyles a sheet that replaces another once for each ancestor of each widget.
+    application.setStyleSheet("")
     application.setPalette(_palette(theme))
     application.setStyleSheet(_style_sheet(theme))
     themes.changed.emit()

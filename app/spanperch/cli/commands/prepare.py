@@ -59,7 +59,10 @@ def run(arguments: argparse.Namespace) -> None:
     for index in range(plan.crossings):
         print(f"Pass {index + 1}: {' '.join(planning.crew_orders(plan, index, units))}")
     if arguments.compare:
-        rows = [planning.option_cells(o, units) for o in planning.compare_spacings(folder, choice)]
+        rows = [
+            planning.option_cells(each, planning.forecast_text(folder, each), units)
+            for each in planning.spacing_options(folder, choice)
+        ]
         for cells in (planning.OPTION_HEADINGS, *rows):
             print("".join(cell.ljust(11) for cell in cells).rstrip())
     if arguments.output:

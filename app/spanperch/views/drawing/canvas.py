@@ -24,6 +24,8 @@ def font(size: int, bold: bool = False) -> QFont:
     chosen.setBold(bold)
     # Unhinted widths are the same on paper as on screen.
     chosen.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    # A PDF with "fi" as one glyph cannot be searched for "finding".
+    chosen.setFeature(QFont.Tag("liga"), 0)
     return chosen
 
 

@@ -99,7 +99,6 @@ class AcquirePage(Page):
             self._report_holds()
 
     def finish(self) -> None:
-        super().finish()
         self._disconnect()
 
     @property
@@ -162,6 +161,7 @@ class AcquirePage(Page):
         self.busy.start("Getting ready", lambda _: load_pass_checks(), loaded)
 
     def _open_result(self) -> None:
+        self._poll()  # so that the visit is known to have ended
         if self.visit:
             self.open_path.emit(self.visit.path)
 

@@ -66,7 +66,7 @@ class _CrackRow(QWidget):
 class DemoForm(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.drawing = _PlantingView("The girder and the cracks planted in it", 170)
+        self.drawing = _PlantingView("The girder and the cracks planted in it", 125)
         self.drawing.clicked.connect(self.plant)
         self.rows = [_CrackRow(number + 1, self) for number in range(_MOST_CRACKS)]
         self.add_button = button("Add a crack", lambda: self.plant(PAPER_GIRDER.span_m * 0.3))
@@ -90,12 +90,11 @@ class DemoForm(QWidget):
         )
         hint = "Click the girder to plant a crack. The analysis is never told what you planted."
         lower = panel(row((cracks, 1), (spoilers, 1), spacing=12))
-        lower.setMinimumHeight(290)
         self.setLayout(
             column(
                 row(label("Demo", "title"), label(hint, "muted"), None, spacing=16),
-                (card(self.drawing), 1),
-                lower,
+                (card(self.drawing), 2),
+                (lower, 3),
                 row((self.problem, 100), None, self.run_button),
                 spacing=10,
             )

@@ -5,16 +5,18 @@ from pathlib import Path
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTabWidget
 
+from spanperch.records.case import corrected_recording
 from spanperch.records.folder import BridgeFolder, is_bridge_folder
 from spanperch.records.preferences import preferences
 from spanperch.records.survey import Entry, survey
 from spanperch.records.visits import add_visit
 from spanperch.report.files import write_batch
 from spanperch.views.drawing.verdict import TONES
+from spanperch.views.modal.history_view import HistoryView
 from spanperch.views.pages.page import RECORDINGS, Desk, Page, ask_for_folder, ask_to_open
 from spanperch.views.quantities import current_units
 from spanperch.views.theme import current_theme, themes
-from spanperch.views.widgets import Cell, Table, button, label, row
+from spanperch.views.widgets import Cell, Table, button, column, label, row, scrolling
 from spanperch.wording import counted, short_finding
 from spanperch_core.errors import InputError
 
@@ -48,6 +50,9 @@ class FolderPage(Page):
         self.table.itemSelectionChanged.connect(self._enable)
         self.tabs = QTabWidget(tabBarAutoHide=True)
         self.tabs.addTab(self.table, "Visits")
+        self.history = HistoryView()
+        self._history_tab = scrolling(column(self.history, margin=8))
+        self.tabs.currentChanged.connect(self._show_history)
         self.open_button = button("Open", self.open_selected, "primary")
         self.baseline_button = button("Use as the baseline", self._use_as_baseline)
         self.add_button = button("Add a recording…", self._add_recording)
@@ -79,6 +84,9 @@ class FolderPage(Page):
         self._title.setText(
             f"Visits to {self._bridge.bridge.identity}" if self._bridge else str(listed)
         )
+        self.tabs.removeTab(1)
+        if self._bridge:
+            self.tabs.addTab(self._history_tab, "Frequencies over time")
         self._show_entries()
         self.busy.start(
             "Analysing each recording",
@@ -93,6 +101,17 @@ class FolderPage(Page):
             self.busy.start("Opening", lambda _: entry.open(), self.open_case.emit)
         else:
             self.open_path.emit(entry.path)
+
+    def _show_history(self, tab: int) -> None:
+        if not (tab and (folder := self._bridge)):
+            return
+        self.history.busy.start(
+            "Opening the visits",
+            lambda _: {path: corrected_recording(path) for path in folder.visits()},
+            lambda visits: self.history.set_visits(
+                list(visits.values()), visits.get(folder.baseline) if folder.baseline else None
+            ),
+        )
 
     def _selected(self) -> Entry | None:
         index = self.table.selected_index()

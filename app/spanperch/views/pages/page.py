@@ -58,8 +58,7 @@ class Page(QWidget):
         """Catch up with the desk. Called each time the page is shown, and when the units change."""
 
     def finish(self) -> None:
-        """The window is closing: save what is unsaved, and stop."""
-        self.busy.cancel()
+        """The window is closing: save what is unsaved, and let go of the drones."""
 
     def lay_out(self, *items: Item) -> None:
         self.setLayout(column(*items, spacing=10, margin=12))

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QCheckBox
 
 from spanperch import planning
@@ -38,7 +39,8 @@ class PlanPage(Page):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self.plan: Plan | None = None
-        self.options: list[planning.SpacingOption] = []
+        self.options: list[Plan] = []
+        self.forecasts: dict[int, str] = {}
         self._index = 0
         self.spacing = QuantityField("Spacing between perches", "length")
         self.drones = choice({str(count): count for count in range(2, _MOST_DRONES + 1)})
@@ -77,11 +79,13 @@ class PlanPage(Page):
         )
         self._settings.setFixedWidth(340)
         stepper = row(self._step_title, None, self.previous_button, self.next_button)
-        caveat = "The limit is the smallest stiffness loss that a visit is forecast to find."
+        caveat = (
+            "Limit: the smallest stiffness loss likely to be found, in the middle 70% of the span"
+        )
         self._compare_card = card(
             row(label("Compare spacings", "heading"), None, label(caveat, "small")),
-            self.comparing,
             (self.comparison, 1),
+            self.comparing,
         )
         left = column(
             (self._settings, 1),
@@ -109,9 +113,8 @@ class PlanPage(Page):
         self.comparison.setEnabled(not self.desk.visit_under_way)
         self._choose(chosen)
 
-    def finish(self) -> None:
-        self.comparing.cancel()
-        super().finish()
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.comparing.cancel()  # the drones need the processor more
 
     def _read_form(self) -> None:
         self._typing.stop()
@@ -152,11 +155,8 @@ class PlanPage(Page):
         self.notice.say(" ".join(remarks), "warning" if plan.warnings else "neutral")
         self._enable(True)
         self._step(0)
-        self.comparing.start(
-            "Forecasting",
-            lambda progress: planning.compare_spacings(folder, chosen, progress),
-            self._show_options,
-        )
+        self.options, self.forecasts = planning.spacing_options(folder, chosen), {}
+        self._compare()
 
     def _refuse(self, error: InputError) -> None:
         self.notice.say(str(error), "danger")
@@ -176,16 +176,30 @@ class PlanPage(Page):
         self.previous_button.setEnabled(index > 0)
         self.next_button.setEnabled(index + 1 < plan.crossings)
 
-    def _show_options(self, options: list[planning.SpacingOption]) -> None:
-        self.options = options
-        self.comparison.show_rows([planning.option_cells(o, current_units()) for o in options])
-        for index, option in enumerate(options):
-            if option.plan == self.plan:
-                self.comparison.selectRow(index)
+    def _compare(self) -> None:
+        """Show the table as far as it is known, and forecast one more row: the chosen one first."""
+        rows = list(enumerate(self.options))
+        self.comparison.show_rows(
+            [planning.option_cells(p, self.forecasts.get(k, "…"), current_units()) for k, p in rows]
+        )
+        rows.sort(key=lambda each: each[1] != self.plan)
+        if rows:
+            self.comparison.selectRow(rows[0][0])
+        if not (due := [each for each in rows if each[0] not in self.forecasts]):
+            return self.comparing.cancel()
+        (index, plan), folder = due[0], self._folder
+
+        def forecast(text: str) -> None:
+            self.forecasts[index] = text
+            self._compare()
+
+        self.comparing.start(
+            "Forecasting", lambda _: planning.forecast_text(folder, plan), forecast
+        )
 
     def _take_option(self) -> None:
         if (index := self.comparison.selected_index()) is not None:
-            self.spacing.set_values(self.options[index].plan.spacing_m)
+            self.spacing.set_values(self.options[index].spacing_m)
             self._read_form()
 
     def _cover_whole_span(self) -> None:

@@ -102,7 +102,6 @@ class ResultPage(CasePage):
 
     def finish(self) -> None:
         self.assessment.save()
-        super().finish()
 
     def analyse(self) -> None:
         self.assessment.save()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtWidgets import QFileDialog, QPushButton
 
 from spanperch.records.folder import BridgeFolder, is_bridge_folder
 from spanperch.records.preferences import preferences, work_folder
@@ -63,11 +63,12 @@ class StartPage(Page):
         )
         emblem = FigureView("A girder with three perched drones", 125, elevation(_EMBLEM))
         emblem.setFixedHeight(125)
+        self.import_button = button("Import logger files…", self._import)
         actions = row(
             label("Recent bridges", "heading"),
             None,
             button("Open a bridge or a folder…", self.ask_for_folder),
-            button("Import logger files…", self._import),
+            self.import_button,
         )
         body = panel(
             column(
@@ -99,7 +100,13 @@ class StartPage(Page):
             self.open_path.emit(self._paths[index])
 
     def _import(self) -> None:
-        pass
+        from spanperch.views.importing.dialog import ImportDialog
+
+        names, _ = QFileDialog.getOpenFileNames(self, "Choose the files of one visit")
+        if names:
+            self.importer = ImportDialog([Path(name) for name in names], self)
+            self.importer.imported.connect(self.open_path)
+            self.importer.open()
 
 
 def _tile(title: str, words: str, keys: str, action: Callable[[], object]) -> QPushButton:

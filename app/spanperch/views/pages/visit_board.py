@@ -145,6 +145,7 @@ class VisitBoard(QWidget):
         if planned is None:
             raise InputError("this drone has no perch in this pass")
         self.perch_dialog = PerchDialog(self, visit, drone, planned)
+        self.perch_dialog.accepted.connect(self._catch_up)
         self.perch_dialog.open()
 
     def _give_menu(self, sensor: str) -> None:
@@ -178,8 +179,15 @@ class VisitBoard(QWidget):
             menu.addAction(words, partial(self._try, action))
 
     def _act(self, index: int) -> None:
-        if action := self._actions[index]:
+        """A press does what the button said, or nothing if the visit has just moved on."""
+        offered = self._actions[index]
+        self._catch_up()
+        if offered and (action := self._actions[index]) and action[0] == offered[0]:
             self._try(action[1])
+
+    def _catch_up(self) -> None:
+        if self.visit:
+            self.show_state(self.visit, self.visit.state())
 
     def _try(self, action: Callable[[], object]) -> None:
         self.refused.emit("")
@@ -187,3 +195,4 @@ class VisitBoard(QWidget):
             action()
         except InputError as error:
             self.refused.emit(str(error))
+        self._catch_up()

@@ -1,0 +1,55 @@
+from dataclasses import replace
+
+import pytest
+
+from findings import FRAME
+from spanperch.plausibility import doubts
+from spanperch.units import SI, US, parse_numbers
+from spanperch.wording import with_local_lengths
+from spanperch_core.bridge import PAPER_GIRDER, Girder, Vehicle
+from spanperch_core.errors import InputError
+
+
+@pytest.mark.parametrize(
+    ("unit", "one_si"),
+    [
+        (US.length, 0.3048),
+        (US.modulus, 6.894757e6),
+        (US.density, 16.01846),
+        (US.speed, 0.44704),
+        (US.inertia, 4.162314e-7),
+    ],
+)
+def test_conversions_match_the_published_factors(unit, one_si):
+    assert unit.to_si(1) == pytest.approx(one_si, rel=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("text", "numbers"),
+    [("0,9", (0.9,)), ("0,125", (0.125,)), ("45, 80; 45", (45, 80, 45)), (" 3e4 ", (3e4,))],
+)
+def test_numbers_as_people_type_them(text, numbers):
+    assert parse_numbers("Span", text) == numbers
+
+
+@pytest.mark.parametrize("text", ["5,000", "", "nan", "inf", "10 m", "1,2,3"])
+def test_doubtful_numbers_are_not_guessed(text):
+    with pytest.raises(InputError, match="Span"):
+        parse_numbers("Span", text)
+
+
+def test_only_lengths_are_glossed():
+    assert with_local_lengths("Fly to 4 m at 3 m/s.", US) == "Fly to 4 m (13.1 ft) at 3 m/s."
+
+
+def test_ordinary_bridges_are_not_questioned():
+    steel = Girder(24, 1.2, 0.034, 0.008, 205e9, 7850)
+    for bridge in (PAPER_GIRDER, steel, FRAME):
+        assert doubts(bridge, Vehicle((4000, 8000), (0, 4.2)), SI) == {}
+
+
+@pytest.mark.parametrize(
+    "slip", [{"span_m": 100}, {"modulus_pa": 3e9}, {"density_kg_m3": 150}, {"inertia_m4": 1.8}]
+)
+def test_a_slip_of_units_is_questioned(slip):
+    assert slip.keys() <= doubts(replace(PAPER_GIRDER, **slip), Vehicle(), SI).keys()
