@@ -79,7 +79,8 @@ class Finding:
     """`damage` is None for a frame, and `piers` for a girder.
 
     `crack_probability` is the chance of a crack in each short stretch of the span.
-    `detection_limit_pct` is the loss of bending stiffness that this visit would have found.
+    `detection_limit_pct` is the loss of bending stiffness that this visit would have found, and
+    `new_damage_limit_pct` the smaller loss that it would have found if new since the baseline.
     """
 
     file: str
@@ -90,6 +91,7 @@ class Finding:
     frequencies_hz: tuple[float, ...] = ()
     crack_probability: AlongSpan | None = None
     detection_limit_pct: AlongSpan | None = None
+    new_damage_limit_pct: AlongSpan | None = None
     not_examined: tuple[str, ...] = ()
     modes: tuple[FittedMode, ...] = ()
     pass_faults: tuple[PassFault, ...] = ()

@@ -16,7 +16,8 @@ INTERRUPTED = 130
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
-    modules = {m.name.rstrip("_"): m.name for m in pkgutil.iter_modules(commands.__path__)}
+    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    modules = {name.rstrip("_").replace("_", "-"): name for name in names}
     if not words or (words[0] not in modules and _looks_like_file(words[0])):
         words.insert(0, "window")
     if words[0] in modules:

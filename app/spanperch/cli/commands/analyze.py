@@ -1,0 +1,30 @@
+"""Give one finding for each recording. A bad file is reported, and the rest go on."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from spanperch.cli.finding_text import print_finding
+from spanperch.cli.options import add_json
+from spanperch_core.errors import InputError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", type=Path, nargs="+", metavar="FILE")
+    parser.add_argument("--baseline", type=Path, metavar="FILE", help="an earlier visit")
+    add_json(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from spanperch.opening import open_recording
+    from spanperch_models.analysis import analyze
+
+    baseline = open_recording(arguments.baseline) if arguments.baseline else None
+    status = 0
+    for path in arguments.files:
+        try:
+            print_finding(analyze(open_recording(path), baseline), arguments.json)
+        except InputError as error:
+            print(f"spanperch: {error}", file=sys.stderr)
+            status = 2
+    return status

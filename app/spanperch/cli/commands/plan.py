@@ -1,0 +1,76 @@
+"""Plan a leapfrog: each drone's moves, the crossings, perch times and batteries."""
+
+import argparse
+import json
+import sys
+from dataclasses import asdict
+
+from spanperch.cli.girder_options import add_girder_options, girder_from, vehicle_from
+from spanperch.cli.options import add_json
+from spanperch_core.finding import AlongSpan
+from spanperch_core.plan import Airframe, Plan, plan_leapfrog
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_girder_options(parser)
+    parser.add_argument(
+        "--clearance",
+        type=float,
+        default=Airframe.clearance_m,
+        help="the least distance between drones, in metres; default %(default)s",
+    )
+    parser.add_argument("--keep-apart", action="store_true", help="use the alternative plan")
+    parser.add_argument("--limit", action="store_true", help="predict the detection limit")
+    add_json(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    vehicle = vehicle_from(arguments)
+    airframe = Airframe(clearance_m=arguments.clearance)
+    plan = plan_leapfrog(arguments.span, arguments.spacing, arguments.drones, vehicle, airframe)
+    if arguments.keep_apart and plan.alternative:
+        plan = plan.alternative
+    for warning in plan.warnings:
+        print(f"spanperch: {warning}", file=sys.stderr)
+    if plan.alternative:
+        print("spanperch: Add --keep-apart to use it.", file=sys.stderr)
+    limits: dict[str, AlongSpan] = {}
+    if arguments.limit:
+        from spanperch_models.girder.forecast import forecast_limit
+
+        for name, again in (("detection_limit_pct", False), ("new_damage_limit_pct", True)):
+            limits[name] = forecast_limit(
+                girder_from(arguments), plan.configurations, vehicle, with_baseline=again
+            )
+    if arguments.json:
+        extra = {name: asdict(limit) for name, limit in limits.items()}
+        print(json.dumps({**asdict(plan), "crossings": plan.crossings, **extra}))
+        return
+    _print_plan(plan)
+    if limits:
+        from spanperch_models.girder.limit import worst_limit_pct
+
+        first, later = (worst_limit_pct(limit) for limit in limits.values())
+        print(
+            f"Simulated detection limit in the middle 70% of the span: {first:.0f}% on a first "
+            f"visit, and {later:.0f}% for new damage against a baseline."
+        )
+
+
+def _print_plan(plan: Plan) -> None:
+    def place(position_m: float | None) -> str:
+        return "the ground" if position_m is None else f"{position_m:g} m"
+
+    print(
+        f"{len(plan.points_m)} points, {plan.crossings} crossings, about "
+        f"{plan.duration_s / 60:.0f} min; the longest perch is "
+        f"{max(perch.duration_s for perch in plan.perches):.0f} s."
+    )
+    for index, configuration in enumerate((*plan.configurations, None)):
+        for move in (move for move in plan.moves if move.configuration == index):
+            print(f"  drone {move.drone}: {place(move.from_m)} to {place(move.to_m)}")
+        if configuration:
+            perched = ", ".join(f"{drone} at {x:g} m" for drone, x in configuration.items())
+            print(f"Crossing {index + 1}: {perched}")
+    for battery in plan.batteries:
+        print(f"Drone {battery.drone}: {battery.energy_wh:.0f} Wh, {battery.packs} pack(s)")

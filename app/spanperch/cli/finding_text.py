@@ -1,0 +1,32 @@
+"""A finding on standard output."""
+
+import json
+
+from spanperch_core.finding import Finding
+
+
+def print_finding(finding: Finding, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(finding.to_json(), allow_nan=False), flush=True)
+        return
+    origin = " (simulated data)" if finding.simulated else ""
+    lines = [f"{finding.file}: {finding.verdict.upper()}{origin}", *finding.reasons]
+    for crack in finding.damage or ():
+        low, high = crack.severity_90_pct
+        stretches = " or ".join(f"{a:.2f}-{b:.2f}" for a, b in crack.location_90_m)
+        lines.append(
+            f"Crack: {crack.location_m:.2f} m (90%: {stretches}), "
+            f"{crack.severity_pct:.1f}% (90%: {low:.1f}-{high:.1f})"
+        )
+    for number, pier in enumerate(finding.piers or (), 1):
+        lines.append(f"Pier {number}: {pier.state} ({pier.probability:.0%} likely)")
+    if (estimate := finding.wavenet) and finding.damage:
+        lines.append(f"Networks alone: {estimate.location_m:.2f} m, {estimate.severity_pct:.1f}%")
+    if finding.frequencies_hz:
+        lines.append(f"Modes: {', '.join(f'{hertz:.2f}' for hertz in finding.frequencies_hz)} Hz")
+    for mode in finding.change.modes if finding.change else ():
+        if mode.flagged:
+            lines.append(
+                f"The mode at {mode.baseline_hz:.2f} Hz has moved by {mode.shift_pct:+.1f}%"
+            )
+    print("\n  ".join(lines), flush=True)

@@ -1,0 +1,36 @@
+"""Options that describe a girder, a test vehicle and a leapfrog."""
+
+import argparse
+
+from spanperch_core.bridge import Girder, Vehicle
+from spanperch_core.errors import require_between
+
+_SPAN_OVER_DEPTH = 10 / 0.9  # the girder paper's beam, scaled to any span
+
+
+def add_girder_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("girder, vehicle and plan (lengths in metres)")
+    group.add_argument("--span", type=float, default=10.0, help="default 10")
+    group.add_argument("--depth", type=float, help="default 0.09 of the span")
+    group.add_argument("--width", type=float, help="default a third of the depth")
+    group.add_argument("--modulus-gpa", type=float, default=30.0, help="default 30")
+    group.add_argument("--axles", type=int, default=1, help="4 m apart; default 1")
+    group.add_argument("--axle-mass-kg", type=float, default=5000.0, help="default 5000")
+    group.add_argument("--speed", type=float, default=10.0, help="m/s; default 10")
+    group.add_argument("--spacing", type=float, default=1.0, help="between perches; default 1")
+    group.add_argument("--drones", type=int, default=3, help="default 3")
+
+
+def girder_from(arguments: argparse.Namespace) -> Girder:
+    require_between("the span", arguments.span, 0.5, 2000, "m")
+    depth_m = (
+        round(arguments.span / _SPAN_OVER_DEPTH, 6) if arguments.depth is None else arguments.depth
+    )
+    width_m = round(depth_m / 3, 6) if arguments.width is None else arguments.width
+    return Girder.rectangular(arguments.span, width_m, depth_m, arguments.modulus_gpa * 1e9)
+
+
+def vehicle_from(arguments: argparse.Namespace) -> Vehicle:
+    require_between("the number of axles", arguments.axles, 1, 16)
+    offsets_m = tuple(4.0 * axle for axle in range(arguments.axles))
+    return Vehicle((arguments.axle_mass_kg,) * arguments.axles, offsets_m, arguments.speed)

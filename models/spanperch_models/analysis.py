@@ -1,0 +1,97 @@
+"""Recording in, finding out."""
+
+from dataclasses import replace
+
+from threadpoolctl import threadpool_limits
+
+from spanperch_core.bridge import Bridge, Girder, Vehicle
+from spanperch_core.errors import InputError
+from spanperch_core.finding import Finding, PassFault
+from spanperch_core.recording import Pass, Recording
+from spanperch_models.baseline import require_fit_baseline
+from spanperch_models.channel_checks import disqualifying_fault
+from spanperch_models.girder.pass_checks import examine_pass, fault
+
+MAX_PASS_SAMPLES = 60_000_000  # 32 sensors for five minutes are 48 million
+MAX_CHANNELS = 3000
+_LEAST_SLENDERNESS = 7
+
+
+def analyze(recording: Recording, baseline: Recording | None = None) -> Finding:
+    """Raises InputError only for an unfit baseline or a recording past the limits of size."""
+    for each in filter(None, (recording, baseline)):
+        _require_modest(each)
+    blank = Finding(
+        recording.path.name if recording.path else "", "inconclusive", simulated=recording.simulated
+    )
+    # The matrices are small: more BLAS threads only wait on each other.
+    with threadpool_limits(1, "blas"):
+        if baseline:
+            from spanperch_models.modal.compare import compare_recordings
+
+            require_fit_baseline(recording, baseline)
+            blank = replace(
+                blank,
+                baseline=baseline.path.name if baseline.path else "",
+                change=compare_recordings(recording, baseline),
+                simulated=recording.simulated or baseline.simulated,
+            )
+        if objection := _why_only_modes(recording):
+            return _modes_only(blank, recording, objection)
+        from spanperch_models.girder.diagnosis import diagnose_girder
+
+        assert isinstance(recording.bridge, Girder)
+        return diagnose_girder(blank, recording.bridge, recording, baseline)
+
+
+def check_pass(
+    one_pass: Pass, bridge: Bridge | None, vehicle: Vehicle | None
+) -> tuple[PassFault, ...]:
+    """What is wrong with one pass, as far as it shows without the others."""
+    if isinstance(bridge, Girder) and not bridge.outside_beam_model:
+        return tuple(examine_pass(one_pass, bridge, vehicle)[1])
+    found = ((channel, disqualifying_fault(channel)) for channel in one_pass.channels)
+    return tuple(fault(one_pass.name, channel.name, *why) for channel, why in found if why)
+
+
+def _require_modest(recording: Recording) -> None:
+    if sum(len(one_pass.channels) for one_pass in recording.passes) > MAX_CHANNELS:
+        raise InputError(f"{recording.label}: more than {MAX_CHANNELS:,} channels to analyse")
+    for one_pass in recording.passes:
+        if sum(len(channel.samples) for channel in one_pass.channels) > MAX_PASS_SAMPLES:
+            raise InputError(
+                f"{recording.label}: pass {one_pass.name} has more than {MAX_PASS_SAMPLES:,} "
+                "samples to analyse"
+            )
+
+
+def _why_only_modes(recording: Recording) -> str | None:
+    bridge = recording.bridge
+    lacks = []
+    if bridge is None:
+        missing = f" ({', '.join(recording.lacks)})" if recording.lacks else ""
+        lacks.append(f"a full description of the bridge{missing}")
+    channels = [channel for one_pass in recording.passes for channel in one_pass.channels]
+    if all(channel.position_m is None and channel.point is None for channel in channels):
+        lacks.append("the sensors' positions")
+    if lacks:
+        return f"The recording lacks {' and '.join(lacks)}, so damage cannot be located."
+    if not isinstance(bridge, Girder):
+        return "Damage cannot be located on a frame."
+    features = list(bridge.outside_beam_model)
+    if bridge.span_m < _LEAST_SLENDERNESS * bridge.depth_m:
+        features.append("is too deep for its span")
+    if features:
+        return (
+            f"This deck {' and '.join(features)}, so it is not one simple beam, and damage cannot "
+            "be located on it. Its modes can be tracked from visit to visit."
+        )
+    return None
+
+
+def _modes_only(blank: Finding, recording: Recording, objection: str) -> Finding:
+    from spanperch_models.modal.identify import identify_modes
+
+    modes = identify_modes(recording).modes
+    frequencies_hz = tuple(round(mode.frequency_hz, 4) for mode in modes)
+    return replace(blank, reasons=(objection,), frequencies_hz=frequencies_hz)

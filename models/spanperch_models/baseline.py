@@ -1,0 +1,42 @@
+"""Whether an earlier recording may serve as a visit's baseline."""
+
+import math
+from dataclasses import asdict
+
+import numpy as np
+
+from spanperch_core.errors import InputError
+from spanperch_core.recording import Recording
+
+_NAMES = ("identity", "first_abutment", "second_abutment")
+
+
+def require_fit_baseline(recording: Recording, baseline: Recording) -> None:
+    if cause := _objection(recording, baseline):
+        raise InputError(f"{baseline.label}: cannot be the baseline of {recording.label}: {cause}")
+
+
+def _objection(recording: Recording, baseline: Recording) -> str | None:
+    now, then = recording.recorded_at, baseline.recorded_at
+    if now and then and then.timestamp() > now.timestamp():
+        return f"it is later ({then:%Y-%m-%d %H:%M} against {now:%Y-%m-%d %H:%M})"
+    ours, theirs = recording.bridge, baseline.bridge
+    if ours is None and theirs is None:
+        return None
+    if ours is None or theirs is None:
+        return "only one of the two describes its bridge"
+    if ours.kind != theirs.kind:
+        return f"it is of a {theirs.kind}, not a {ours.kind}"
+    for (name, value), other in zip(asdict(ours).items(), asdict(theirs).values(), strict=True):
+        if name in _NAMES:
+            same = not (value and other) or value.casefold().split() == other.casefold().split()
+        elif name.endswith(("modulus_pa", "density_kg_m3")) and ours.identity and theirs.identity:
+            same = True  # materials are estimates, and may be revised between visits
+        else:
+            pairs = zip(np.ravel(value), np.ravel(other), strict=False)
+            same = np.size(value) == np.size(other) and all(
+                math.isclose(a, b, rel_tol=1e-3) for a, b in pairs
+            )
+        if not same:
+            return f"it is of another bridge: its {name} is {other!r}, not {value!r}"
+    return None

@@ -1,0 +1,1 @@
+"""Cracks in a simply supported girder (docs/girder-method.md)."""

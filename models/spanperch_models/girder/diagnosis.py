@@ -1,0 +1,150 @@
+"""A girder's finding: pass checks, modes, the networks, the physics fit, and then the verdict."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from spanperch_core.arrays import Floats
+from spanperch_core.bridge import Girder
+from spanperch_core.crack import compliance_of
+from spanperch_core.finding import AlongSpan, Finding, FittedMode, PassFault
+from spanperch_core.recording import Recording
+from spanperch_models.girder import beam, wording
+from spanperch_models.girder.fit import visit_features
+from spanperch_models.girder.limit import NOT_EXAMINED, detection_limit, worst_limit_pct
+from spanperch_models.girder.networks import bundled_networks
+from spanperch_models.girder.pass_checks import examine_visit
+from spanperch_models.girder.posterior import Posterior
+from spanperch_models.girder.scrutiny import LEAST_MODES, scrutinise
+from spanperch_models.girder.search import Outcome
+from spanperch_models.girder.survey import Survey, survey_modes
+
+FIT_VERSION = "1"
+_SURE, _SUSPECT = 0.95, 0.5  # probability of a crack
+_USELESS_LIMIT_PCT = 80.0
+
+
+def diagnose_girder(
+    blank: Finding, girder: Girder, recording: Recording, baseline: Recording | None
+) -> Finding:
+    """Fill in `blank`, which is inconclusive until shown otherwise."""
+    survey, faults = survey_visit(recording, girder)
+    finding = replace(blank, pass_faults=tuple(faults), not_examined=NOT_EXAMINED)
+    if survey is None:
+        return _with_reasons(finding, ["No pass can be used."])
+    networks, version = bundled_networks()
+    estimate = networks.estimate(survey)
+    finding = replace(
+        finding,
+        wavenet=estimate,
+        frequencies_hz=tuple(survey.frequencies_hz.round(4).tolist()),
+        model_versions={"wavenet": version, "girder fit": FIT_VERSION},
+    )
+    if objection := objection_to(survey):
+        return _with_reasons(finding, [objection])
+    surveys, notes = [survey], []
+    if baseline:
+        earlier, _ = survey_visit(baseline, girder)
+        if earlier and not objection_to(earlier):
+            surveys.append(earlier)
+        else:
+            notes.append("The baseline's passes cannot be used, so this visit was judged alone.")
+    guess = estimate.location_m / girder.span_m, compliance_of(max(estimate.severity_pct, 5.0))
+    scrutiny = scrutinise(surveys, guess)
+    if scrutiny.doubts and len(surveys) > 1:
+        scrutiny = scrutinise([survey], guess)
+        notes.append("No one beam fits both this visit and the baseline, so it was judged alone.")
+    finding = replace(
+        finding, pass_faults=(*faults, *scrutiny.faults), modes=_fitted_modes(scrutiny.outcome)
+    )
+    if scrutiny.doubts:
+        return _with_reasons(finding, scrutiny.doubts + notes)
+    finding = _judged(finding, scrutiny.outcome)
+    return _with_reasons(finding, [*finding.reasons, *notes])
+
+
+def survey_visit(recording: Recording, girder: Girder) -> tuple[Survey | None, list[PassFault]]:
+    passages, faults = examine_visit(recording.passes, girder, recording.vehicle)
+    return survey_modes(passages, girder, recording.vehicle) if passages else None, faults
+
+
+def objection_to(survey: Survey) -> str | None:
+    if survey.stray_frequencies_hz:
+        listed = ", ".join(f"{hertz:.1f}" for hertz in survey.stray_frequencies_hz)
+        return (
+            f"The span also rings at {listed} Hz, which one simple beam would not. If the deck has "
+            "several girders, skew or continuity, say so in its description and track its modes."
+        )
+    if len(survey.orders) < LEAST_MODES:
+        return (
+            f"Only {len(survey.orders)} of the {LEAST_MODES} bending modes needed stand out from "
+            "the noise. Use a heavier or faster vehicle, or more passes."
+        )
+    return None
+
+
+def _judged(finding: Finding, outcome: Outcome) -> Finding:
+    girder = outcome.problem.girder
+    has_baseline = len(outcome.problem.likelihoods) > 1
+    posterior = Posterior(outcome.hypotheses, girder.span_m)
+    at_least = posterior.at_least
+    sure, suspected = (int((at_least[1:] > level).sum()) for level in (_SURE, _SUSPECT))
+    limit = detection_limit(outcome)
+    new_limit = detection_limit(outcome, new_since_baseline=True) if has_baseline else None
+    finding = replace(
+        finding,
+        crack_probability=posterior.crack_probability(),
+        detection_limit_pct=limit,
+        new_damage_limit_pct=new_limit,
+    )
+    damage = posterior.damage(sure, has_baseline) if sure else []
+    reasons = [sentence for crack in damage for sentence in wording.about_crack(crack)]
+    if suspected > sure:
+        faintest = posterior.damage(sure + 1, has_baseline)[-1]
+        reasons.append(wording.about_suspicion(faintest, at_least[sure + 1]))
+    if damage:
+        return replace(finding, verdict="damaged", damage=tuple(damage), reasons=tuple(reasons))
+    if suspected:
+        return replace(finding, reasons=tuple(reasons))
+    if np.median((new_limit or limit).values) > _USELESS_LIMIT_PCT:
+        reason = (
+            "No crack shows, but these passes would have missed even a severe one. "
+            "Use a heavier or faster vehicle, or more passes."
+        )
+        return replace(finding, reasons=(reason,))
+    new_limit_pct = worst_limit_pct(new_limit) if new_limit else None
+    reason = wording.about_limit(worst_limit_pct(limit), new_limit_pct)
+    return replace(finding, verdict="intact", reasons=(reason,))
+
+
+def _with_reasons(finding: Finding, reasons: list[str]) -> Finding:
+    return replace(finding, reasons=(*reasons, *(each.message for each in finding.pass_faults)))
+
+
+def _fitted_modes(outcome: Outcome) -> tuple[FittedMode, ...]:
+    survey = outcome.problem.likelihoods[0].survey
+    features = visit_features(outcome.best, 0, outcome.problem.decay)
+    places = np.linspace(0, 1, 61)
+    curves = beam.polynomials(places) @ features[1:]
+    measured = outcome.leftovers(0).shapes
+    rows_m = survey.positions_m[survey.row_perches]
+    fitted_hz = outcome.fitted_frequencies_hz()
+    modes = []
+    for index, order in enumerate(survey.orders):
+        peak = np.abs(curves[:, order - 1]).max()
+        rows = [row for row in np.argsort(rows_m) if np.isfinite(measured[row, index])]
+        mode = FittedMode(
+            int(order),
+            round(float(survey.frequencies_hz[index]), 4),
+            round(float(survey.frequencies_hz[index] * survey.frequency_sds[index]), 5),
+            round(float(survey.damping_ratios[index]), 4),
+            round(float(fitted_hz[index]), 4),
+            _along(rows_m[rows], measured[rows, index] / peak),
+            _along(places * survey.girder.span_m, curves[:, order - 1] / peak),
+        )
+        modes.append(mode)
+    return tuple(modes)
+
+
+def _along(positions_m: Floats, values: Floats) -> AlongSpan:
+    return AlongSpan(tuple(positions_m.round(3).tolist()), tuple(values.round(3).tolist()))

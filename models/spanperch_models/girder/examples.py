@@ -1,0 +1,83 @@
+"""Training examples, made on the fly.
+
+Simulating a whole inspection takes a thousand times as long as solving a beam. So a pool of
+simulated inspections supplies realistic layouts and measurement errors, and each example puts a
+fresh random beam, with fresh noise, under one of them.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from spanperch_core.arrays import Floats
+from spanperch_core.bridge import PAPER_GIRDER, Girder, Vehicle
+from spanperch_core.crack import Crack, compliance_of, decay_length
+from spanperch_models.girder import beam, priors
+from spanperch_models.girder.pass_checks import examine_visit
+from spanperch_models.girder.signature import PLAIN, Instrument
+from spanperch_models.girder.survey import survey_modes
+from spanperch_sim.conditions import ASBUILT, FIELD, IDEAL
+from spanperch_sim.inspection import simulate_inspection
+from spanperch_sim.population import TWO_AXLES, draw_configurations, draw_girder
+
+_BEAMS_A_VISIT = 8
+_AS_BUILT_SHARE = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class PooledVisit:
+    girder: Girder
+    instrument: Instrument
+
+
+def simulate_pooled_visit(seed: int) -> PooledVisit | None:
+    """None if no pass of it could be used."""
+    rng = np.random.default_rng([seed, 1])
+    girder = draw_girder(rng) if rng.random() < 0.6 else PAPER_GIRDER
+    configurations = draw_configurations(girder.span_m, rng, 6) if rng.random() < 0.7 else None
+    conditions = (FIELD, ASBUILT, IDEAL)[rng.choice(3, p=(0.7, 0.25, 0.05))]
+    vehicle = TWO_AXLES if rng.random() < 0.3 else Vehicle((rng.uniform(3e3, 1e4),))
+    crack = Crack(rng.uniform(0.05, 0.95) * girder.span_m, rng.uniform(0, 40))
+    recording = simulate_inspection(
+        girder, [crack], configurations, vehicle, conditions, int(rng.integers(1 << 62))
+    )
+    passages, _ = examine_visit(recording.passes, girder, vehicle)
+    if not passages:
+        return None
+    return PooledVisit(girder, Instrument.of(survey_modes(passages, girder, vehicle))[0])
+
+
+def draw_batch(
+    pool: Sequence[PooledVisit], size: int, rng: np.random.Generator
+) -> tuple[Floats, Floats, Floats]:
+    """Sequences, and the place and severity of each one's worst crack, both from 0 to 1."""
+    visits = rng.integers(len(pool), size=max(size // _BEAMS_A_VISIT, 1))
+    sequences, places, severities = zip(*(_draw_beams(pool[k], rng) for k in visits), strict=True)
+    return np.concatenate(sequences), np.concatenate(places), np.concatenate(severities)
+
+
+def _draw_beams(visit: PooledVisit, rng: np.random.Generator) -> tuple[Floats, Floats, Floats]:
+    girder, instrument, count = visit.girder, visit.instrument, _BEAMS_A_VISIT
+    places = rng.uniform(0.04, 0.96, (count, 2))
+    worst_pct = rng.uniform(3, 93, count) * (rng.random(count) > 0.07)
+    # Faint cracks are the hard ones, so they come more often.
+    worst_pct *= np.where(rng.random(count) < 0.25, 0.35, 1)
+    second_pct = worst_pct * rng.uniform(0, 0.9, count) * (rng.random(count) < 0.1)
+    spread = beam.crack_softness(places, decay_length(girder.depth_m / girder.span_m))
+    softness = np.vecmat(compliance_of(np.stack([worst_pct, second_pct], axis=1)), spread)
+    properties = np.zeros((count, beam.PROPERTY_COUNT))
+    if rng.random() < _AS_BUILT_SHARE:
+        logs = rng.normal(priors.property_means(girder), 0.8 * priors.PROPERTY_SD, properties.shape)
+        properties = np.exp(logs @ priors.TO_PROPERTIES.T)
+        waves = rng.normal(0, priors.UNEVENNESS_SD, (count, len(priors.UNEVENNESS_SD)))
+        softness += rng.random() * waves @ beam.wave_softness(len(priors.UNEVENNESS_SD))
+    features = beam.beam_modes(properties, softness).features
+    noise = rng.uniform(0.6, 1.3, (count, 1))
+    errors = np.nan_to_num(instrument.frequency_sds, posinf=0) * rng.standard_t(
+        6, (count, beam.MAX_ORDER)
+    )
+    misfits = (features - PLAIN).reshape(count, -1) @ instrument.matrix.T
+    misfits += noise * rng.normal(size=misfits.shape)
+    sequences = instrument.sequences(features[:, 0] + noise * errors, misfits)
+    return sequences, places[:, 0], worst_pct / 100

@@ -1,0 +1,188 @@
+"""Fit many hypotheses at once to one or two surveys, and weigh each by its evidence.
+
+The fit is Gauss-Newton on the posterior; the evidence is Laplace's approximation at its peak.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+from scipy.linalg import block_diag
+
+from spanperch_core.arrays import Floats
+from spanperch_core.crack import decay_length
+from spanperch_models.girder import beam, priors
+from spanperch_models.girder.hypothesis import (
+    COMPLIANCE,
+    FIRST_CRACK,
+    LOCATION,
+    BeamKind,
+    Hypothesis,
+    visit_map,
+)
+from spanperch_models.girder.likelihood import Likelihood
+
+_MOST_STEPS = 14
+_SETTLED = 0.1  # the gain in cost that is not worth another step
+_HOPELESS = 30.0  # cost above the best
+_visit_map = cache(visit_map)
+
+
+class Problem:
+    """`likelihoods` are this visit's and then, if there is one, the baseline's."""
+
+    def __init__(self, likelihoods: Sequence[Likelihood], reference: Hypothesis) -> None:
+        self.likelihoods = likelihoods
+        self.girder = likelihoods[0].survey.girder
+        self.decay = decay_length(self.girder.depth_m / self.girder.span_m)
+        matrix = block_diag(*(each.matrix for each in likelihoods))
+        target = np.concatenate([each.target for each in likelihoods])
+        spread = sum(each.log_spread for each in likelihoods)
+        # Unevenness is small, so it is linear, and is integrated out. Both visits share it.
+        waves = beam.wave_softness(len(priors.UNEVENNESS_SD)) * priors.UNEVENNESS_SD[:, None]
+        effects = matrix @ self._softening(reference, waves, in_baseline=True)
+        directions, sizes, _ = np.linalg.svd(effects, full_matrices=False)
+        whiten = np.eye(len(matrix)) - directions * (1 - (1 + sizes**2) ** -0.5) @ directions.T
+        self._whiten = whiten
+        self._even = matrix, target, spread
+        self._uneven = whiten @ matrix, whiten @ target, spread + np.log1p(sizes**2).sum() / 2
+
+    @property
+    def freedoms(self) -> int:
+        return sum(each.freedoms for each in self.likelihoods)
+
+    def fit(self, starts: Iterable[Hypothesis], best_cost: float = np.inf) -> list[Hypothesis]:
+        """Starts that cannot come near `best_cost`, or the best among them, are left early."""
+        batches = defaultdict(list)
+        for start in starts:
+            batches[start.kind, len(start.cells)].append(start)
+        return [fitted for batch in batches.values() for fitted in self._fit(batch, best_cost)]
+
+    def frequency_scores(self, fitted: Hypothesis) -> list[Floats]:
+        """Each visit's frequency misfits, in standard deviations."""
+        residuals = self._linearised(fitted.kind, fitted.values[None])[0][0]
+        if fitted.kind is BeamKind.AS_BUILT:
+            residuals = self._whiten @ residuals  # once more, for what unevenness leaves
+        firsts = np.cumsum([0, *(len(each.target) for each in self.likelihoods)])
+        pairs = zip(firsts, self.likelihoods, strict=False)
+        return [residuals[first : first + len(each.survey.orders)] for first, each in pairs]
+
+    def added_crack(
+        self, fitted: Hypothesis, locations: Floats, old: bool
+    ) -> tuple[Floats, Floats]:
+        """The compliance of one more small crack at each location, and its standard deviation."""
+        matrix = self._data(fitted.kind)[0]
+        residuals, jacobian = (a[0] for a in self._linearised(fitted.kind, fitted.values[None]))
+        jacobian = jacobian * fitted.prior(self.girder)[1][:, None]
+        effects = matrix @ self._softening(fitted, beam.crack_softness(locations, self.decay), old)
+        overlap = jacobian @ effects
+        mimicked = np.linalg.solve(jacobian @ jacobian.T + np.eye(len(jacobian)), overlap)
+        information = np.maximum((effects**2).sum(axis=0) - (overlap * mimicked).sum(axis=0), 1e-9)
+        return residuals @ effects / information, information**-0.5
+
+    def _data(self, kind: BeamKind) -> tuple[Floats, Floats, float]:
+        return self._uneven if kind is BeamKind.AS_BUILT else self._even
+
+    def _softening(self, hypothesis: Hypothesis, softness: Floats, in_baseline: bool) -> Floats:
+        """[feature of each visit, pattern]"""
+        changes = []
+        for visit in range(len(self.likelihoods)):
+            modes = _visit_modes(hypothesis.kind, hypothesis.values[None], visit, self.decay)[0]
+            change = modes.softening_changes(softness[None]).reshape(len(softness), -1).T
+            changes.append(change if in_baseline or not visit else 0 * change)
+        return np.vstack(changes)
+
+    def _linearised(self, kind: BeamKind, values: Floats) -> tuple[Floats, Floats]:
+        """Residuals, [hypothesis, datum], and the model's slopes, [hypothesis, number, datum]."""
+        matrix, target, _ = self._data(kind)
+        count, cracks = len(values), (values.shape[1] - FIRST_CRACK) // 3
+        features, slopes = [], []
+        for visit in range(len(self.likelihoods)):
+            modes, visit_features, softness = _visit_modes(kind, values, visit, self.decay)
+            changes = np.zeros((count, 7 + 2 * cracks, *visit_features.shape[1:]))
+            changes[:, 0, 0] = 1
+            if kind is not BeamKind.AS_DRAWN:
+                changes[:, 1:7] = modes.property_changes()
+            if cracks:
+                changes[:, 7:] = modes.softening_changes(softness)
+            features.append(visit_features.reshape(count, -1))
+            slopes.append(
+                _visit_map(cracks, visit > 0).T @ changes.reshape(count, 7 + 2 * cracks, -1)
+            )
+        jacobian = np.concatenate(slopes, axis=2).reshape(-1, matrix.shape[1]) @ matrix.T
+        return target - np.hstack(features) @ matrix.T, jacobian.reshape(count, -1, len(matrix))
+
+    def _fit(self, starts: list[Hypothesis], best_cost: float) -> list[Hypothesis]:
+        kind = starts[0].kind
+        means, sds = np.array([start.prior(self.girder) for start in starts]).swapaxes(0, 1)
+        values = np.array([start.values for start in starts])
+        count, size = values.shape
+        costs, gains, reach = np.full(count, np.inf), np.zeros(count), np.ones(count)
+        steps, hessians = np.zeros((count, size)), np.tile(np.eye(size), (count, 1, 1))
+        active = np.arange(count)
+        for done in range(_MOST_STEPS):
+            trial = _stepped(values[active], steps[active] * reach[active, None])
+            residuals, jacobian = self._linearised(kind, trial)
+            scores = (trial - means[active]) / sds[active]
+            trial_costs = (residuals**2).sum(axis=1) + (scores**2).sum(axis=1)
+            better = trial_costs < costs[active]
+            moved = active[better]
+            reach[active] = np.where(better, np.minimum(2 * reach[active], 1), reach[active] / 3)
+            jacobian = jacobian[better] * sds[moved, :, None]
+            downhill = np.matvec(jacobian, residuals[better]) - scores[better]
+            hessians[moved] = jacobian @ jacobian.mT + np.eye(size)
+            newton = np.linalg.solve(hessians[moved], downhill[..., None])[..., 0]
+            values[moved], costs[moved] = trial[better], trial_costs[better]
+            steps[moved], gains[moved] = newton * sds[moved], np.vecdot(newton, downhill)
+            best_cost = min(best_cost, costs.min())
+            hopeful = costs - gains * (2 if done < 2 else 1.2) < best_cost + _HOPELESS
+            active = active[(hopeful & (gains * reach > _SETTLED))[active]]
+            if not len(active):
+                break
+        evidences = -(costs + np.linalg.slogdet(hessians)[1]) / 2 - self._data(kind)[2]
+        sds = sds * np.sqrt(np.diagonal(np.linalg.inv(hessians), 0, 1, 2))
+        return [
+            replace(start, values=v, cost=cost, log_evidence=evidence + start.log_odds, sds=sd)
+            for start, v, cost, evidence, sd in zip(
+                starts, values, costs, evidences, sds, strict=True
+            )
+        ]
+
+
+def visit_features(hypothesis: Hypothesis, visit: int, decay: float) -> Floats:
+    """The hypothesis's modes on this visit (0) or the baseline (1)."""
+    features: Floats = _visit_modes(hypothesis.kind, hypothesis.values[None], visit, decay)[1][0]
+    return features
+
+
+def _visit_modes(
+    kind: BeamKind, values: Floats, visit: int, decay: float
+) -> tuple[beam.BeamModes, Floats, Floats]:
+    """The modes, their features, and the softness's slopes by crack location and log compliance."""
+    cracks = (values.shape[1] - FIRST_CRACK) // 3
+    numbers = values @ _visit_map(cracks, visit > 0).T
+    properties = np.exp(numbers[:, 1:7]) * (kind is not BeamKind.AS_DRAWN)
+    if kind is BeamKind.WITHOUT_SHEAR:
+        properties[:, :2] = 0
+    locations, compliances = numbers[:, 7 : 7 + cracks], np.exp(numbers[:, 7 + cracks :, None])
+    softness = compliances * beam.crack_softness(locations, decay)
+    modes = beam.beam_modes(properties, softness.sum(axis=1))
+    features = modes.features
+    features[:, 0] += numbers[:, :1]
+    sliding = compliances * beam.crack_softness_slope(locations, decay)
+    return modes, features, np.concatenate([sliding, softness], axis=1)
+
+
+def _stepped(values: Floats, steps: Floats) -> Floats:
+    """Take a step, shortened to where the linear model can hold."""
+    limits = np.full(values.shape[1], 1.0)
+    limits[LOCATION], limits[COMPLIANCE] = 0.05, np.inf
+    steps = steps / np.maximum(np.abs(steps / limits).max(axis=1, keepdims=True), 1)
+    # The modes are nearly linear in a crack's compliance, not in its log.
+    steps[:, COMPLIANCE] = np.log1p(np.clip(steps[:, COMPLIANCE], -0.8, 6))
+    moved: Floats = values + steps
+    moved[:, LOCATION] = np.clip(moved[:, LOCATION], 0.002, 0.998)
+    moved[:, COMPLIANCE] = np.clip(moved[:, COMPLIANCE], -6, 4.6)
+    return moved

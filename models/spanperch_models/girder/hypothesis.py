@@ -1,0 +1,126 @@
+"""One account of a girder: a kind of beam, some cracks, and the numbers that go with them.
+
+The numbers are logs (but for crack locations) with independent normal priors: the stiffness, the
+six of `priors.PROPERTY_SD`, five drifts since the baseline, then three for each crack.
+"""
+
+from dataclasses import dataclass, field, replace
+from enum import Enum
+from typing import Self
+
+import numpy as np
+
+from spanperch_core.arrays import Floats
+from spanperch_core.bridge import Girder
+from spanperch_core.finding import CrackHistory
+from spanperch_models.girder import priors
+
+CELLS = 40  # the uniform prior on a crack's location is a sum of this many Gaussians
+FIRST_CRACK = 12
+LOCATION, COMPLIANCE, GROWTH = (slice(FIRST_CRACK + k, None, 3) for k in range(3))
+_GROWTH = {"new": (14.0, 0.01), "unchanged": (0.0, 0.04), "grown": (1.0, 0.7)}
+_HISTORY_ODDS = {"new": 1.0, "unchanged": 0.6, "grown": 0.25}
+_CRACK_ODDS = (1.0, 0.6, 0.3, 0.2)  # of each count, including the orders of its cracks
+
+
+class BeamKind(Enum):
+    """The values are prior probabilities."""
+
+    AS_DRAWN = 0.3  # Euler-Bernoulli, even, on rigid pins
+    WITHOUT_SHEAR = 0.03  # the same on real supports
+    AS_BUILT = 0.67  # uneven, with shear, on real supports
+
+
+class Drift(Enum):
+    """What changed between visits. The sds are of modulus, mass, bearings, restraint, rotary."""
+
+    MODULUS = (0.75, (0.08, 0.005, 0.01, 0.02, 0.005))
+    EVERYTHING = (0.25, (0.12, 0.08, 0.25, 0.25, 0.05))
+
+
+@dataclass(frozen=True, eq=False)
+class Hypothesis:
+    kind: BeamKind
+    drift: Drift
+    cells: tuple[int, ...]
+    histories: tuple[CrackHistory, ...]
+    values: Floats
+    # What a fit found. `cost` is the squared misfit of the data and the priors together.
+    cost: float = np.inf
+    log_evidence: float = -np.inf
+    sds: Floats = field(default_factory=lambda: np.empty(0))
+
+    @classmethod
+    def intact(cls, girder: Girder, kind: BeamKind, drift: Drift) -> Self:
+        blank = cls(kind, drift, (), (), np.empty(0))
+        return replace(blank, values=blank.prior(girder)[0])
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        return self.kind, self.drift, *sorted(zip(self.cells, self.histories, strict=True))
+
+    @property
+    def locations(self) -> Floats:
+        return self.values[LOCATION]
+
+    @property
+    def compliances(self) -> Floats:
+        return np.exp(self.values[COMPLIANCE])
+
+    @property
+    def log_odds(self) -> float:
+        odds = self.kind.value * self.drift.value[0] * _CRACK_ODDS[len(self.cells)]
+        return float(np.log(odds * np.prod([_HISTORY_ODDS[h] / CELLS for h in self.histories])))
+
+    def prior(self, girder: Girder) -> tuple[Floats, Floats]:
+        """Means and standard deviations."""
+        properties = priors.property_means(girder)
+        if self.kind is BeamKind.WITHOUT_SHEAR:
+            properties[:2] -= 8
+        means = [0, *properties, 0, 0, 0, 0, 0]
+        sds = [priors.STIFFNESS_SD, *priors.PROPERTY_SD, *self.drift.value[1]]
+        for cell, history in zip(self.cells, self.histories, strict=True):
+            means += [(cell + 0.5) / CELLS, priors.CRACK_MEAN, _GROWTH[history][0]]
+            sds += [0.6 / CELLS, priors.CRACK_SD, _GROWTH[history][1]]
+        return np.array(means), np.array(sds)
+
+    def with_crack(self, location: float, compliance: float, history: CrackHistory = "new") -> Self:
+        crack = [location, np.log(compliance), _GROWTH[history][0]]
+        cell = int(np.clip(location * CELLS, 0, CELLS - 1))
+        return type(self)(
+            self.kind,
+            self.drift,
+            (*self.cells, cell),
+            (*self.histories, history),
+            np.append(self.values, crack),
+        )
+
+    def without_crack(self, index: int) -> Self:
+        return type(self)(
+            self.kind,
+            self.drift,
+            self.cells[:index] + self.cells[index + 1 :],
+            self.histories[:index] + self.histories[index + 1 :],
+            np.delete(self.values, FIRST_CRACK + 3 * index + np.arange(3)),
+        )
+
+    def without_cracks(self) -> Self:
+        return type(self)(self.kind, self.drift, (), (), self.values[:FIRST_CRACK])
+
+
+def visit_map(crack_count: int, is_baseline: bool) -> Floats:
+    """From a hypothesis's numbers to one visit's: its log frequency scale, the logs of the beam's
+    properties, then each crack's location, then each crack's log compliance."""
+    matrix = np.zeros((7 + 2 * crack_count, FIRST_CRACK + 3 * crack_count))
+    matrix[0, 0] = 0.5
+    matrix[1:7, 1:7] = priors.TO_PROPERTIES
+    identity = np.eye(crack_count)
+    matrix[7 : 7 + crack_count, LOCATION] = matrix[7 + crack_count :, COMPLIANCE] = identity
+    if is_baseline:
+        matrix[7 + crack_count :, GROWTH] = -identity
+        # A stiffer beam finds the same bearings softer, and the same restraint weaker.
+        matrix[0, 7:9] = 0.5, -0.5
+        matrix[2, [8, 11]] = -1, 1
+        matrix[3:5, [7, 9]] = 1, 1
+        matrix[5:7, [7, 10]] = -0.6, 1
+    return matrix

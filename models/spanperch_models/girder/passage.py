@@ -1,0 +1,128 @@
+"""A pass cut down to its crossing and ring-down, with its clocks put right."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.fft import irfft
+from scipy.special import ndtr
+
+from spanperch_core.arrays import Floats
+from spanperch_core.bridge import Girder, Vehicle
+from spanperch_core.recording import Pass
+from spanperch_models.girder.drive import Drive, strongest_frequency
+from spanperch_models.girder.priors import CLOCK_SD_S
+from spanperch_models.girder.traces import Band, Traces
+
+_FIRST_MODE_WIDTH = 0.45  # of its band, as a share of its frequency
+_FIRST_MODE_RANGE = (0.45, 1.7)  # as a share of the drawings' frequency
+_KEPT_CYCLES = 60
+_LEAD_IN_S = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Passage:
+    """A pass cut to its crossing. Times count from the start of `traces`."""
+
+    source: Pass
+    traces: Traces
+    entry_s: float
+    exit_s: float
+    frequency_hz: float
+    delay_sd_s: Floats
+
+    @property
+    def ring_down_cycles(self) -> float:
+        return (self.traces.duration_s - self.exit_s) * self.frequency_hz
+
+    @cached_property
+    def tail(self) -> Traces:
+        """The later, quieter part of the ring-down."""
+        end_s = self.traces.duration_s
+        return self.traces.between(self.exit_s + 0.3 * (end_s - self.exit_s), end_s)
+
+    @cached_property
+    def _tail_density(self) -> tuple[Floats, Floats]:
+        return self.tail.density()
+
+    def noise_density(self, centre_hz: float) -> Floats:
+        """Each channel's one-sided noise density near a frequency."""
+        frequencies_hz, density = self._tail_density
+        near = np.abs(frequencies_hz - centre_hz) < max(centre_hz / 2, 150 * frequencies_hz[1])
+        median = np.median(density[:, near], axis=1)
+        noise: Floats = np.maximum(median / np.log(2), 1e-12 * density.max() + 1e-30)
+        return noise
+
+    @cached_property
+    def loaded_s(self) -> tuple[float, float]:
+        """The crossing itself. `entry_s` and `exit_s` are about a cycle wider, to be safe.
+
+        The higher modes jump as the last axle leaves, which times it far better than the first.
+        """
+        cycle_s, rate_hz = 1 / self.frequency_hz, self.traces.rate_hz
+        high_pass = ndtr(self.traces.frequencies_hz * cycle_s - 6.5)
+        power = (irfft(self.traces.spectra * high_pass) ** 2).sum(axis=0)
+        energy = np.cumsum(power)
+        window = max(round(0.3 * cycle_s * rate_hz), 1)
+        tried = np.arange(-round(2 * cycle_s * rate_hz), 0) + round(self.exit_s * rate_hz)
+        before, at, after = (energy.take(tried + k * window, mode="clip") for k in (-1, 0, 1))
+        jumps = (after - at) / (at - before + 1e-300)
+        is_clear = jumps.max() > 1.1 + 6 / np.sqrt(window * len(self.traces.channels))
+        leaving_s = tried[jumps.argmax()] / rate_hz if is_clear else self.exit_s
+        return self.entry_s + cycle_s, leaving_s
+
+    def first_mode(self) -> Band:
+        """Its ring-down alone: the vehicle shifts this mode while it is on the span."""
+        band = self.traces.band(self.frequency_hz, _FIRST_MODE_WIDTH * self.frequency_hz)
+        free = band.times_s > self.exit_s + 0.8 * band.step_s
+        return replace(
+            band, times_s=band.times_s[free], values=band.values[:, free], spoilt=band.spoilt[free]
+        )
+
+
+def find_passage(
+    source: Pass, traces: Traces, girder: Girder, vehicle: Vehicle | None
+) -> Passage | None:
+    """None if no vehicle crossed."""
+    first_hz = strongest_frequency(
+        traces, *np.multiply(_FIRST_MODE_RANGE, girder.first_frequency_hz)
+    )
+    if first_hz is None:
+        return None
+    band = traces.band(first_hz, _FIRST_MODE_WIDTH * first_hz)
+    drives = [Drive.of(band)]
+    if not drives[0].is_clear and (
+        second_hz := strongest_frequency(traces, 3 * first_hz, 6 * first_hz)
+    ):
+        # On a long span, it is the second mode that the wheels' hop drives.
+        drives.append(Drive.of(traces.band(second_hz, _FIRST_MODE_WIDTH * first_hz)))
+    crossing_s = None if drives[0].is_clear else (vehicle or Vehicle()).crossing_s(girder.span_m)
+    driven_s = [time_s for drive in drives for time_s in drive.interval_s(crossing_s)]
+    if not driven_s:
+        return None
+    entry_s, exit_s = min(driven_s), max(driven_s)
+    free = band.values[:, band.times_s > exit_s] * ~band.spoilt[band.times_s > exit_s]
+    turn = np.vdot(free[:, :-1], free[:, 1:]) * np.exp(-2j * np.pi * first_hz * band.step_s)
+    frequency_hz = first_hz + np.angle(turn) / (2 * np.pi * band.step_s)
+    start_s = max(entry_s - _LEAD_IN_S, 0)
+    traces = traces.between(start_s, exit_s + _KEPT_CYCLES / frequency_hz)
+    return Passage(
+        source, traces, entry_s - start_s, exit_s - start_s, frequency_hz, traces.delays_s
+    )
+
+
+def synchronised(passage: Passage) -> Passage:
+    """The first mode is in phase along the span, so its phase shows each clock's error."""
+    band = passage.first_mode()
+    values = band.values[:, ~band.spoilt]
+    noise = passage.noise_density(passage.frequency_hz) * band.noise_gain_hz
+    energy = (np.abs(values) ** 2).sum(axis=1)
+    angular = 2 * np.pi * passage.frequency_hz
+    lags_s = -np.angle(values @ values[energy.argmax()].conj()) / angular
+    variances = noise / (2 * energy * angular**2)
+    stated = np.array([c.clock_sd_s or CLOCK_SD_S for c in passage.traces.channels]) ** 2
+    lags_s -= np.average(lags_s, weights=1 / (variances + stated))
+    priors = np.maximum(stated, lags_s**2 - 9 * variances)
+    trust = priors / (priors + variances)
+    traces = replace(passage.traces, delays_s=lags_s * trust)
+    return replace(passage, traces=traces, delay_sd_s=np.sqrt(variances * trust))

@@ -1,0 +1,198 @@
+"""Look through the accounts of a girder, with none to three cracks, for all that fit."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+
+from spanperch_core.arrays import Floats
+from spanperch_core.crack import decay_length
+from spanperch_core.finding import CrackHistory
+from spanperch_models.girder.fit import Problem, visit_features
+from spanperch_models.girder.hypothesis import CELLS, BeamKind, Drift, Hypothesis
+from spanperch_models.girder.likelihood import Allowance, Leftovers, Likelihood
+from spanperch_models.girder.survey import Survey
+
+MAX_CRACKS = 3
+_GRID = (np.arange(CELLS) + 0.5) / CELLS
+_ROUGH = Allowance(frequency=1e-3, shape=0.012, position_m=0.1)
+_POSITION_SDS_M = (0.0, 0.06, 0.14, 0.3)
+_DOUBT_OF_POSITIONS = 2.5  # log odds against each wider spread
+_SUGGESTIVE = 2.5  # standard deviations for one more crack to be worth fitting
+_OUT_OF_THE_RACE = 14.0  # log evidence below the best
+_HISTORIES: tuple[CrackHistory, ...] = ("new", "unchanged", "grown")
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """`hypotheses` are in order of evidence."""
+
+    problem: Problem
+    hypotheses: list[Hypothesis]
+    allowance: Allowance
+
+    @property
+    def best(self) -> Hypothesis:
+        return self.hypotheses[0]
+
+    @property
+    def misfit(self) -> float:
+        """The mean square error, as a multiple of what the surveys' own errors would give."""
+        return self.best.cost / max(self.problem.freedoms, 1) * self.allowance.noise_factor**2
+
+    def fitted_frequencies_hz(self) -> Floats:
+        """This visit's, with the unevenness that the fit inferred."""
+        likelihood = self.problem.likelihoods[0]
+        misfits = self.problem.frequency_scores(self.best)[0] * likelihood.frequency_sds
+        return likelihood.survey.frequencies_hz * np.exp(-misfits)
+
+    def leftovers(self, visit: int) -> Leftovers:
+        features = visit_features(self.best, visit, self.problem.decay)
+        return self.problem.likelihoods[visit].leftovers(features)
+
+
+def search(surveys: Sequence[Survey], guess: tuple[float, float] | None = None) -> Outcome:
+    """`surveys` are this visit's and the baseline's. `guess` is a crack's location and compliance.
+
+    The likelihood is linear about a reference beam, so a rough search first finds a good one.
+    """
+    girder = surveys[0].girder
+    starts = [Hypothesis.intact(girder, kind, Drift.EVERYTHING) for kind in BeamKind]
+    starts = [start.with_crack(*guess) for start in starts] if guess else starts
+    offsets = [np.zeros(len(survey.positions_m)) for survey in surveys]
+    outcome = _refitted(surveys, starts[0], offsets, _ROUGH, starts)
+    outcome = _explored(_recentred(outcome, _ROUGH), [Drift.EVERYTHING], stride=2)
+    drifts = list(Drift) if len(surveys) > 1 else [Drift.EVERYTHING]
+    for _ in range(3):
+        before = outcome.best
+        outcome = _explored(_with_fair_allowance(outcome), drifts, stride=1)
+        if _alike(before, outcome.best, girder.depth_m / girder.span_m):
+            break
+    return outcome
+
+
+def _strength(hypothesis: Hypothesis, depth: float) -> float:
+    """About the largest share by which its cracks can lower a frequency."""
+    added = 2 * decay_length(depth) * hypothesis.compliances.sum()
+    return float(added / (1 + 2 * added))
+
+
+def _alike(before: Hypothesis, after: Hypothesis, depth: float) -> bool:
+    """Whether the first was a good enough reference for the second."""
+    strengths = _strength(before, depth), _strength(after, depth)
+    if max(strengths) < 0.02:
+        return True
+    moved = (
+        np.abs(before.locations[:, None] - after.locations).min(axis=1, initial=1).max(initial=0)
+    )
+    return bool(moved < 0.04 and abs(strengths[0] - strengths[1]) < 0.25 * max(strengths))
+
+
+def _refitted(
+    surveys: Sequence[Survey],
+    reference: Hypothesis,
+    offsets: Sequence[Floats],
+    allowance: Allowance,
+    starts: Iterable[Hypothesis],
+) -> Outcome:
+    girder = surveys[0].girder
+    decay = decay_length(girder.depth_m / girder.span_m)
+    likelihoods = [
+        Likelihood(survey, visit_features(reference, visit, decay), offsets[visit], allowance)
+        for visit, survey in enumerate(surveys)
+    ]
+    problem = Problem(likelihoods, reference)
+    return Outcome(problem, _ranked(problem.fit(starts)), allowance)
+
+
+def _recentred(outcome: Outcome, allowance: Allowance) -> Outcome:
+    """Linearise again about the best, and refit the leader of each kind of beam."""
+    surveys = [each.survey for each in outcome.problem.likelihoods]
+    offsets = [outcome.leftovers(visit).offsets_m for visit in range(len(surveys))]
+    leaders = {h.kind: h for h in reversed(outcome.hypotheses)}.values()
+    return _refitted(surveys, outcome.best, offsets, allowance, leaders)
+
+
+def _with_fair_allowance(outcome: Outcome) -> Outcome:
+    """Allow for a crack's true shape, for perches further off than stated, and for misfit."""
+    girder = outcome.problem.girder
+    strength = _strength(outcome.best, girder.depth_m / girder.span_m)
+    floor = outcome.best.log_evidence - 2 * _OUT_OF_THE_RACE
+    outcome = replace(outcome, hypotheses=[h for h in outcome.hypotheses if h.log_evidence > floor])
+    allowance = Allowance(frequency=0.006 * strength, shape=0.015 * strength)
+    fairest = _recentred(outcome, allowance)
+    for position_m in _POSITION_SDS_M[1:]:
+        wider = _recentred(fairest, replace(allowance, position_m=position_m))
+        if wider.best.log_evidence < fairest.best.log_evidence + _DOUBT_OF_POSITIONS:
+            break
+        fairest = _recentred(wider, wider.allowance) if position_m > 0.1 else wider
+    if fairest.misfit > 1.3:
+        fairest = _recentred(fairest, replace(fairest.allowance, noise_factor=fairest.misfit**0.5))
+    return fairest
+
+
+def _explored(outcome: Outcome, drifts: Sequence[Drift], stride: int) -> Outcome:
+    problem = outcome.problem
+    found: dict[tuple[object, ...], Hypothesis] = {}
+
+    def consider(starts: Iterable[Hypothesis]) -> None:
+        fresh = {start.key: start for start in starts}
+        best_cost = min((h.cost for h in found.values()), default=np.inf)
+        for fitted in problem.fit(fresh.values(), best_cost):
+            if fitted.key not in found or fitted.cost < found[fitted.key].cost:
+                found[fitted.key] = fitted
+
+    seeds = [replace(seed, drift=drift) for seed in outcome.hypotheses for drift in drifts]
+    consider(seeds)
+    for seed in seeds:
+        bare = seed.without_cracks()
+        size = max(seed.compliances.max(initial=0), 0.15)
+        history = seed.histories[seed.compliances.argmax()] if seed.cells else "new"
+        consider([bare, *(bare.with_crack(x, size, history) for x in _GRID[::stride])])
+    for count in range(MAX_CRACKS + 1):
+        rivals = _ranked(h for h in found.values() if len(h.cells) == count)
+        best = _ranked(found.values())[0]
+        if not rivals or (
+            count > len(best.cells) and rivals[0].log_evidence < best.log_evidence - 3
+        ):
+            break
+        if count:
+            consider(_variations(rivals[0], len(problem.likelihoods) > 1, stride))
+        if count < MAX_CRACKS:
+            consider(_extensions(problem, rivals[0], stride))
+    return replace(outcome, hypotheses=_ranked(found.values()))
+
+
+def _extensions(problem: Problem, base: Hypothesis, stride: int) -> Iterable[Hypothesis]:
+    """One more crack, wherever the misfit hints at one; beside the mirror of a lone crack too."""
+    histories = _HISTORIES[: len(problem.likelihoods)]
+    bases = [base]
+    if len(base.cells) == 1:
+        mirror = 1 - base.locations[0], base.compliances[0], base.histories[0]
+        bases.append(base.without_cracks().with_crack(*mirror))
+    for history in histories if base.cells else histories[1:]:
+        sizes, sds = problem.added_crack(base, _GRID, old=history != "new")
+        if (sizes / sds).max() > _SUGGESTIVE:
+            for each, index in product(bases, range(0, CELLS, 2 if base.cells else stride)):
+                yield each.with_crack(_GRID[index], np.clip(sizes[index], 0.1, 1.5), history)
+
+
+def _variations(base: Hypothesis, has_baseline: bool, stride: int) -> Iterable[Hypothesis]:
+    """Each crack moved a little, mirrored, or given another history."""
+    cracks = list(zip(base.locations, base.compliances, base.histories, strict=True))
+    for flips in product((False, True), repeat=len(cracks)):
+        mirrored = base.without_cracks()
+        for flip, (x, size, history) in zip(flips, cracks, strict=True):
+            mirrored = mirrored.with_crack(1 - x if flip else x, size, history)
+        yield mirrored
+    for index, (x, size, history) in enumerate(cracks):
+        rest = base.without_crack(index)
+        for other in _HISTORIES if has_baseline else [history]:
+            if len(cracks) > 1 or other != history:
+                near = np.minimum(np.abs(_GRID - x), np.abs(_GRID + x - 1)) < 0.07 / stride
+                yield from (rest.with_crack(place, size, other) for place in _GRID[near])
+
+
+def _ranked(hypotheses: Iterable[Hypothesis]) -> list[Hypothesis]:
+    return sorted(hypotheses, key=lambda hypothesis: -hypothesis.log_evidence)
