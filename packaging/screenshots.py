@@ -118,7 +118,6 @@ def acquire(camera: Camera) -> None:
         camera.take("lobby", False)
         page.view.next_button.click()
         camera.wait(lambda: page.view.next_button.text().startswith("Release"))
-        page.view.detect.setChecked(False)
         camera.take("acquire", theme=SUNLIGHT)
         page.finish()
     page.desk.folder.visits()[0].unlink()  # one pass was enough for the picture
@@ -127,7 +126,7 @@ def acquire(camera: Camera) -> None:
 def review(camera: Camera, folder: BridgeFolder) -> None:
     window, girder = camera.window, folder.description.girder
     assert girder is not None
-    for years_ago, cracks in ((2, ()), (1, (Crack(3.2, 20),)), (0, (Crack(3.2, 38),))):
+    for years_ago, cracks in ((2, ()), (1, (Crack(3.2, 25),)), (0, (Crack(3.2, 40),))):
         when = datetime.now(UTC) - timedelta(days=365 * years_ago)
         visit = replace(simulate_inspection(girder, cracks, seed=3), recorded_at=when)
         write_recording(visit, Path("visit.h5"), force=True)
@@ -166,7 +165,7 @@ def demo(camera: Camera) -> None:
     page.form.plant(2.5, 40)
     camera.take("demo-form", False)
     page.form.run_button.click()
-    camera.wait(lambda: page.demo.progress().fraction > 0.33)
+    camera.wait(lambda: page.demo.progress().fraction > 0.3)
     camera.take("demo-live", False)
     camera.settle()
     camera.window.pages["Result"].reveal_button.click()

@@ -13,6 +13,7 @@ from spanperch.station.station import Station
 from spanperch.station.visit import Visit
 from spanperch.station.visit_plan import VisitPlan, configurations_left
 from spanperch_core.bridge import Girder
+from spanperch_core.errors import require_between
 
 # Passes made days apart would mix two temperatures, and so two bridges, into one visit.
 RESUMABLE_FOR = timedelta(hours=24)
@@ -41,9 +42,18 @@ def load_pass_checks() -> None:
     importlib.import_module("spanperch_models.analysis")
 
 
-def begin_visit(station: Station, folder: BridgeFolder, resume: Path | None = None) -> Visit:
+def begin_visit(
+    station: Station,
+    folder: BridgeFolder,
+    resume: Path | None = None,
+    temperature_c: float | None = None,
+) -> Visit:
     if resume:
         return Visit.resume(station, resume)
     vehicle = folder.vehicle if isinstance(folder.bridge, Girder) else None
-    plan = VisitPlan(plan_for(folder).configurations, folder.bridge, vehicle)
+    noted = {}
+    if temperature_c is not None:
+        require_between("the temperature", temperature_c, -60, 80, "°C")
+        noted["temperature_c"] = temperature_c
+    plan = VisitPlan(plan_for(folder).configurations, folder.bridge, vehicle, attributes=noted)
     return Visit(station, plan, folder.new_visit_path())

@@ -9,7 +9,9 @@ import numpy as np
 
 from spanperch.replay import ReplayFeed
 from spanperch.station.feed import Chunk, Feed
+from spanperch.tla_map import entry_s
 from spanperch_core.arrays import Floats
+from spanperch_core.recording import Channel, Pass
 from spanperch_core.tla import DEFAULT_CUTOFF_HZ, LiveTla
 
 _MOST_LAG_S = 0.25
@@ -133,6 +135,18 @@ class Traces:
         paced_s = earlier_s + (self._pulled_at - earlier_at) * pace
         self.now_s = min(max(paced_s, end_s - _MOST_LAG_S), end_s)
         return self.now_s != earlier_s
+
+    def entry_s(self, after_s: float) -> float | None:
+        """When a vehicle came onto the deck, if one has since then."""
+        channels = []
+        for sensor, trace in self.by_sensor.items():
+            kept = trace.history()
+            gaps = np.flatnonzero(np.isnan(kept.acceleration_m_s2))
+            first = max(round((after_s - kept.start_s) * kept.rate_hz), gaps.max(initial=-1) + 1)
+            start_s = kept.start_s + first / kept.rate_hz
+            channels.append(Channel(sensor, kept.acceleration_m_s2[first:], kept.rate_hz, start_s))
+        found_s = entry_s(Pass("", tuple(channels)))
+        return None if found_s is None else found_s + min(each.start_s for each in channels)
 
     def set_cutoff(self, cutoff_hz: float | None) -> None:
         self.cutoff_hz = cutoff_hz

@@ -16,12 +16,13 @@ class Unit:
     symbol: str
     size_si: float
     decimals: int
+    reading_at_zero: float = 0.0
 
     def of(self, value_si: float) -> float:
-        return value_si / self.size_si
+        return value_si / self.size_si + self.reading_at_zero
 
     def to_si(self, value: float) -> float:
-        return value * self.size_si
+        return (value - self.reading_at_zero) * self.size_si
 
     def number(self, value_si: float) -> str:
         """Without a thousands separator, which half the world reads as a decimal point."""
@@ -46,6 +47,7 @@ class Units:
     density: Unit
     mass: Unit
     speed: Unit
+    temperature: Unit
 
 
 SI = Units(
@@ -58,6 +60,7 @@ SI = Units(
     density=Unit("kg/m³", 1, 0),
     mass=Unit("kg", 1, 0),
     speed=Unit("km/h", 1 / 3.6, 1),
+    temperature=Unit("°C", 1, 1),
 )
 US = Units(
     "US",
@@ -69,6 +72,7 @@ US = Units(
     density=Unit("lb/ft³", _POUND_KG / _FOOT_M**3, 1),
     mass=Unit("lb", _POUND_KG, 0),
     speed=Unit("mph", 5280 * _FOOT_M / 3600, 1),
+    temperature=Unit("°F", 5 / 9, 1, 32),
 )
 UNITS = {units.name: units for units in (SI, US)}
 

@@ -1,6 +1,8 @@
 """A recording opened for review: analysing it, correcting it, and signing off a finding."""
 
+import contextlib
 import hashlib
+import os
 import shutil
 import threading
 from collections.abc import Callable
@@ -38,7 +40,7 @@ _writing = threading.Lock()
 class Case:
     """Opening one writes nothing. An analysis is a draft until something is saved with it.
 
-    The baseline is the one given, or else the one that the recording's bridge folder names.
+    The baseline is the one given, or else its bridge folder's, or else the one last used.
     """
 
     def __init__(self, path: Path, baseline: Path | None = None) -> None:
@@ -69,8 +71,13 @@ class Case:
 
     @property
     def baseline(self) -> Path | None:
-        own = self.folder.baseline if self.folder else None
-        return self.chosen_baseline or (own if own and own.name != self.path.name else None)
+        if self.chosen_baseline:
+            return self.chosen_baseline
+        if self.folder:
+            own = self.folder.baseline
+            return own if own and own.name != self.path.name else None
+        used = self.latest and self.latest.baseline_path
+        return self.path.parent / used if isinstance(used, str) else None
 
     @property
     def is_quick_to_analyse(self) -> bool:
@@ -91,11 +98,16 @@ class Case:
             else self.review.assessment
         )
 
-    def analyse(self, progress: Callable[[float], None] = lambda _: None) -> Revision:
-        """Changes nothing, so it may run on any thread. Give the result to `add`."""
+    def analyse(
+        self, progress: Callable[[float], None] = lambda _: None, baseline: Path | None = None
+    ) -> Revision:
+        """Changes nothing, so it may run on any thread. Give the result to `add`.
+
+        A baseline that was asked for must be usable. One that was only found is left out if not.
+        """
         from spanperch_models.analysis import analyze
 
-        corrections, path = self.review.corrections, self.baseline
+        corrections, path = self.review.corrections, baseline or self.baseline
         corrected = corrections.applied_to(self.recording)
         progress(0.3)
         finding, note = None, ""
@@ -103,15 +115,19 @@ class Case:
             try:
                 finding = analyze(corrected, self._read_baseline(path))
             except InputError as error:
-                if self.chosen_baseline:
+                if baseline or self.chosen_baseline:
                     raise
-                note, path = f"The bridge's baseline was not used: {error}", None
+                cause = str(error).replace(f"{path.parent}{os.sep}", "")
+                note, path = f"The baseline was not used. {cause}", None
         finding = finding or analyze(corrected)
         progress(0.9)
-        revision = self.revision_of(finding, corrections)
-        return replace(
-            revision, baseline_sha256=sha256_of(path) if path else None, baseline_note=note
-        )
+        revision = replace(self.revision_of(finding, corrections), baseline_note=note)
+        if path is None:
+            return revision
+        with contextlib.suppress(ValueError):  # on another drive, it is not remembered
+            route = Path(os.path.relpath(path, self.path.parent)).as_posix()
+            revision = replace(revision, baseline_path=route)
+        return replace(revision, baseline_sha256=sha256_of(path))
 
     def _read_baseline(self, path: Path) -> Recording:
         baseline, ours = corrected_recording(path), self.recording.bridge
@@ -153,6 +169,8 @@ class Case:
             return "The corrections have changed since this analysis."
         elif revision.baseline_note and not self.chosen_baseline:
             baseline = None
+        elif baseline and not self.chosen_baseline and not baseline.is_file():
+            baseline = None  # analysing again without it would only lose information
         if baseline and sha256_of(baseline) != revision.baseline_sha256:
             return "The baseline has changed since this analysis."
         return ""

@@ -137,7 +137,7 @@ def is_bridge_folder(path: Path) -> bool:
 
 def file_stem(name: str) -> str:
     """A name in any script, without what a file system would refuse or misread."""
-    return re.sub(r"""[\s\x00-\x1f<>:"'/\\|?*.=&]+""", "-", name)[:50].strip("-") or "bridge"
+    return re.sub(r"""[\s\x00-\x1f<>:"'/\\|?*.,;=&]+""", "-", name)[:50].strip("-") or "bridge"
 
 
 def _by_kind(bridge: Bridge) -> dict[str, Any]:

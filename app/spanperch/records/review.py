@@ -110,6 +110,7 @@ class Revision:
     recording_sha256: str
     software: str
     baseline_sha256: str | None = None
+    baseline_path: str | None = None  # from the recording's folder
     baseline_note: str = ""
     sign_off: SignOff | None = None
 

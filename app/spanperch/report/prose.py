@@ -100,6 +100,8 @@ def description_facts(recording: Recording, units: Units) -> list[tuple[str, str
             ("Section", section),
             ("Material", f"Modulus {modulus}, density {units.density.text(bridge.density_kg_m3)}"),
         ]
+    if isinstance(temperature_c := recording.attributes.get("temperature_c"), int | float):
+        facts.append(("Temperature", units.temperature.text(temperature_c)))
     if isinstance(bridge, Frame):
         facts.append(("Pier heights", ", ".join(map(units.length.text, bridge.pier_heights_m))))
     else:

@@ -174,9 +174,10 @@ class MainWindow(QMainWindow):
         return step
 
     def _update_bar(self) -> None:
-        desk = self.desk
+        desk, acquire = self.desk, self.pages.get("Acquire")
         needs = {
-            **dict.fromkeys(("Plan", "Acquire"), desk.folder),
+            "Plan": desk.folder,
+            "Acquire": desk.folder or (acquire and acquire.connected),
             **dict.fromkeys(("Result", "Replay", "Modes"), desk.case),
             "Bridge": desk.folder or self.step == "Bridge",
             "Folder": desk.listed,
@@ -189,7 +190,10 @@ class MainWindow(QMainWindow):
         self.simulated_badge.setVisible(
             self.steps[self.step].isEnabled() and self.pages[self.step].simulated
         )
-        self.hold_button.setVisible("Acquire" in self.pages and self.pages["Acquire"].connected)
+        self.hold_button.setVisible(bool(acquire and acquire.connected))
+        self.steps["Acquire"].setText(
+            "Acquire ⚠" if acquire and acquire.needs_attention else "Acquire"
+        )
         title = desk.folder.bridge.identity if desk.folder else desk.case and desk.case.path.name
         self.setWindowTitle(f"{title} – Spanperch" if title else "Spanperch")
 

@@ -1,5 +1,6 @@
 """The small parts that every view is built from. Users' text never becomes markup in any."""
 
+import html
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar
 
@@ -181,6 +182,8 @@ class _SortedCell(QTableWidgetItem):
         super().__init__(cell if isinstance(cell, str) else cell[0])
         self.key: tuple[int, Any] = (1, cell.casefold()) if isinstance(cell, str) else (0, cell[1])
         self.index = index
+        if len(self.text()) > 40:  # it may be cut short; a tool tip would read markup
+            self.setToolTip(f"<p>{html.escape(self.text())}</p>")
 
     def __lt__(self, other: QTableWidgetItem) -> bool:
         return isinstance(other, _SortedCell) and self.key < other.key

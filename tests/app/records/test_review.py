@@ -47,6 +47,14 @@ def test_a_signed_finding_stays_and_analysing_again_adds_a_revision(cli, cracked
     assert cracked.read_bytes() == raw
 
 
+def test_a_loose_recording_remembers_its_baseline_and_survives_losing_it(cli, cracked, visits):
+    write_recording(visits[0], earlier := cracked.with_name("earlier.h5"))
+    assert cli("review", cracked, "--baseline", earlier)[0] == 0
+    assert Case(cracked).baseline == earlier
+    earlier.unlink()
+    assert Case(cracked).current().finding.baseline == "earlier.h5"
+
+
 def test_two_open_copies_do_not_lose_a_signature(cracked):
     first, second = Case(cracked), Case(cracked)
     first.assess(inspector="Ana")

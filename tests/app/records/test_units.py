@@ -14,6 +14,7 @@ from spanperch_core.errors import InputError
     ("unit", "one_si"),
     [
         (US.length, 0.3048),
+        (US.temperature, -17.222222),
         (US.modulus, 6.894757e6),
         (US.density, 16.01846),
         (US.speed, 0.44704),

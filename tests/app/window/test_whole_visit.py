@@ -79,6 +79,7 @@ def test_from_an_empty_window_to_a_signed_pdf(person, fleet, qtbot, tmp_path):
 
     page = connect(person, link, 5)
     assert window.simulated_badge.isVisible()
+    person.type(page.view.temperature, "-3,5")
     person.press(page.view.next_button)
     follow_instructions(person, page, lambda: page.view.next_button.text() == "See the result")
     assert sum(question.startswith("Release drone") for question in person.asked) == 4 + 5
@@ -107,6 +108,7 @@ def test_from_an_empty_window_to_a_signed_pdf(person, fleet, qtbot, tmp_path):
         *("Rust staining at the soffit.", "Revision 1, signed off", "SIMULATED DATA"),
         f"{crack.severity_pct:.1f}%",
         "from North",
+        "Temperature -3.5 °C",
         hashlib.sha256(folder.baseline.read_bytes()).hexdigest(),
     ):
         assert expected in text

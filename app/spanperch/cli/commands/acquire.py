@@ -25,6 +25,7 @@ _POLL_S = 0.1
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="FOLDER")
     add_links(parser, "udpin:127.0.0.1:14550")
+    parser.add_argument("--temperature", type=float, metavar="CELSIUS", help="of the deck")
     parser.add_argument("--new", action="store_true", help="do not resume an interrupted visit")
     parser.add_argument("--by-hand", action="store_true", help="do not detect crossings")
     parser.add_argument("--reverse", action="store_true", help="enter at the second abutment")
@@ -45,7 +46,9 @@ def run(arguments: argparse.Namespace) -> None:
     with (
         stop_on_signal() as stop,
         Station(arguments.link, station_key()) as station,
-        begin_visit(station, folder, stopped.path if stopped else None) as visit,
+        begin_visit(
+            station, folder, stopped.path if stopped else None, arguments.temperature
+        ) as visit,
     ):
         visit.detect, visit.direction = not arguments.by_hand, -1 if arguments.reverse else 1
         _converse(visit, stop)

@@ -103,13 +103,13 @@ def frequency_shifts(change: ModalChange) -> Figure:
     def draw(canvas: Canvas, rect: QRectF) -> None:
         theme, modes = canvas.theme, change.modes
         reach = 1.1 * max([1.0, *(abs(m.shift_pct) + 2 * m.shift_sd_pct for m in modes)])
-        across = Scale(-reach, reach, rect.left() + 76, rect.right() - 76)
+        across = Scale(-reach, reach, rect.left() + 68, rect.right() - 64)
         down = Scale(-0.5, max(len(modes), 1) - 0.5, rect.top() + 4, rect.bottom() - 38)
         for tick in round_ticks(-reach, reach, across.pixels / 56):
             x = across(tick)
             canvas.line([(x, down.start), (x, down.end)], theme.grid if tick else theme.muted)
             canvas.text(x, down.end + 10, f"{tick:+g}%" if tick else "0", CENTRE, theme.muted, 11)
-        words = "Frequency shift since the baseline, ± 2 standard deviations"
+        words = "Frequency shift, ± 2 standard deviations"
         y = rect.bottom() - 9
         canvas.text(rect.center().x(), y, words, CENTRE, theme.muted, 11, room=rect.width())
         for index, mode in enumerate(modes):

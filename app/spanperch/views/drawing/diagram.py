@@ -10,6 +10,7 @@ from spanperch.views.drawing.frame import draw_frame
 from spanperch.views.drawing.girder import draw_girder, draw_sensors
 from spanperch.views.drawing.scene import Scene
 from spanperch_core.bridge import Frame, Girder
+from spanperch_core.finding import AlongSpan
 from spanperch_core.recording import Recording
 
 _MOST_UNPLACED = 32
@@ -40,7 +41,7 @@ def finding_diagram(scene: Scene) -> Figure:
         strip = QRectF(rect.left(), rect.bottom() - height, rect.width(), height)
         if limit:
             title = "Detection limit: the smallest stiffness loss that this visit would find"
-            if new := finding.new_damage_limit_pct:
+            if new := _where_lower(finding.new_damage_limit_pct, limit):
                 title += " (dashed: if new)"
             draw_along_span(canvas, strip, girder.span_m, title, limit, 1, theme.accent, new)
             strip.translate(0, -height)
@@ -57,6 +58,14 @@ def recorded_scene(recording: Recording) -> Scene:
     """The bridge, with a mark wherever a sensor sat."""
     points = {c.point or c.position_m for one in recording.passes for c in one.channels}
     return Scene(recording.bridge, points, points)
+
+
+def _where_lower(new: AlongSpan | None, limit: AlongSpan) -> AlongSpan | None:
+    """New damage is also found wherever any damage would be. None if the baseline adds nothing."""
+    if new is None or new.positions_m != limit.positions_m:
+        return new
+    values = tuple(map(min, new.values, limit.values))
+    return None if values == limit.values else AlongSpan(new.positions_m, values)
 
 
 def _draw_undescribed(canvas: Canvas, rect: QRectF, scene: Scene) -> None:

@@ -1,14 +1,14 @@
 """What a bridge diagram shows, and the marks that girders and frames share."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from PySide6.QtCore import QRectF
 
 from spanperch.views.drawing.canvas import CENTRE, LEFT, RIGHT, Canvas, Scale, text_width
 from spanperch.wording import abutment_names
-from spanperch_core.bridge import Bridge, Vehicle
+from spanperch_core.bridge import Bridge, Girder, Vehicle
 from spanperch_core.crack import Crack
 from spanperch_core.finding import Finding, PierState
 
@@ -36,6 +36,13 @@ class Scene:
     finding: Finding | None = None
     planted_cracks: tuple[Crack, ...] = ()
     planted_piers: tuple[PierState, ...] = ()
+
+    def driven_for(self, elapsed_s: float) -> "Scene":
+        """With the vehicle where its stated speed puts it, this long after it entered."""
+        if not (self.vehicle and isinstance(self.bridge, Girder)):
+            return self
+        on_span = -0.03 < elapsed_s / self.vehicle.crossing_s(self.bridge.span_m) < 1.03
+        return replace(self, vehicle_m=elapsed_s * self.vehicle.speed_m_s) if on_span else self
 
 
 def draw_perch(canvas: Canvas, x: float, y: float, measured: bool, radius: float = 4) -> None:

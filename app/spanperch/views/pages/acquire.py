@@ -17,6 +17,7 @@ from spanperch.station.keys import key_path, station_key
 from spanperch.station.orders import Ticket
 from spanperch.station.station import Station
 from spanperch.station.visit import Visit
+from spanperch.station.visit_state import drone_warnings
 from spanperch.views.drawing.plan import plan_scene
 from spanperch.views.pages.link_picker import LinkPicker
 from spanperch.views.pages.page import Desk, Page, ask_to_save
@@ -44,6 +45,7 @@ class AcquirePage(Page):
         self._interrupted: Interrupted | None = None
         self._holds: list[Ticket] = []
         self._simulated = False
+        self.needs_attention = False
         self._hold_key = HoldKey(self, self.hold_pressed.emit)
         self.picker, self.view = LinkPicker(), VisitBoard()
         self.picker.connect_button.clicked.connect(self._connect)
@@ -135,7 +137,7 @@ class AcquirePage(Page):
         if self.station:
             self.station.close()
         self.station, self._holds, self._simulated = None, [], False
-        self.desk.visit_under_way = False
+        self.desk.visit_under_way = self.needs_attention = False
         self.view.follow(None)
         self.view.board.plots.watch(None)
         self._stack.setCurrentWidget(self.picker)
@@ -152,10 +154,12 @@ class AcquirePage(Page):
             if self.station is not station:
                 return
             try:
-                self.view.follow(begin_visit(station, folder, resume))
+                noted = self.view.temperature
+                temperature_c = noted.value() if noted.text().strip() else None
+                self.view.follow(begin_visit(station, folder, resume, temperature_c))
             except InputError as error:
                 return self.busy.say(str(error), "danger")
-            self.desk.visit_under_way = True
+            self.desk.folder, self.desk.visit_under_way = folder, True
             self._poll()
 
         self.busy.start("Getting ready", lambda _: load_pass_checks(), loaded)
@@ -196,6 +200,9 @@ class AcquirePage(Page):
         if not self._simulated and any(drone.simulated for drone in drones):
             self._simulated = True
             self.changed.emit()
+        if self.needs_attention != any(map(drone_warnings, drones)):
+            self.needs_attention = not self.needs_attention
+            self.changed.emit()
         self._report_holds()
         if visit := self.visit:
             state = visit.state()
@@ -224,7 +231,10 @@ class AcquirePage(Page):
             self.view.offer(("Go to the plan", lambda: self.go.emit("Plan")))
             return board.instruct("Choose a plan first.", "", 0)
         needed = len(plan.batteries)
-        detail = " ".join([f"{heard} heard; the plan uses {needed}.", *station.notices()[-2:]])
+        count = (
+            f"{counted(heard, 'drone')} heard; the plan for {folder.bridge.identity} uses {needed}."
+        )
+        detail = " ".join([count, *station.notices()[-2:]])
         words = (
             "The drones are ready. Begin the visit." if heard >= needed else "Switch on the drones."
         )

@@ -1,5 +1,7 @@
 """Plant cracks, choose the noise and the link's faults, and watch the inspection find them."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedWidget
 
@@ -10,6 +12,7 @@ from spanperch.records.review import Corrections
 from spanperch.station.demo import Demo
 from spanperch.views.background import Progress
 from spanperch.views.drawing.plan import plan_scene
+from spanperch.views.drawing.scene import Scene
 from spanperch.views.live_board import LiveBoard
 from spanperch.views.pages.demo_form import DemoForm
 from spanperch.views.pages.page import Desk, Page, Planted
@@ -28,6 +31,10 @@ class DemoPage(Page):
         self.form.run_button.clicked.connect(self._run_form)
         self.stop_button = button("Stop the demo", self.busy.cancel)
         self.board = LiveBoard(self.stop_button)
+        self.board.plots.ticked.connect(self._drive)
+        self._scene = Scene(None)
+        self._pass_began_s = 0.0
+        self._entry_s: float | None = None
         self._stack = QStackedWidget()
         self._stack.addWidget(self.form)
         self._stack.addWidget(self.board)
@@ -74,7 +81,21 @@ class DemoPage(Page):
         self.board.instruct(progress.message, detail, progress.fraction)
         self.board.drones.show_drones(demo.drones())
         scene = plan_scene(settings.girder, demo.plan.configurations, progress.configuration)
-        self.board.diagram.show_scene(scene)
+        self._scene = replace(scene, vehicle=settings.vehicle)
+        traces = self.board.plots.traces
+        if progress.stage != "crossing":
+            self._entry_s = None
+            self._pass_began_s = traces.end_s if traces else 0.0
+        elif traces and self._entry_s is None:
+            self._entry_s = traces.entry_s(self._pass_began_s)
+        self._drive()
+
+    def _drive(self) -> None:
+        traces = self.board.plots.traces
+        if traces and self._entry_s is not None:
+            self.board.diagram.show_scene(self._scene.driven_for(traces.now_s - self._entry_s))
+        else:
+            self.board.diagram.show_scene(self._scene)
 
     def _finished(self, case: Case | None) -> None:
         if case and self.demo:

@@ -23,7 +23,7 @@ class Evidence(QTabWidget):
         self.change_summary, self.limits = Paragraphs(), Paragraphs()
         caption = Paragraphs("small")
         caption.setText(prose.TLA_CAPTION)
-        changes = column(self.change_summary, (row((self.changes, 1), (self.shifts, 1)), 100), None)
+        changes = column(self.change_summary, (row((self.changes, 3), (self.shifts, 2)), 100), None)
         self._tabs = {
             "Piers": panel(column(self.piers, margin=8)),
             "Mode shapes": panel(column(self.shapes, margin=8)),

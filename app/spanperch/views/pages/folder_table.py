@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTabWidget
 
@@ -16,16 +17,17 @@ from spanperch.views.modal.history_view import HistoryView
 from spanperch.views.pages.page import RECORDINGS, Desk, Page, ask_for_folder, ask_to_open
 from spanperch.views.quantities import current_units
 from spanperch.views.theme import current_theme, themes
-from spanperch.views.widgets import Cell, Table, button, column, label, row, scrolling
+from spanperch.views.widgets import Cell, Table, button, column, label, panel, row, scrolling
 from spanperch.wording import counted, short_finding
 from spanperch_core.errors import InputError
 
+_FILL_MS = 1000
 _HEADINGS = (
     "Bridge",
     "Recording",
     "Date",
     "Verdict",
-    "Simulated?",
+    "Data",
     "Baseline",
     "Revision",
     "Finding",
@@ -57,13 +59,16 @@ class FolderPage(Page):
         self.baseline_button = button("Use as the baseline", self._use_as_baseline)
         self.add_button = button("Add a recording…", self._add_recording)
         self.reports_button = button("Write all reports…", self._write_reports)
+        self._footer = panel(row((self._summary, 1), self.baseline_button, self.open_button))
         self.busy.stopped.connect(self._show_entries)
+        self._filling = QTimer(self, interval=_FILL_MS)
+        self._filling.timeout.connect(self._show_entries)
         themes.changed.connect(self._show_entries)
         self.lay_out(
             row((self._title, 1), self.add_button, self.reports_button),
             self.busy,
             (self.tabs, 1),
-            row((self._summary, 1), self.baseline_button, self.open_button),
+            self._footer,
         )
 
     @property
@@ -88,6 +93,7 @@ class FolderPage(Page):
         if self._bridge:
             self.tabs.addTab(self._history_tab, "Frequencies over time")
         self._show_entries()
+        self._filling.start()
         self.busy.start(
             "Analysing each recording",
             lambda progress: found.extend(survey(listed, progress, known)),
@@ -103,6 +109,7 @@ class FolderPage(Page):
             self.open_path.emit(entry.path)
 
     def _show_history(self, tab: int) -> None:
+        self._footer.setVisible(not tab)
         if not (tab and (folder := self._bridge)):
             return
         self.history.busy.start(
@@ -118,8 +125,11 @@ class FolderPage(Page):
         return None if index is None else self.entries[index]
 
     def _show_entries(self) -> None:
-        entries = list(self.entries)
+        if not self.busy.busy:
+            self._filling.stop()
+        entries, chosen = list(self.entries), self.table.currentRow()
         self.table.show_rows([self._cells(entry) for entry in entries])
+        self.table.selectRow(chosen)
         self.table.setColumnHidden(0, self._bridge is not None)
         theme = current_theme()
         colours = {_VERDICTS[verdict][0]: theme.colour(tone) for verdict, tone in TONES.items()}
@@ -141,7 +151,7 @@ class FolderPage(Page):
         return [
             *start,
             _VERDICTS[finding.verdict],
-            "Simulated" if finding.simulated else "–",
+            "Simulated" if finding.simulated else "",
             "Is the baseline" if is_baseline else finding.baseline or "–",
             f"{revision.number}, {'signed' if revision.sign_off else 'draft'}",
             short_finding(finding, current_units()),

@@ -44,7 +44,10 @@ class LinkPicker(QWidget):
     def list_links(self) -> None:
         ports = serial_ports()
         serial = [
-            (f"{device},{baud}", f"Serial, {description}: {use}")
+            (
+                f"{device},{baud}",
+                f"Serial port, for {use}" + f" ({description})" * (description != "n/a"),
+            )
             for device, description in ports
             for baud, use in _BAUD_RATES
         ]

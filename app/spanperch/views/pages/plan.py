@@ -66,7 +66,9 @@ class PlanPage(Page):
         self.missions_button = button("Missions…", self._open_missions)
         self.acquire_button = button("Go to the drones", self._acquire, "primary")
         self._spacing_box = captioned("Spacing between perches", self.spacing)
+        self._title = label(role="title", wrap=True)
         self._settings = card(
+            self._title,
             row((self._spacing_box, 2), (captioned("Drones", self.drones), 1)),
             self.keep_apart,
             self.repeat_button,
@@ -75,7 +77,6 @@ class PlanPage(Page):
             self._vehicle,
             self.notice,
             None,
-            title="Plan the visit",
         )
         self._settings.setFixedWidth(340)
         stepper = row(self._step_title, None, self.previous_button, self.next_button)
@@ -105,6 +106,7 @@ class PlanPage(Page):
         bridge, chosen = folder.bridge, folder.description.plan
         if isinstance(bridge, Girder):
             self.spacing.set_values(chosen.spacing_m or bridge.span_m / 10)
+        self._title.setText(bridge.identity)
         self.drones.setCurrentText(str(chosen.drones))
         self.keep_apart.setChecked(chosen.keep_apart)
         for part in (self._spacing_box, self._compare_card, self._vehicle, self.missions_button):

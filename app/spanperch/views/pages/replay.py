@@ -17,7 +17,7 @@ from spanperch.views.pages.page import CasePage, Desk
 from spanperch.views.quantities import QuantityField, current_units
 from spanperch.views.widgets import Notice, button, captioned, card, choice, column, label, row
 from spanperch.wording import place_text
-from spanperch_core.bridge import Frame, Girder
+from spanperch_core.bridge import Frame
 from spanperch_core.errors import InputError
 from spanperch_core.recording import Pass
 
@@ -155,10 +155,8 @@ class ReplayPage(CasePage):
         feed, scene = self.feed, self._scene
         if feed.current is not self._shown_pass:
             return self._show_pass()
-        if self._entry_s is not None and scene.vehicle and isinstance(scene.bridge, Girder):
-            elapsed_s = feed.time_s - self._entry_s
-            if -0.03 < elapsed_s / scene.vehicle.crossing_s(scene.bridge.span_m) < 1.03:
-                scene = replace(scene, vehicle_m=elapsed_s * scene.vehicle.speed_m_s)
+        if self._entry_s is not None:
+            scene = scene.driven_for(feed.time_s - self._entry_s)
         self.diagram.show_scene(scene)
         self.play_button.setText("Pause" if feed.playing else "Play")
         self._clock.setText(f"{feed.time_s:.2f} of {feed.duration_s:.2f} s")

@@ -93,8 +93,9 @@ class ResultPage(CasePage):
     def refresh(self) -> None:
         case = self.case
         if case is not self._shown_case:
-            self.busy.cancel()
             self._shown_case, self.revision, self._tla = case, None, None
+            self.busy.cancel()
+            self.busy.say()
             self.reveal_button.setChecked(False)
         if not self.busy.busy and (case.latest or case.is_quick_to_analyse):
             self._load(self.revision or case.latest)
@@ -103,9 +104,9 @@ class ResultPage(CasePage):
     def finish(self) -> None:
         self.assessment.save()
 
-    def analyse(self) -> None:
+    def analyse(self, baseline: Path | None = None) -> None:
         self.assessment.save()
-        self._load(None)
+        self._load(None, baseline)
 
     def sign_off(self) -> None:
         case, revision = self.case, self.revision
@@ -143,12 +144,12 @@ class ResultPage(CasePage):
 
         self.busy.start("Writing the report", lambda _: write_report(report, target, agreed), saved)
 
-    def _load(self, revision: Revision | None) -> None:
+    def _load(self, revision: Revision | None, baseline: Path | None = None) -> None:
         """Show a revision, or a new analysis for None."""
         case = self.case
 
         def work(progress: Progress) -> _Loaded:
-            shown = revision or case.analyse(progress)
+            shown = revision or case.analyse(progress, baseline)
             outdated = case.why_outdated(shown) if revision and revision == case.latest else ""
             return (
                 shown,
@@ -167,7 +168,7 @@ class ResultPage(CasePage):
     def _loaded(
         self, case: Case, revision: Revision, tla: TlaMap | None, outdated: str, is_new: bool
     ) -> None:
-        if case is not self.desk.case:
+        if case is not self._shown_case:
             return
         first = self.revision is None
         self.revision, self._tla = case.add(revision) if is_new else revision, tla
@@ -182,10 +183,10 @@ class ResultPage(CasePage):
             self.busy.say(f"This analysis is shown but not saved: {error}", "warning")
         self._draw()
         if first:
-            self.evidence.show_tab()
+            self.evidence.show_tab("Data quality" if revision.finding.pass_faults else None)
 
     def _draw(self) -> None:
-        if (case := self.desk.case) is None:
+        if (case := self._shown_case) is None:
             return
         revision, recording = self.revision, case.recording
         self.title.setText(case.name)
@@ -241,8 +242,7 @@ class ResultPage(CasePage):
     def _choose_baseline(self) -> None:
         title = "Compare with an earlier recording of this bridge"
         if path := ask_to_open(self, title, RECORDINGS, self.case.path.parent):
-            self.case.chosen_baseline = path
-            self.analyse()
+            self.analyse(path)
 
     def _plan_closer(self) -> None:
         if not (self.case.folder and self.revision):

@@ -13,9 +13,9 @@ from spanperch.station.visit_state import VisitState
 from spanperch.views.drawing.plan import plan_scene
 from spanperch.views.live_board import LiveBoard
 from spanperch.views.pages.drone_orders import PerchDialog, ask_release
-from spanperch.views.quantities import current_units
+from spanperch.views.quantities import QuantityField, current_units
 from spanperch.views.theme import Tone
-from spanperch.views.widgets import button, choice, column, confirm, panel, row
+from spanperch.views.widgets import button, captioned, choice, column, confirm, panel, row
 from spanperch.wording import abutment_names, with_local_lengths
 from spanperch_core.errors import InputError
 
@@ -46,9 +46,12 @@ class VisitBoard(QWidget):
         )
         self.leave_button = button("")
         self._crossing_tools = panel(column(self.detect, self.direction, spacing=2))
+        self.temperature = QuantityField("Temperature", "temperature")
+        self.temperature.setPlaceholderText("Not noted")
+        self._before = captioned("Deck temperature, for comparing visits", self.temperature)
         self.board = LiveBoard(
             row(self.other_button, self.next_button),
-            column(self._crossing_tools, self.leave_button),
+            column(self._before, self._crossing_tools, self.leave_button),
         )
         self.board.drones.added.connect(self._give_menu)
         self.setLayout(column(self.board))
@@ -67,6 +70,7 @@ class VisitBoard(QWidget):
     def follow(self, visit: Visit | None) -> None:
         self.visit = visit
         self._crossing_tools.setVisible(bool(visit and visit.plan.crossed))
+        self._before.setVisible(visit is None)
         self.direction.clear()
         for name, sign in zip(
             abutment_names(visit.plan.bridge if visit else None), (1, -1), strict=True
