@@ -19,7 +19,7 @@ class ArduCopter:
         self.parameters = {"FS_OPTIONS": 16, "FLIGHT_OPTIONS": 0}
         self.armed, self.mode, self.battery_pct, self.healthy = False, 0, 80, True
         self.mission, self.commands = [], []
-        self.refuses = self.shifts_items = False
+        self.refuses = self.shifts_items = self.idling = False
         self._loss, self._rng = loss, random.Random(1)
         self._expected = 0
         self._peer = None
@@ -43,6 +43,7 @@ class ArduCopter:
             if time.monotonic() > report_at:
                 report_at = time.monotonic() + 0.05
                 self._mav.heartbeat_send(2, 3, 128 * self.armed | 1, self.mode, 3 + self.armed)
+                self._mav.extended_sys_state_send(0, 2 - self.idling)
                 self._mav.sys_status_send(
                     3, 3, 1 + 2 * self.healthy, 0, 0, 0, self.battery_pct, *[0] * 6
                 )

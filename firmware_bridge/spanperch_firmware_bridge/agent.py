@@ -121,6 +121,12 @@ class Agent:
                 downlink.send_new(blocks)
             expected = blocks.stop
 
+    def sign_off(self) -> None:
+        """Tell the station that no more will come, so that it does not wait out an outage."""
+        self._source.ended = True
+        self._report_now()
+        self._send_status(time.monotonic())
+
     def resend_one(self) -> bool:
         return any([downlink.resend_one() for downlink in self._downlinks.values()])  # noqa: C419
 
@@ -219,3 +225,6 @@ def run_agents(endpoint: Endpoint, agents: Sequence[Agent], stop: threading.Even
                 turn = served[-1] + 1
         endpoint.flush()
         endpoint.wait(tick_at - time.monotonic())
+    for agent in 3 * list(agents):
+        agent.sign_off()
+        endpoint.flush()

@@ -10,6 +10,8 @@ from spanperch_firmware_bridge.sources import CraftState
 from spanperch_firmware_bridge.wire import AGENT_COMPONENT, Order, Outcome
 
 LOWEST_BATTERY_PCT = 20
+_TELEMETRY = (mavlink.MAVLINK_MSG_ID_SYS_STATUS, mavlink.MAVLINK_MSG_ID_EXTENDED_SYS_STATE)
+_TELEMETRY_EVERY_US = 200_000
 _STALE_S = 3.0
 _RETRY_S = 0.5
 _TRIES = 8
@@ -51,16 +53,20 @@ class AutopilotCraft:
     def state(self) -> CraftState:
         self._listen()
         heartbeat = self._fresh(mavlink.MAVLINK_MSG_ID_HEARTBEAT)
-        health = self._fresh(mavlink.MAVLINK_MSG_ID_SYS_STATUS)
-        if health is None and time.monotonic() > self._ask_at:
+        health, flight = map(self._fresh, _TELEMETRY)
+        if (health is None or flight is None) and time.monotonic() > self._ask_at:
             self._ask_at = time.monotonic() + 1
-            self._send(mavlink.MAV_CMD_SET_MESSAGE_INTERVAL, mavlink.MAVLINK_MSG_ID_SYS_STATUS, 5e5)
+            for message_id in _TELEMETRY:
+                self._send(mavlink.MAV_CMD_SET_MESSAGE_INTERVAL, message_id, _TELEMETRY_EVERY_US)
         if heartbeat is None or health is None:
             return CraftState(has_autopilot=True)
         ailing = health.onboard_control_sensors_enabled & ~health.onboard_control_sensors_health
         ready = (
             is_armed(heartbeat)
             and heartbeat.system_status == mavlink.MAV_STATE_ACTIVE
+            # Armed with its motors idling, it would still fall.
+            and flight is not None
+            and flight.landed_state == mavlink.MAV_LANDED_STATE_IN_AIR
             and health.battery_remaining >= LOWEST_BATTERY_PCT
             and not ailing & _NEEDED_TO_FLY
         )
@@ -110,10 +116,7 @@ class AutopilotCraft:
         for frame, _, _ in self._endpoint.receive():
             if (frame.system_id, frame.component_id) != own:
                 continue
-            if (
-                is_autopilot_heartbeat(frame)
-                or frame.message_id == mavlink.MAVLINK_MSG_ID_SYS_STATUS
-            ):
+            if is_autopilot_heartbeat(frame) or frame.message_id in _TELEMETRY:
                 self._latest[frame.message_id] = (time.monotonic(), frame.decode())
             elif frame.message_id == mavlink.MAVLINK_MSG_ID_COMMAND_ACK:
                 self._note_answer(frame.decode())

@@ -167,7 +167,8 @@ def test_release_needs_confirmation_and_a_drone_that_is_ready_to_fly():
         for state in (
             {},
             {"armed": True, "battery_pct": 10},
-            {"healthy": False, "battery_pct": 70},
+            {"idling": True, "battery_pct": 75},
+            {"idling": False, "healthy": False, "battery_pct": 70},
         ):
             become(**state)
             assert "not ready to fly" in refusal(station.release("1", confirmed=True))

@@ -52,6 +52,8 @@ class LiveFeed:
         with self._lock:
             setting = (stream.perch_block, stream.previewing)
             cursor = self._cursors.get(stream)
+            if cursor and cursor.block == stream.next_block:
+                return None
             first = max(stream.next_block - _BEHIND_BLOCKS, stream.status.first_block)
             if cursor and (cursor.setting != setting or cursor.block < first):
                 first, cursor = max(first, cursor.block), None

@@ -11,7 +11,8 @@ from spanperch_firmware_bridge.wire import Order, Outcome
 _REPEAT_S = 0.1
 _UNANSWERED_S = 10.0
 _REFUSALS = {
-    Outcome.NOT_READY_TO_FLY: "it is not ready to fly; arm it, and check its battery and sensors",
+    Outcome.NOT_READY_TO_FLY: "it is not ready to fly; arm it, let its motors take its weight, "
+    "and check its battery and sensors",
     Outcome.AUTOPILOT_REFUSED: "its autopilot refused; the pilot must take over",
     Outcome.AUTOPILOT_SILENT: "its autopilot did not answer; the pilot must take over",
     Outcome.UNSUPPORTED: "it has no autopilot that can do so",

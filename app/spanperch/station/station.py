@@ -243,7 +243,8 @@ class Station:
             asked = np.zeros(wire.RESEND_BLOCKS, np.bool_)
             asked[blocks[blocks < first + wire.RESEND_BLOCKS] - first] = True
             bits = np.packbits(asked, bitorder="little").tobytes()
-            downloading = bool(track and track.sampled)
+            if downloading := bool(track and track.sampled):
+                stream.note_pause()
             self._send(
                 stream, wire.Resend(stream.status.stream, first % wire.WRAP, downloading, bits)
             )

@@ -44,7 +44,7 @@ class Stream:
         self.samples = BlockRing(RING_BLOCKS)
         self.previews = BlockRing(RING_BLOCKS, 1)
         self.absent = BlockMarks(RING_BLOCKS)
-        self.next_block = self.perch_block = self._first_heard_block = status.next_block
+        self.next_block = self.perch_block = self._loss_from_block = status.next_block
         self.previewing = self.rebooted = self.cloned = False
         self.ask_below_block = 0
         self.ask_at = 0.0
@@ -77,8 +77,8 @@ class Stream:
     def note_status(self, status: wire.Status, received: Received) -> None:
         self.heard_at = self._status_at = time.monotonic()
         self.next_block = max(self.next_block, status.next_block)
-        if not self._first_heard_block:
-            self.perch_block = self._first_heard_block = status.next_block
+        if not self._loss_from_block:
+            self.perch_block = self._loss_from_block = status.next_block
         if status.perched_at_ns != self.status.perched_at_ns:
             self.perch_block = self.next_block
         self.status = status
@@ -117,6 +117,11 @@ class Stream:
         self.absent.add(np.arange(max(first, self.next_block - RING_BLOCKS, 0), stop))
         return range(first, stop)
 
+    def note_pause(self) -> None:
+        """Previews that the station itself paused were not lost."""
+        if self.previewing:
+            self._loss_from_block = self.next_block + BLOCKS_PER_S
+
     def recently_missing(self) -> list[int]:
         first = max(self.next_block - BLOCKS_PER_S, self.status.first_block)
         blocks = np.arange(first, self.next_block)
@@ -141,7 +146,7 @@ class Stream:
     def describe(self, clock: ClockSource, clock_sd_s: float) -> DroneStatus:
         status = self.status
         stop = self.next_block - BLOCKS_PER_S // 4  # later blocks may be on their way
-        blocks = np.arange(max(stop - 3 * BLOCKS_PER_S, self._first_heard_block), stop)
+        blocks = np.arange(max(stop - 3 * BLOCKS_PER_S, self._loss_from_block), stop)
         held = self.samples.marks.has(blocks)
         sent = blocks[~self.absent.has(blocks)]
         flowing = len(blocks) and self.silent_s < 1 and not self.has(Flag.ENDED)

@@ -24,7 +24,7 @@ from spanperch_firmware_bridge.wire import BLOCK_SAMPLES, Flag
 
 MAX_PASS_S = 24 * 3600.0
 _REACH_BACK_S = 3.0
-_SILENCE_S = 15.0
+_SILENCE_S = 13.0
 _NO_PROGRESS_S = 6.0
 _PATIENCE_WHEN_STOPPED_S = 2.0
 _FASTEST_AHEAD_S = 120.0
@@ -47,10 +47,10 @@ class Recorder:
     def __exit__(self, *_: object) -> None:
         self.finish()
 
-    def mark_simulated(self) -> None:
-        if not self.about.simulated:
-            self.about = replace(self.about, simulated=True)
-            self.journal.describe(self.about)
+    def describe(self, simulated: bool) -> None:
+        """Once simulated, always so. Saying it again also guards against a damaged first record."""
+        self.about = replace(self.about, simulated=self.about.simulated or simulated)
+        self.journal.describe(self.about)
 
     def finish(self) -> None:
         if not self.journal.file.closed:
@@ -179,8 +179,7 @@ class Take:
             self.tracks[stream] = Track(
                 self._journal, number, name, stream, first, start + self._count, placement
             )
-            if stream.has(Flag.SIMULATED):
-                self._recorder.mark_simulated()
+        self._recorder.describe(any(stream.has(Flag.SIMULATED) for stream in streams))
         self._describe()
 
     def _is_settled(self, track: Track, now: float) -> bool:

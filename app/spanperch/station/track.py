@@ -61,7 +61,7 @@ class Track:
     def shortfall(self) -> str | None:
         if self._moved:
             return "moved during the pass"
-        if not self.sampled:
+        if self.first + self.length < self.stop:
             return "stopped sending before the pass ended"
         lacking = self.length - self.received
         return f"lacks {lacking} samples, which are marked as gaps" if lacking > 0 else None

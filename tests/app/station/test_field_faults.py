@@ -21,6 +21,7 @@ from link_rig import (
 from spanperch.station.simulated_drone import SimulatedClock
 from spanperch.station.station import Station
 from spanperch_firmware_bridge import wire
+from spanperch_firmware_bridge.agent import Agent
 from spanperch_firmware_bridge.framing import Sender, mavlink, payload_of
 from spanperch_firmware_bridge.links import UdpLink
 
@@ -51,7 +52,8 @@ def test_two_drones_with_one_system_id_are_kept_apart(tmp_path, station, device)
     assert "Two drones have system id 1" in "".join(station.notices())
 
 
-def test_a_reboot_mid_pass_starts_a_new_channel_at_the_right_time(tmp_path, station):
+def test_a_reboot_mid_pass_starts_a_new_channel_at_the_right_time(tmp_path, station, monkeypatch):
+    monkeypatch.setattr(Agent, "sign_off", lambda _: None)  # its power is cut
     clocks = [SimulatedClock(1e-6), SimulatedClock(1e-6, offset_ns=-wire.BLOCK_NS * 100)]
     with recording(station, tmp_path / "a.h5", 2.0) as channels:
         sources = [NumberedSource(clocks[0], 10)]
@@ -84,6 +86,14 @@ def test_station_first_gets_the_very_first_sample(tmp_path, station):
         channels.take.done.wait(60)
     assert first_number(channels["1"].samples) == 0
     assert_whole(channels["1"], count=1000)
+
+
+def test_a_drone_that_is_shut_down_mid_pass_says_so(tmp_path, station, monkeypatch):
+    monkeypatch.setattr("spanperch.station.take._SILENCE_S", 1000)
+    with recording(station, tmp_path / "a.h5", 1.0) as channels, drone(to(station)):
+        wait_for(lambda: channels.take.fraction > 0)
+    assert_whole(channels["1"])
+    assert "stopped sending" in channels.take.shortfalls()["1"]
 
 
 def test_drone_first(tmp_path):

@@ -54,7 +54,7 @@ def run(arguments: argparse.Namespace) -> None:
     require_writable(picture, arguments.force)
     if result := _run_aloud(demo):
         print_finding(result.finding, arguments.json)
-        launch.save_result_picture(result.recording, result.finding, picture)
+        launch.save_result_picture(result.recording, result.finding, picture, arguments.force)
         print(f"Saved {path} and {picture}", file=sys.stderr)
 
 

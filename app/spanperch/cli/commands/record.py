@@ -112,7 +112,7 @@ def _watch(station: "Station", take: "Take", stop: threading.Event, wait_s: floa
             for drone in station.drones():
                 _say(drone.summary)
             if take.sampled:
-                _say(f"Downloading the pass: {take.fraction:.0%}")
+                _say(f"Collecting the rest of the pass: {take.fraction:.0%}")
 
 
 def _say(text: str) -> None:
