@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from threadpoolctl import threadpool_limits
 
-from spanperch_core.bridge import Bridge, Girder, Vehicle
+from spanperch_core.bridge import Bridge, Frame, Girder, Vehicle
 from spanperch_core.errors import InputError
 from spanperch_core.finding import Finding, PassFault
 from spanperch_core.recording import Pass, Recording
@@ -38,6 +38,10 @@ def analyze(recording: Recording, baseline: Recording | None = None) -> Finding:
             )
         if objection := _why_only_modes(recording):
             return _modes_only(blank, recording, objection)
+        if isinstance(recording.bridge, Frame):
+            from spanperch_models.frame.diagnosis import diagnose_frame
+
+            return diagnose_frame(blank, recording.bridge, recording)
         from spanperch_models.girder.diagnosis import diagnose_girder
 
         assert isinstance(recording.bridge, Girder)
@@ -50,6 +54,10 @@ def check_pass(
     """What is wrong with one pass, as far as it shows without the others."""
     if isinstance(bridge, Girder) and not bridge.outside_beam_model:
         return tuple(examine_pass(one_pass, bridge, vehicle)[1])
+    if isinstance(bridge, Frame):
+        from spanperch_models.frame.stretches import stretches_of
+
+        return tuple(stretches_of(one_pass, bridge)[1])
     found = ((channel, disqualifying_fault(channel)) for channel in one_pass.channels)
     return tuple(fault(one_pass.name, channel.name, *why) for channel, why in found if why)
 
@@ -77,7 +85,7 @@ def _why_only_modes(recording: Recording) -> str | None:
     if lacks:
         return f"The recording lacks {' and '.join(lacks)}, so damage cannot be located."
     if not isinstance(bridge, Girder):
-        return "Damage cannot be located on a frame."
+        return None
     features = list(bridge.outside_beam_model)
     if bridge.span_m < _LEAST_SLENDERNESS * bridge.depth_m:
         features.append("is too deep for its span")

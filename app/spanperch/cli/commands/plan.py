@@ -1,14 +1,16 @@
-"""Plan a leapfrog: each drone's moves, the crossings, perch times and batteries."""
+"""Plan a visit: each drone's moves, the passes, perch times and batteries."""
 
 import argparse
 import json
 import sys
 from dataclasses import asdict
 
+from spanperch.cli.frame_options import add_frame_options, drones_from, frame_from, record_s_from
 from spanperch.cli.girder_options import add_girder_options, girder_from, vehicle_from
 from spanperch.cli.options import add_json
 from spanperch_core.finding import AlongSpan
-from spanperch_core.plan import Airframe, Plan, plan_leapfrog
+from spanperch_core.frame_plan import FramePlan, plan_frame
+from spanperch_core.plan import Airframe, Battery, Plan, plan_leapfrog
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,12 +24,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--keep-apart", action="store_true", help="use the alternative plan")
     parser.add_argument("--limit", action="store_true", help="predict the detection limit")
     add_json(parser)
+    add_frame_options(parser, damage=False)
 
 
 def run(arguments: argparse.Namespace) -> None:
+    if frame := frame_from(arguments):
+        drones = drones_from(arguments, frame)
+        _print_frame_plan(plan_frame(frame, drones, record_s_from(arguments)), arguments.json)
+        return
     vehicle = vehicle_from(arguments)
     airframe = Airframe(clearance_m=arguments.clearance)
-    plan = plan_leapfrog(arguments.span, arguments.spacing, arguments.drones, vehicle, airframe)
+    plan = plan_leapfrog(
+        arguments.span, arguments.spacing, drones_from(arguments), vehicle, airframe
+    )
     if arguments.keep_apart and plan.alternative:
         plan = plan.alternative
     for warning in plan.warnings:
@@ -72,5 +81,29 @@ def _print_plan(plan: Plan) -> None:
         if configuration:
             perched = ", ".join(f"{drone} at {x:g} m" for drone, x in configuration.items())
             print(f"Crossing {index + 1}: {perched}")
-    for battery in plan.batteries:
+    _print_batteries(plan.batteries)
+
+
+def _print_frame_plan(plan: FramePlan, as_json: bool) -> None:
+    for warning in plan.warnings:
+        print(f"spanperch: {warning}", file=sys.stderr)
+    if as_json:
+        print(json.dumps(asdict(plan)))
+        return
+    print(
+        f"{len(plan.configurations)} record(s) of {plan.record_s:g} s, about "
+        f"{plan.duration_s / 60:.0f} min; the longest perch is {plan.longest_perch_s:.0f} s."
+    )
+    for index, configuration in enumerate((*plan.configurations, None)):
+        for move in (move for move in plan.moves if move.configuration == index):
+            start, end = move.from_point or "the ground", move.to_point or "the ground"
+            print(f"  drone {move.drone}: {start} to {end}")
+        if configuration:
+            perched = ", ".join(f"{drone} at {point}" for drone, point in configuration.items())
+            print(f"Record {index + 1}: {perched}")
+    _print_batteries(plan.batteries)
+
+
+def _print_batteries(batteries: tuple[Battery, ...]) -> None:
+    for battery in batteries:
         print(f"Drone {battery.drone}: {battery.energy_wh:.0f} Wh, {battery.packs} pack(s)")

@@ -1,0 +1,109 @@
+"""A frame's finding. The CNN guesses, the fit decides, and the scrutiny can veto the verdict."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from spanperch_core.bridge import Frame
+from spanperch_core.finding import Finding, PassFault, PierFinding, Verdict
+from spanperch_core.piers import PIER_STATES, likeliest_scenario
+from spanperch_core.recording import Recording
+from spanperch_models.frame import wording
+from spanperch_models.frame.fit import Fit, fit_frame, fitted_band_hz
+from spanperch_models.frame.posterior import MAX_PIERS, Posterior, weigh_states
+from spanperch_models.frame.scrutiny import Scrutiny, scrutinise
+from spanperch_models.frame.stretches import Stretch, stretches_of
+
+MAX_STRETCHES = 16
+_LEAST_BAND_RATIO = 5.0  # of the highest frequency fitted to the lowest
+_DAMAGED_ODDS = math.log(50)
+_INTACT_CHANCE = 0.95
+_VETOED_DISPERSION = 100.0  # a model that is known to be wrong has no right to be sure
+_REPORTED_MODES = 4
+_LEAST_RESIDUE = 0.03  # a mode with less barely shows at the tops
+
+
+def diagnose_frame(blank: Finding, frame: Frame, recording: Recording) -> Finding:
+    blank = replace(blank, damage=None, not_examined=wording.NOT_EXAMINED)
+    if len(frame.pier_heights_m) > MAX_PIERS:
+        return replace(blank, reasons=(wording.too_many_piers(MAX_PIERS),))
+    prepared = [stretches_of(one_pass, frame) for one_pass in recording.passes]
+    faults = [fault for _, found in prepared for fault in found]
+    stretches = [stretch for found, _ in prepared for stretch in found]
+    lowest_hz, highest_hz = fitted_band_hz(frame)
+    notes = []
+    in_band = [
+        s for s in stretches if min(s.highest_hz, highest_hz) > _LEAST_BAND_RATIO * lowest_hz
+    ]
+    if not in_band:
+        cause = wording.TOO_STIFF if stretches else wording.NOTHING_USABLE
+        return _with_faults(replace(blank, reasons=(cause,)), faults)
+    if len(in_band) > MAX_STRETCHES:
+        notes.append(wording.only_some_stretches(MAX_STRETCHES, len(in_band)))
+    stretches = sorted(in_band, key=lambda stretch: -stretch.duration_s)[:MAX_STRETCHES]
+    guess: list[int] = []
+
+    fit = fit_frame(frame, stretches, guess)
+    scrutiny = scrutinise(fit)
+    faults += wording.faults_of(scrutiny, frame)
+    if sound := _without_culprits(stretches, scrutiny):
+        stretches, fit = sound, fit_frame(frame, sound, guess)
+        scrutiny = scrutinise(fit)
+        faults += wording.faults_of(scrutiny, frame)
+    if {stretch.pass_name for stretch in stretches} <= set(scrutiny.unshaken):
+        return _with_faults(replace(blank, reasons=(wording.UNSHAKEN, *notes)), faults)
+
+    veto = wording.veto(scrutiny)
+    posterior = weigh_states(frame, fit, scrutiny.dispersion * (_VETOED_DISPERSION if veto else 1))
+    piers = tuple(
+        PierFinding(
+            PIER_STATES[chances.argmax()],
+            round(float(chances.max()), 4),
+            tuple(chances.round(4).tolist()),
+        )
+        for chances in posterior.by_pier
+    )
+    measured = {int(row) for stretch in stretches for row in stretch.rows}
+    unseen = [pier + 1 for pier in range(len(piers)) if pier not in measured]
+    verdict = "inconclusive" if veto else _verdict(posterior, unseen)
+    reasons = [veto] if veto else wording.about(verdict, piers, posterior.soft_footings, unseen)
+    finding = replace(
+        blank,
+        verdict=verdict,
+        reasons=(*reasons, *notes),
+        piers=piers,
+        scenario=likeliest_scenario(posterior.evidence),
+        frequencies_hz=() if veto else _swaying_frequencies_hz(fit),
+    )
+    return _with_faults(finding, faults)
+
+
+def _without_culprits(stretches: list[Stretch], scrutiny: Scrutiny) -> list[Stretch]:
+    """The stretches worth a second fit. None if nothing is at fault, or too much is."""
+    sound = []
+    for stretch in stretches:
+        spoilt = {each.sensor for each in scrutiny.spoilt if each.pass_name == stretch.pass_name}
+        rest = stretch.without(spoilt)
+        trusted = stretch.pass_name not in scrutiny.unshaken and len(rest.sensors) > len(spoilt)
+        if trusted and rest.has_top_and_base:
+            sound.append(rest)
+    return sound if scrutiny.spoilt or scrutiny.unshaken else []
+
+
+def _verdict(posterior: Posterior, unseen: list[int]) -> Verdict:
+    if posterior.damage_odds > _DAMAGED_ODDS and posterior.by_pier[:, 0].min() < 0.5:
+        return "damaged"
+    return "intact" if posterior.all_intact >= _INTACT_CHANCE and not unseen else "inconclusive"
+
+
+def _swaying_frequencies_hz(fit: Fit) -> tuple[float, ...]:
+    shown = np.abs(fit.modes.residues).max(axis=0) > _LEAST_RESIDUE
+    shown &= fit.modes.frequencies_hz < max(each.at_hz[-1] for each in fit.spectra)
+    return tuple(fit.modes.frequencies_hz[shown][:_REPORTED_MODES].round(3).tolist())
+
+
+def _with_faults(finding: Finding, faults: list[PassFault]) -> Finding:
+    distinct = tuple({(each.pass_name, each.sensor, each.kind): each for each in faults}.values())
+    messages = (fault.message for fault in distinct)
+    return replace(finding, reasons=(*finding.reasons, *messages), pass_faults=distinct)

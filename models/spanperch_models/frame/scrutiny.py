@@ -1,0 +1,123 @@
+"""Whether the fitted frame explains the records, and which sensor is to blame if it does not.
+
+Each sensor is predicted from the others in its pass. If the model is right, what is left over is
+unrelated to the prediction at every frequency.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from spanperch_core.arrays import Complexes, Flags, Floats
+from spanperch_models.frame import unknowns
+from spanperch_models.frame.fit import Fit
+from spanperch_models.frame.likelihood import Response, Spectra
+
+_CELL_WIDTH = 0.08  # as a share of the frequency
+_LEAST_FOLLOWING_SDS = 5.0
+_GAIN_SDS, _GAIN_TOLERANCE = 5.0, 0.25
+_MISTAKEN_PIER = 4.0  # the log likelihood by which another pier's top must fit better
+_MISFIT_SDS, _MISFIT_TOLERANCE = 4.5, 0.08
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """`gain` is what it reads over what it should. It may read like the point `acts_like`."""
+
+    pass_name: str
+    sensor: str
+    row: int
+    gain: complex = 1
+    acts_like: int | None = None
+
+
+@dataclass(frozen=True)
+class Scrutiny:
+    """`misfit` is the share by which the response departs from the model, beyond chance.
+
+    `unshaken` names the passes in which the tops do not follow the bases.
+    """
+
+    unshaken: tuple[str, ...]
+    spoilt: tuple[Suspect, ...]
+    misplaced: tuple[Suspect, ...]
+    misfit: float
+    misfit_sds: float
+    dispersion: float
+
+    @property
+    def fits(self) -> bool:
+        return self.misfit_sds < _MISFIT_SDS or self.misfit < _MISFIT_TOLERANCE
+
+
+def scrutinise(fit: Fit) -> Scrutiny:
+    ratios = unknowns.damping_of(fit.vector, fit.modes.frequencies_hz)
+    unshaken, spoilt, misplaced, cells = [], [], [], []
+    for spectra, response in zip(fit.spectra, fit.responses, strict=True):
+        stretch, view = spectra.stretch, _Predictor(spectra, response)
+        scores, amounts = view.compare(stretch.is_base, ~stretch.is_base)
+        following = 1 + scores.sum().real / amounts.sum()
+        if following < 0.5 or following * np.sqrt(2 * amounts.sum()) < _LEAST_FOLLOWING_SDS:
+            unshaken.append(stretch.pass_name)
+        piers = len(fit.modes.residues) // 2
+        tops = fit.modes.transfer(spectra.at_hz, ratios)[:, :piers]
+        tops *= spectra.top_filter(unknowns.others_of(fit.vector)["roll_off"])
+        for index, (sensor, row) in enumerate(zip(stretch.sensors, stretch.rows, strict=True)):
+            alone = np.arange(len(stretch.rows)) == index
+            scores, amounts = view.compare(alone, ~alone)
+            cells.append((np.abs(scores) ** 2 / amounts, amounts))
+            error = scores.sum() / amounts.sum()
+            if abs(error) > max(_GAIN_TOLERANCE, _GAIN_SDS / np.sqrt(amounts.sum())):
+                spoilt.append(Suspect(stretch.pass_name, sensor, int(row), 1 + error))
+            elif row < piers:
+                costs = view.costs_as(alone, tops * spectra.gains[:, alone])
+                if costs[row] - costs.min() > _MISTAKEN_PIER:
+                    better = int(costs.argmin())
+                    misplaced.append(Suspect(stretch.pass_name, sensor, int(row), 1, better))
+    squares, amounts = np.concatenate(cells, axis=1)
+    weights = amounts / (amounts + 20)  # cells with little signal could show no misfit
+    excess = max(float(weights @ (squares - 1)), 0.0)
+    return Scrutiny(
+        tuple(unshaken),
+        tuple(sorted(spoilt, key=lambda suspect: -abs(suspect.gain - 1))),
+        tuple(misplaced),
+        float(np.sqrt(excess / (weights @ amounts))),
+        excess / float(np.linalg.norm(weights)),
+        1 + excess / float(weights.sum()),
+    )
+
+
+class _Predictor:
+    def __init__(self, spectra: Spectra, response: Response) -> None:
+        self._bands = bands = spectra.band_of_bin
+        self._h = response.h[bands]
+        self._readings = spectra.bins * spectra.weights[bands] - response.ringing[bands]
+        cells = np.floor(np.log(spectra.at_hz[bands]) / _CELL_WIDTH)
+        self._cell_starts = np.unique(cells, return_index=True)[1]
+
+    def compare(self, judged: Flags, witnesses: Flags) -> tuple[Complexes, Floats]:
+        """In each cell, the residual's score against the prediction, and that score's variance."""
+        ground, doubt = self._ground(witnesses)
+        h = self._h[:, judged]
+        power = (np.abs(h) ** 2).sum(axis=1)
+        residual = np.vecdot(h, self._readings[:, judged]) - power * ground
+        spread = 1 + power * doubt
+        return (
+            np.add.reduceat(ground.conj() * residual / spread, self._cell_starts),
+            np.add.reduceat(np.abs(ground) ** 2 * power / spread, self._cell_starts) + 1e-12,
+        )
+
+    def costs_as(self, judged: Flags, candidates: Complexes) -> Floats:
+        """Of one sensor's readings, if its h were each column of `candidates`."""
+        ground, doubt = self._ground(~judged)
+        h = candidates[self._bands]
+        spread = 1 + np.abs(h) ** 2 * doubt[:, None]
+        residuals = self._readings[:, judged] - h * ground[:, None]
+        costs: Floats = (np.abs(residuals) ** 2 / spread + np.log(spread)).sum(axis=0)
+        return costs
+
+    def _ground(self, witnesses: Flags) -> tuple[Complexes, Floats]:
+        """The ground's motion as these sensors tell it, and the variance of that estimate."""
+        h = self._h[:, witnesses]
+        doubt = 1 / (1 + (np.abs(h) ** 2).sum(axis=1))
+        return np.vecdot(h, self._readings[:, witnesses]) * doubt, doubt
