@@ -154,7 +154,7 @@ def _leapfrog(
     perched: dict[int, float] = {}
     while waiting:
         movers = queue[:-1] if perched else list(queue)
-        moved = []
+        before, moved = dict(perched), []
         for drone in movers:
             perched.pop(drone, None)
             target = next((x for x in waiting if clear(x, *perched.values())), None)
@@ -164,13 +164,15 @@ def _leapfrog(
                 moved.append(drone)
         if not moved:
             # What is left is too near the held drone: hand the hold to a point further off.
-            relay = next((x for x in points[::-1] if clear(x, waiting[0], *perched.values())), None)
+            options = (x for x in points[::-1] if clear(x, waiting[0], *perched.values()))
+            relay = next(options, None)
             if relay is None:
                 return
             perched[movers[0]] = relay
             moved.append(movers[0])
         queue = [drone for drone in queue if drone not in moved] + moved
-        yield dict(perched)
+        if perched != before:
+            yield dict(perched)
 
 
 def _scheduled(plan: Plan, crossing_s: float, airframe: Airframe) -> Plan:
