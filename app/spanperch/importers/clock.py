@@ -4,6 +4,7 @@ Rows whose stamps stay within half a step of a straight line were sampled evenly
 roughly, so they are kept as they are. Otherwise the stamps are believed, and the rows interpolated.
 """
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -100,7 +101,7 @@ class Grid:
             return None
         grid = replace(grid, step_s=rough_s)
         if not pace.coarse:
-            *_, (_, last_times_s, slots, _) = grid._counted()
+            _, last_times_s, slots, _ = deque(grid._counted(), maxlen=1).pop()
             grid = replace(grid, step_s=float((last_times_s[-1] - grid.start_s) / slots[-1]))
         low_s, high_s = np.inf, -np.inf
         for _, block_s, slots, _ in grid._counted():

@@ -150,6 +150,8 @@ def _time_index(table: Table, head: list[Floats], mapping: Mapping) -> int | Non
         return max(named, key=lambda index: (_rises(head[index]), len(np.unique(head[index]))))
     first = table.columns[0]
     unexplained = not quantity_of(first) and first.name not in (mapping.columns or ())
+    # A few readings can rise by chance, so a column with a name of its own needs many.
+    unexplained &= not first.labelled or len(head[0]) >= 16
     return 0 if unexplained and len(head) > 1 and _rises(head[0]) and not table.rate_hz else None
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Literal, TypeAlias
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from spanperch_core.errors import require_between
 from spanperch_core.recording import Recording
@@ -36,22 +37,24 @@ def identify_modes(
 ) -> ModalAnalysis:
     """Poor data gives no modes, and notes that say why."""
     require_between("the highest frequency", max_frequency_hz, 0.01, 1e5, "Hz")
+    blas = ThreadpoolController().select(user_api="blas")
     notes: list[str] = []
-    found: list[tuple[Pole, int, str]] = []
+    found: list[tuple[Pole, int, str, bool]] = []
     tones_hz: list[float] = []
     searched: dict[str, tuple[Point, ...]] = {}
     for number, stretch in enumerate(all_stretches(recording, max_frequency_hz, notes)):
         searched[stretch.pass_name] = stretch.points
         progress((len(searched) - 1) / len(recording.passes))
-        poles, tones = _stretch_poles(stretch, _PROPOSERS[method])
-        found += [(pole, number, stretch.pass_name) for pole in poles]
+        with blas.limit(limits=1):  # the matrices are small, so more threads only wait
+            poles, tones = _stretch_poles(stretch, _PROPOSERS[method])
+        found += [(pole, number, stretch.pass_name, stretch.driven) for pole in poles]
         tones_hz += [tone.frequency_hz for tone in tones]
     unique = dict.fromkeys(point for seen in searched.values() for point in seen)
     points = tuple(sorted(unique, key=lambda p: np.inf if p.position_m is None else p.position_m))
     place = {point: index for index, point in enumerate(points)}
     sightings = [
-        Sighting(pole, number, name, tuple(place[point] for point in searched[name]))
-        for pole, number, name in found
+        Sighting(pole, number, name, tuple(place[point] for point in searched[name]), driven)
+        for pole, number, name, driven in found
     ]
     groups = attested(group_sightings(sightings), len(searched))
     modes = sorted((merge(group, points) for group in groups), key=lambda mode: mode.frequency_hz)

@@ -1,6 +1,7 @@
 """Merge the poles of several stretches into modes, and their shapes through shared points."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from spanperch_models.modal.results import Mode, Point, Pole, mac
 
 _SAME_MODE_SHIFT = 0.015
 _SPLINTER_SHIFT = 0.15
+_JOLT_BIAS_WIDTHS = 0.4
 _MIN_MAC = 0.6
 _MIN_SHARE_OF_PASSES = 1 / 3
 _MAX_LINK_ERROR = 0.4
@@ -23,6 +25,12 @@ class Sighting:
     stretch: int
     pass_name: str
     places: tuple[int, ...]
+    driven: bool = False
+
+    @property
+    def bias_hz(self) -> float:
+        """How far a crossing's few jolts move a peak. Every pass has much the same jolts."""
+        return _JOLT_BIAS_WIDTHS * self.pole.half_width_hz * self.driven
 
 
 def group_sightings(sightings: list[Sighting]) -> list[list[Sighting]]:
@@ -45,15 +53,24 @@ def attested(groups: list[list[Sighting]], pass_count: int) -> list[list[Sightin
     kept: list[list[Sighting]] = []
     for group in sorted(groups, key=_evidence, reverse=True):
         share = len({sighting.pass_name for sighting in group}) / pass_count
-        splinter = share <= 0.5 and any(_is_splinter(group, stronger) for stronger in kept)
+        doubtful = all(s.driven for s in group) or any(_is_splinter(group, each) for each in kept)
         strong = _evidence(group) >= MIN_EVIDENCE + np.log(pass_count)
-        if strong and share >= _MIN_SHARE_OF_PASSES and not splinter:
+        if strong and share >= _MIN_SHARE_OF_PASSES and (share > 0.5 or not doubtful):
             kept.append(group)
     return kept
 
 
 def merge(group: list[Sighting], points: tuple[Point, ...]) -> Mode:
-    poles = [sighting.pole for sighting in group]
+    # An error that the passes share does not shrink with their number.
+    root = np.sqrt(sum(sighting.driven for sighting in group))
+    poles = [
+        replace(
+            s.pole,
+            frequency_sd_hz=np.hypot(s.pole.frequency_sd_hz, root * s.bias_hz),
+            damping_sd=np.hypot(s.pole.damping_sd, root * s.bias_hz / s.pole.frequency_hz),
+        )
+        for s in group
+    ]
     frequency = _pooled([(pole.frequency_hz, pole.frequency_sd_hz) for pole in poles])
     damping = _pooled([(max(pole.damping_ratio, 0), pole.damping_sd) for pole in poles])
     shape, shape_sd = _joined_shape(group, len(points))
@@ -84,7 +101,7 @@ def _distance(first: Sighting, second: Sighting) -> float:
     reach_hz = max(
         _SAME_MODE_SHIFT * one.frequency_hz,
         (one.half_width_hz + other.half_width_hz) / 2,
-        3 * float(np.hypot(one.frequency_sd_hz, other.frequency_sd_hz)),
+        3 * math.hypot(one.frequency_sd_hz, other.frequency_sd_hz, first.bias_hz, second.bias_hz),
     )
     distance = abs(one.frequency_hz - other.frequency_hz) / min(reach_hz, 0.06 * one.frequency_hz)
     if distance < 1 and first.places == second.places and mac(one.shape, other.shape) < _MIN_MAC:

@@ -21,7 +21,8 @@ from spanperch_models.modal.stretches import Band
 MAX_DAMPING = 0.1
 _SAMPLES_A_ROW = 10
 _MAX_LAGS = 20
-_MAX_ORDER = 16
+_LOW_ORDER, _MAX_ORDER = 10, 16
+_SAMPLES_AN_ORDER = 24
 _MAX_SAMPLES = 1 << 15
 _MIN_STABLE_SHARE = 0.25
 _MIN_MAC = 0.9
@@ -62,7 +63,10 @@ class Subspace:
         whiten_future = _whitener((ahead @ ahead.conj().T).astype(complex))
         left, values, right = np.linalg.svd(whiten_future @ hankel @ whiten_past.conj().T)
         self.max_order = order = min(
-            _MAX_ORDER, len(values) - 1, int((values > 1e-6 * values[0]).sum())
+            _MAX_ORDER,
+            max(_LOW_ORDER, count // _SAMPLES_AN_ORDER),
+            len(values) - 1,
+            int((values > 1e-6 * values[0]).sum()),
         )
         root = np.sqrt(values[:order])
         self._to_future = left[:, :order].conj().T @ whiten_future / root[:, None]

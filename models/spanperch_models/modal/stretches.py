@@ -17,6 +17,8 @@ from spanperch_core.arrays import Complexes, Flags, Floats
 from spanperch_core.bridge import Girder
 from spanperch_core.recording import Channel, Pass, Recording
 from spanperch_core.vertical import measured_acceleration
+from spanperch_models.girder.passage import Passage, find_passage
+from spanperch_models.girder.traces import Traces
 from spanperch_models.modal.results import Point
 
 MAX_FREQUENCY_HZ = 400.0
@@ -30,11 +32,11 @@ _MAX_STRETCH_SAMPLES = 1 << 22
 _MAX_STRETCH_BINS = 1 << 21
 _MAX_STRETCHES_A_PASS = 12
 _MAX_FILLER_SHARE = 0.5
+_WIDEST_LAST_BAND = 1.7
 _BELOW, _ABOVE, _OVERLAP = 0.75, 1.2, 1.04
-_SLOWEST_CROSSING = 1.2
-_RING_DOWN_CYCLES = (8, 40)
+_RING_DOWN_CYCLES, _BRIEF_CYCLES, _JOLT_CYCLES = 40, 10, 0.04
 # In multiples of the first frequency. Higher modes hardly feel the vehicle, and soon die away.
-_VEHICLE_REACH, _RING_DOWN_REACH = 2.2, 6.0
+_VEHICLE_REACH, _LOW_MODES = 2.2, 6.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,19 +88,23 @@ class Band:
 
 @dataclass(frozen=True, eq=False)
 class Stretch:
-    """Part or all of a pass, searched over `range_hz`. `spectrum` is [channel, bin], from 0 Hz."""
+    """Part or all of a pass, searched over `range_hz`. `spectrum` is [channel, bin], from 0 Hz.
+
+    A `driven` stretch holds one vehicle's crossing: a few jolts, and not the noise that is assumed.
+    """
 
     pass_name: str
     points: tuple[Point, ...]
     spectrum: Complexes
     duration_s: float
     range_hz: tuple[float, float]
+    driven: bool = False
 
     def bands(self) -> Iterator[Band]:
         lowest_hz, high_hz = self.range_hz
         while high_hz > lowest_hz:
             last = high_hz / 2 * self.duration_s < _MIN_BAND_BINS
-            last |= high_hz / 2 < lowest_hz * _ABOVE
+            last |= high_hz / 2 < lowest_hz * _WIDEST_LAST_BAND
             low_hz = lowest_hz if last else high_hz / 2
             first = max(1, int(_BELOW * low_hz * self.duration_s))
             spectrum = self.spectrum[:, first : int(_ABOVE * high_hz * self.duration_s)]
@@ -114,8 +120,13 @@ def stretches_of(
 ) -> Iterator[Stretch]:
     """Whatever cannot be used is explained in `notes`."""
     channels = [channel for channel in one_pass.channels if _is_usable(channel)]
+    # One sensor that stopped early must not cut the rest short.
+    longest_s = max((channel.duration_s for channel in channels), default=0)
+    channels = [channel for channel in channels if channel.duration_s > longest_s / 2]
     if unusable := [channel.name for channel in one_pass.channels if channel not in channels]:
-        notes.append(f"pass {one_pass.name}: {', '.join(unusable)} left out (dead or mostly gaps)")
+        notes.append(
+            f"pass {one_pass.name}: {', '.join(unusable)} left out (dead, or mostly missing)"
+        )
     if not channels:
         return
     start_s, end_s = max(c.start_s for c in channels), min(c.end_s for c in channels)
@@ -125,40 +136,29 @@ def stretches_of(
         return
     points = _points(one_pass, channels)
 
-    def stretch(from_s: float, to_s: float, low_hz: float, high_hz: float) -> Stretch:
-        duration_s = to_s - from_s
-        bins = int(min(_ABOVE * high_hz, 0.499 * min(c.rate_hz for c in channels)) * duration_s)
-        spectrum = np.array([_spectrum(c, from_s, duration_s, bins) for c in channels])
-        range_hz = max(low_hz, MIN_CYCLES / duration_s), high_hz
-        return Stretch(one_pass.name, points, spectrum, duration_s, range_hz)
-
-    longest_s = min(
+    limit_s = min(
         _MAX_STRETCH_SAMPLES / max(c.rate_hz for c in channels),
         _MAX_STRETCH_BINS / top_hz / min(len(channels), 16),
     )
-    count = int(np.ceil((end_s - start_s) / longest_s))
-    edges_s = np.linspace(start_s, end_s, count + 1).tolist()
+    count = int(np.ceil((end_s - start_s) / limit_s))
+    if count == 1 and isinstance(recording.bridge, Girder) and recording.vehicle:
+        traces = Traces.align(channels, [np.zeros(len(c.samples), np.bool_) for c in channels])
+        if passage := find_passage(one_pass, traces, recording.bridge, recording.vehicle):
+            yield from _crossing(passage, points, top_hz, notes)
+            return
     if count > _MAX_STRETCHES_A_PASS:
         notes.append(
-            f"pass {one_pass.name}: {_MAX_STRETCHES_A_PASS} stretches of {longest_s:.0f} s, "
+            f"pass {one_pass.name}: {_MAX_STRETCHES_A_PASS} stretches of {limit_s:.0f} s, "
             "spread evenly, stand for the whole"
         )
-    low_hz = 0.0
-    if count == 1 and isinstance(girder := recording.bridge, Girder) and recording.vehicle:
-        crossing_s = recording.vehicle.crossing_s(girder.span_m)
-        free_s = _ring_down_s(channels, start_s, end_s, crossing_s, girder.first_frequency_hz)
-        reach_hz = min(top_hz, _RING_DOWN_REACH * girder.first_frequency_hz)
-        if free_s and (free_s[1] - free_s[0]) * reach_hz >= _MIN_BINS:
-            yield stretch(*free_s, 0.0, reach_hz)
-            low_hz = _VEHICLE_REACH * girder.first_frequency_hz
-        else:
-            notes.append(
-                f"pass {one_pass.name}: no ring-down follows the crossing, "
-                "so its low modes include the vehicle"
-            )
-    if low_hz < top_hz:
-        for index in np.linspace(0, count - 1, min(count, _MAX_STRETCHES_A_PASS)).astype(int):
-            yield stretch(edges_s[index], edges_s[index + 1], low_hz, top_hz)
+    duration_s = (end_s - start_s) / count
+    bins = int(min(_ABOVE * top_hz, 0.499 * min(c.rate_hz for c in channels)) * duration_s)
+    for index in np.linspace(0, count - 1, min(count, _MAX_STRETCHES_A_PASS)).astype(int):
+        from_s = start_s + index * duration_s
+        spectrum = np.array([_spectrum(c, from_s, duration_s, bins) for c in channels])
+        yield Stretch(
+            one_pass.name, points, spectrum, duration_s, (MIN_CYCLES / duration_s, top_hz)
+        )
 
 
 def _is_usable(channel: Channel) -> bool:
@@ -184,40 +184,41 @@ def _points(one_pass: Pass, channels: list[Channel]) -> tuple[Point, ...]:
     )
 
 
-def _samples(channel: Channel, from_s: float, duration_s: float) -> tuple[Floats, float]:
-    """About their mean, zero in gaps; and how long after `from_s` the first was taken."""
+def _spectrum(channel: Channel, from_s: float, duration_s: float, bins: int) -> Complexes:
+    """Timed from `from_s`, with gaps at the mean."""
     first = round((from_s - channel.start_s) * channel.rate_hz)
     count = round(duration_s * channel.rate_hz)
     values = measured_acceleration(channel, first, first + count)
     present = np.isfinite(values)
-    samples = np.zeros(count)
-    if present.any():
-        samples[: len(values)][present] = values[present] - values[present].mean()
-    return samples, channel.start_s + first / channel.rate_hz - from_s
-
-
-def _spectrum(channel: Channel, from_s: float, duration_s: float, bins: int) -> Complexes:
-    samples, late_s = _samples(channel, from_s, duration_s)
+    values = np.where(present, values - values[present].sum() / max(present.sum(), 1), 0)
+    late_s = channel.start_s + first / channel.rate_hz - from_s
     delay = np.exp(-2j * np.pi * np.arange(bins) * late_s / duration_s)
-    return np.asarray(fft.rfft(samples)[:bins] * delay / channel.rate_hz)
+    return np.asarray(fft.rfft(values, count)[:bins] * delay / channel.rate_hz)
 
 
-def _ring_down_s(
-    channels: list[Channel], start_s: float, end_s: float, crossing_s: float, first_hz: float
-) -> tuple[float, float] | None:
-    """When even a slow vehicle has left. Until then its mass and tyres are part of the bridge."""
-    step_s = 0.25 / first_hz
-    steps = int((end_s - start_s) / step_s)
-    if steps < 4 * _RING_DOWN_CYCLES[0] or min(c.rate_hz for c in channels) * step_s < 1:
-        return None
-    power = np.zeros(steps)
-    for channel in channels:
-        samples, _ = _samples(channel, start_s, steps * step_s)
-        power += np.add.reduceat(samples**2, np.arange(steps) * len(samples) // steps)
-    quiet = np.quantile(power, 0.02)
-    entry = int(np.argmax(power - quiet > max(0.01 * power.max(), 4 * quiet)))
-    left = entry + int(np.ceil(_SLOWEST_CROSSING * crossing_s / step_s))
-    after = power[left : left + 4 * _RING_DOWN_CYCLES[1]]
-    if len(after) < 4 * _RING_DOWN_CYCLES[0] or after[:12].sum() < after[-12:].sum():
-        return None
-    return start_s + left * step_s, start_s + (left + len(after)) * step_s
+def _crossing(
+    passage: Passage, points: tuple[Point, ...], top_hz: float, notes: list[str]
+) -> list[Stretch]:
+    """The ring-down is the bridge alone. Before it, the vehicle's mass and tyres are part of it.
+
+    Low modes are taken from when the vehicle has surely left. High ones would be gone by then, so
+    they are taken briefly from the last axle's jolt, and from the whole crossing as well.
+    """
+    cycle_s, name = 1 / passage.frequency_hz, passage.source.name
+
+    def cut(from_s: float, cycles: float, low_hz: float, high_hz: float) -> list[Stretch]:
+        part = passage.traces.between(from_s, from_s + cycles * cycle_s)
+        if (high_hz - low_hz) * part.duration_s < _MIN_BINS:
+            return []
+        spectrum = fft.rfft(part.values)[:, : int(_ABOVE * high_hz * part.duration_s)]
+        range_hz = max(low_hz, MIN_CYCLES / part.duration_s), high_hz
+        driven = from_s == 0
+        return [Stretch(name, points, spectrum / part.rate_hz, part.duration_s, range_hz, driven)]
+
+    middle_hz = min(top_hz, _LOW_MODES / cycle_s)
+    whole_cycles = passage.traces.duration_s / cycle_s
+    if not (low := cut(passage.exit_s, _RING_DOWN_CYCLES, 0, middle_hz)):
+        notes.append(f"pass {name}: its ring-down is too short, so its modes include the vehicle")
+        return cut(0, whole_cycles, 0, top_hz)
+    high = cut(passage.loaded_s[1] + _JOLT_CYCLES * cycle_s, _BRIEF_CYCLES, middle_hz, top_hz)
+    return low + high + cut(0, whole_cycles, _VEHICLE_REACH / cycle_s, top_hz)

@@ -14,8 +14,8 @@ from spanperch_core.hdf5_writer import write_recording
 from spanperch_core.recording import Channel, Pass, Recording
 from spanperch_models.modal.compare import compare_modes, compare_recordings
 from spanperch_models.modal.results import ModalAnalysis, Mode, Point
-from spanperch_sim.conditions import FIELD
-from spanperch_sim.inspection import simulate_inspection
+from spanperch_sim.conditions import ASBUILT, FIELD
+from spanperch_sim.inspection import draw_damping, simulate_inspection, simulate_visit
 
 
 def scaled(*factors):
@@ -53,6 +53,17 @@ def test_a_deep_crack_is_matched_by_shape_across_a_large_shift():
     assert first.shift_pct < -15
     assert first.mac > 0.98
     assert not compare_recordings(simulate_inspection(conditions=same, seed=3), baseline).flagged
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_two_visits_to_one_girder_on_bearings_are_not_flagged(seed):
+    rng = np.random.default_rng(seed)
+    girder = ASBUILT.draw_structure(PAPER_GIRDER, rng), draw_damping(ASBUILT, rng)
+    change = compare_recordings(
+        *(simulate_visit(*girder, None, Vehicle(), ASBUILT, rng) for _ in "ab")
+    )
+    assert len(change.modes) >= 4
+    assert not change.flagged
 
 
 def test_a_kink_shows_in_the_curvature():

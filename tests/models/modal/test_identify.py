@@ -6,6 +6,7 @@ import pytest
 
 from ambient import DECK, POSITIONS_M, Deck, ambient
 from spanperch_core.bridge import PAPER_GIRDER
+from spanperch_core.hdf5_reader import read_recording
 from spanperch_core.hdf5_writer import write_recording
 from spanperch_core.recording import Channel, Pass, Recording
 from spanperch_models.modal.identify import identify_modes
@@ -116,6 +117,13 @@ def test_channels_may_start_apart_and_have_gaps():
     assert_finds(identify_modes(recording), DECK)
 
 
+def test_a_sensor_that_stopped_early_does_not_cut_the_rest_short():
+    recording = changed(
+        ambient(seed=1), samples=lambda c, number: c.samples[: None if number else 900]
+    )
+    assert_finds(identify_modes(recording), DECK)
+
+
 def test_a_dead_channel_is_left_out():
     recording = changed(
         ambient(seed=1), samples=lambda channel, number: channel.samples * (number != 2)
@@ -136,6 +144,15 @@ def test_a_girders_crossings_give_its_own_modes_not_the_vehicles(seed):
     )
     assert found_hz[0] == pytest.approx(PAPER_GIRDER.first_frequency_hz, rel=0.001)
     assert mac(analysis.modes[0].shape, np.sin(np.pi * np.arange(1, 10) / 10)) > 0.995
+
+
+@pytest.mark.parametrize(("name", "sway_hz"), [("1", 0.9471), ("6", 0.7638)])
+def test_an_independently_simulated_frame_gives_its_sway_mode(shared, name, sway_hz):
+    analysis = identify_modes(read_recording(shared / f"inspections/frame-scenario-{name}.h5"))
+    sway = analysis.modes[0]
+    assert sway.frequency_hz == pytest.approx(sway_hz, rel=0.02)
+    tops = np.array([point.name.endswith("top") for point in analysis.points], float)
+    assert mac(sway.shape, tops) > 0.95
 
 
 def test_singular_values_are_a_spectral_density():
