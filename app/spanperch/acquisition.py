@@ -12,8 +12,8 @@ from spanperch.records.review import load_review
 from spanperch.station.station import Station
 from spanperch.station.visit import Visit
 from spanperch.station.visit_plan import VisitPlan, configurations_left
-from spanperch_core.bridge import Girder
 from spanperch_core.errors import require_between
+from spanperch_core.frame_plan import FramePlan
 
 # Passes made days apart would mix two temperatures, and so two bridges, into one visit.
 RESUMABLE_FOR = timedelta(hours=24)
@@ -50,10 +50,13 @@ def begin_visit(
 ) -> Visit:
     if resume:
         return Visit.resume(station, resume)
-    vehicle = folder.vehicle if isinstance(folder.bridge, Girder) else None
+    plan = plan_for(folder)
+    vehicle, timed_s = (
+        (None, plan.record_s) if isinstance(plan, FramePlan) else (folder.vehicle, None)
+    )
     noted = {}
     if temperature_c is not None:
         require_between("the temperature", temperature_c, -60, 80, "°C")
         noted["temperature_c"] = temperature_c
-    plan = VisitPlan(plan_for(folder).configurations, folder.bridge, vehicle, attributes=noted)
-    return Visit(station, plan, folder.new_visit_path())
+    orders = VisitPlan(plan.configurations, folder.bridge, vehicle, timed_s, noted)
+    return Visit(station, orders, folder.new_visit_path())

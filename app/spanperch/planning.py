@@ -1,54 +1,45 @@
-"""A bridge folder's plan: choosing it, comparing spacings, and telling the crew."""
+"""A bridge folder's plan: choosing it, repeating it, and comparing spacings."""
 
 import contextlib
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 
+from spanperch.records.case import corrected_recording
 from spanperch.records.folder import BridgeFolder, PlanChoice
-from spanperch.units import Units, minutes_text
-from spanperch.wording import place_text
 from spanperch_core.bridge import Girder, Vehicle
 from spanperch_core.errors import InputError
 from spanperch_core.finding import Finding
-from spanperch_core.plan import (
-    _CROSSING_OVERHEAD_S,
-    MAX_PERCH_S,
-    Airframe,
-    Plan,
-    _scheduled,
-    plan_leapfrog,
-)
+from spanperch_core.frame_plan import RECORD_S, FramePlan, plan_frame
+from spanperch_core.plan import _CROSSING_OVERHEAD_S, Airframe, Plan, _scheduled, plan_leapfrog
 
-OPTION_HEADINGS = ("Spacing", "Perches", "Crossings", "Time", "Batteries", "Detection limit")
 _DIVISIONS = (5, 8, 10, 20)
 _CLOSER_REACH = 0.15  # of the span, either side of a crack
 
 
-def plan_for(folder: BridgeFolder, choice: PlanChoice | None = None) -> Plan:
+def plan_for(folder: BridgeFolder, choice: PlanChoice | None = None) -> Plan | FramePlan:
     """The folder's own plan, unless another choice is given."""
     choice, bridge = choice or folder.description.plan, folder.bridge
-    if not isinstance(bridge, Girder):
-        raise InputError("a frame cannot be planned yet")
-    if choice.repeats:
-        return _repeated(folder, bridge, choice.repeats)
-    spacing_m = bridge.span_m / 10 if choice.spacing_m is None else choice.spacing_m
-    plan = plan_leapfrog(
-        bridge.span_m, spacing_m, choice.drones, folder.vehicle, between_m=choice.between_m
+    if isinstance(bridge, Girder):
+        return _girder_plan(folder, bridge, choice)
+    return plan_frame(
+        bridge, choice.drones, RECORD_S if choice.record_s is None else choice.record_s
     )
-    return plan.alternative if choice.keep_apart and plan.alternative else plan
 
 
 def repeat_last_visit(folder: BridgeFolder) -> BridgeFolder:
     """Restores its perches, vehicle and speed."""
-    from spanperch.opening import open_recording
-
     if not (visits := folder.visits()):
         raise InputError(f"{folder.path}: has no visit to repeat")
-    choice = replace(folder.description.plan, repeats=visits[-1].name, between_m=None)
-    plan = plan_for(folder, choice)
-    choice = replace(choice, spacing_m=plan.spacing_m or None, drones=max(len(plan.batteries), 2))
-    return folder.planned_as(choice, open_recording(visits[-1]).vehicle or folder.vehicle)
+    last = corrected_recording(visits[-1])
+    drones = max(2, *(len(one.channels) for one in last.passes))
+    if isinstance(folder.bridge, Girder):
+        spacing_m = _repeated(folder, folder.bridge, visits[-1].name).spacing_m
+        choice = PlanChoice(spacing_m, drones, repeats=visits[-1].name)
+    else:
+        longest_s = max(channel.duration_s for one in last.passes for channel in one.channels)
+        choice = PlanChoice(drones=drones, record_s=round(longest_s))
+    plan_for(folder, choice)
+    return folder.planned_as(choice, last.vehicle or folder.vehicle)
 
 
 def closer_passes(folder: BridgeFolder, finding: Finding) -> PlanChoice:
@@ -69,12 +60,14 @@ def spacing_options(folder: BridgeFolder, choice: PlanChoice) -> list[Plan]:
     girder = folder.bridge
     if not isinstance(girder, Girder):
         return []
-    chosen = plan_for(folder, choice)
+    chosen = _girder_plan(folder, girder, choice)
     plans = {}
     for divisions in _DIVISIONS:
         spacing_m = round(girder.span_m / divisions, 3)
         with contextlib.suppress(InputError):  # too wide for the stretch being looked at
-            plans[spacing_m] = plan_for(folder, replace(choice, spacing_m=spacing_m, repeats=None))
+            plans[spacing_m] = _girder_plan(
+                folder, girder, replace(choice, spacing_m=spacing_m, repeats=None)
+            )
     plans[round(chosen.spacing_m, 3)] = chosen
     return [plans[spacing_m] for spacing_m in sorted(plans, reverse=True)]
 
@@ -88,50 +81,14 @@ def forecast_text(folder: BridgeFolder, plan: Plan) -> str:
     return _forecast(girder, perches, folder.vehicle, folder.baseline is not None)
 
 
-def option_cells(plan: Plan, forecast: str, units: Units) -> tuple[str, ...]:
-    return (
-        units.length.text(plan.spacing_m),
-        str(len(plan.points_m)),
-        str(plan.crossings),
-        f"{plan.duration_s / 60:.0f} min",
-        str(battery_packs(plan)),
-        forecast,
+def _girder_plan(folder: BridgeFolder, girder: Girder, choice: PlanChoice) -> Plan:
+    if choice.repeats:
+        return _repeated(folder, girder, choice.repeats)
+    spacing_m = girder.span_m / 10 if choice.spacing_m is None else choice.spacing_m
+    plan = plan_leapfrog(
+        girder.span_m, spacing_m, choice.drones, folder.vehicle, between_m=choice.between_m
     )
-
-
-def battery_packs(plan: Plan) -> int:
-    return sum(battery.packs for battery in plan.batteries)
-
-
-def plan_facts(plan: Plan) -> list[tuple[str, str]]:
-    longest_s = max(perch.duration_s for perch in plan.perches)
-    return [
-        ("Perches", str(len({p for each in plan.configurations for p in each.values()}))),
-        ("Passes", str(plan.crossings)),
-        ("Time on site", f"about {plan.duration_s / 60:.0f} min"),
-        ("Longest perch", f"{minutes_text(longest_s)} of {minutes_text(MAX_PERCH_S)} allowed"),
-        ("Batteries", f"{battery_packs(plan)} for {len(plan.batteries)} drones"),
-    ]
-
-
-def crew_orders(plan: Plan, index: int, units: Units) -> list[str]:
-    """What each drone does before pass `index`. One past the last pass, they all land."""
-    moves = [move for move in plan.moves if move.configuration == index]
-    orders = []
-    for move in moves:
-        start, end = (place_text(place, units) for place in (move.from_m, move.to_m))
-        if move.to_m is None:
-            orders.append(f"Drone {move.drone} lands.")
-        elif move.from_m is None:
-            orders.append(f"Drone {move.drone} perches at {end}.")
-        else:
-            orders.append(f"Drone {move.drone} moves from {start} to {end}.")
-    staying: Mapping[int, float | str] = (*plan.configurations, {})[index]
-    return orders + [
-        f"Drone {drone} holds at {place_text(place, units)}."
-        for drone, place in staying.items()
-        if all(move.drone != drone for move in moves)
-    ]
+    return plan.alternative if choice.keep_apart and plan.alternative else plan
 
 
 @lru_cache(maxsize=64)
@@ -155,8 +112,6 @@ def _forecast(
 
 
 def _repeated(folder: BridgeFolder, girder: Girder, name: str) -> Plan:
-    from spanperch.records.case import corrected_recording
-
     configurations: list[dict[int, float]] = []
     for one in corrected_recording(folder.visit(name)).passes:
         placed = {c.name: c.position_m for c in one.channels if c.position_m is not None}

@@ -18,7 +18,8 @@ def doubts(bridge: Bridge, vehicle: Vehicle, units: Units) -> dict[str, str]:
     ) -> None:
         for value in values:
             if not low <= value <= high:
-                usual = f"{unit.number(low)} to {unit.text(high)}"
+                least, most = (float(f"{unit.of(end):.2g}") for end in (low, high))
+                usual = f"{least:g} to {most:g} {unit.symbol}"
                 found[field] = f"Is {name} really {unit.text(value)}? Most are {usual}."
 
     question("density_kg_m3", "the density", units.density, *_DENSITY_KG_M3, bridge.density_kg_m3)
@@ -34,7 +35,7 @@ def doubts(bridge: Bridge, vehicle: Vehicle, units: Units) -> dict[str, str]:
     span_m, depth_m = bridge.span_m, bridge.depth_m
     question("span_m", "the span", units.length, 3, 80, span_m)
     question(
-        "depth_m", "the depth, for this span,", units.section, span_m / 40, span_m / 6, depth_m
+        "depth_m", "the depth, for this span,", units.section, span_m / 40, span_m / 7, depth_m
     )
     question("modulus_pa", "the modulus", units.modulus, *_MODULUS_PA, bridge.modulus_pa)
     if bridge.width_m:

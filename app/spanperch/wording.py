@@ -110,13 +110,6 @@ def explanation(finding: Finding, bridge: Bridge | None, units: Units) -> list[s
     lines = [_crack_text(crack, bridge, units) for crack in finding.damage or ()]
     if finding.verdict == "inconclusive":
         lines.append("This visit does not show that the bridge is sound, nor that it is damaged.")
-    else:
-        lines += [
-            f"Pier {number}: {pier.state} loss of stiffness at its base "
-            f"(probability {chance_text(pier.probability)})."
-            for number, pier in enumerate(finding.piers or (), 1)
-            if pier.state != "intact"
-        ]
     said = {sentence for crack in finding.damage or () for sentence in about_crack(crack)}
     lines += [with_local_lengths(reason, units) for reason in finding.reasons if reason not in said]
     if finding.change and finding.change.summary not in ("", *finding.reasons):

@@ -27,6 +27,7 @@ class PlanChoice:
     between_m: tuple[float, float] | None = None
     keep_apart: bool = True
     repeats: FileName | None = None
+    record_s: float | None = None  # of each pass on a frame
 
 
 class Description(Document):

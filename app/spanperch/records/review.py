@@ -9,6 +9,7 @@ from spanperch.records.folder import FileName
 from spanperch_core.bridge import Frame, Girder
 from spanperch_core.errors import InputError, require_between
 from spanperch_core.finding import Finding
+from spanperch_core.piers import pier_points
 from spanperch_core.recording import Channel, Pass, Recording
 
 REVIEW_ENDING = ".review.json"
@@ -142,11 +143,6 @@ def place_of(channel: Channel) -> float | str | None:
     return channel.point or channel.position_m
 
 
-def frame_points(frame: Frame) -> list[str]:
-    piers = range(1, len(frame.pier_heights_m) + 1)
-    return [f"pier{number}-{end}" for number in piers for end in ("top", "base")]
-
-
 def _placed(channel: Channel, place: float | str | None) -> Channel:
     if isinstance(place, str):
         return replace(channel, point=place)
@@ -166,7 +162,7 @@ def _index_of(recording: Recording, pass_name: str) -> int:
 def _require_on(recording: Recording, place: float | str) -> None:
     bridge = recording.bridge
     if isinstance(bridge, Frame):
-        if place not in (points := frame_points(bridge)):
+        if place not in (points := pier_points(bridge)):
             raise InputError(f"the point must be one of {', '.join(points)}, not {place}")
     elif isinstance(place, str):
         raise InputError(f"the position must be a distance, not {place!r}")

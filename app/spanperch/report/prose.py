@@ -23,23 +23,23 @@ TLA_CAPTION = (
     "shaken hardest. With real sensors a crack seldom stands out on it; the fit is what finds one."
 )
 _GIRDER_METHOD = (
-    "Accelerometers under the girder recorded its vibration as a test vehicle crossed. Between "
-    "crossings one sensor stayed in place while the others moved on, which ties the crossings "
-    "together. Neural networks gave a first estimate of any crack. A beam model was then fitted to "
+    "Accelerometers under the girder record its vibration as a test vehicle crosses. Between "
+    "crossings one sensor stays in place while the others move on, which ties the crossings "
+    "together. Neural networks give a first estimate of any crack. A beam model is then fitted to "
     "the measured modes, with the material, supports and sensors as unknowns; the verdict, the "
     "intervals and the detection limit come from that fit. Severity is the loss of bending "
     "stiffness at the cracked section, not a crack's width or depth."
 )
 _FRAME_METHOD = (
-    "Accelerometers at the tops and bases of the piers recorded their sway along the bridge. A "
-    "model of the frame was fitted to how the tops answered the bases, to find the likeliest state "
+    "Accelerometers at the tops and bases of the piers record their sway along the bridge. A "
+    "model of the frame is fitted to how the tops answer the bases, to find the likeliest state "
     "of each pier. Minor, moderate and severe mean that the lowest tenth of a pier is 20, 50 and "
     "80% less stiff."
 )
 _MODES_METHOD = (
-    "Accelerometers recorded the bridge's vibration. Damage was not located, because the bridge is "
+    "Accelerometers record the bridge's vibration. Damage is not located, because the bridge is "
     "either not described or is not one that the method models. Where there is a baseline, the "
-    "natural frequencies and mode shapes were compared with it."
+    "natural frequencies and mode shapes are compared with it."
 )
 
 
@@ -62,7 +62,9 @@ def limits(finding: Finding, recording: Recording) -> list[str]:
             f"{min(max(limit.values), 100):.0f}% loss of bending stiffness. "
             "A smaller loss may have been missed."
         )
-    lines += [f"Not examined: {part[:1].lower()}{part[1:]}." for part in finding.not_examined]
+    lines += [
+        f"Not examined: {part[:1].lower()}{part[1:].rstrip('.')}." for part in finding.not_examined
+    ]
     if recording.bridge and not capability(recording.bridge)[0]:
         lines.append(capability(recording.bridge)[1])
     if not recording.simulated and (unsigned := unsigned_sensors(recording)):

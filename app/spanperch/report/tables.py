@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import get_args
 
 import numpy as np
 
@@ -10,7 +9,8 @@ from spanperch.records.review import Corrections, Revision, place_of
 from spanperch.units import Units
 from spanperch.wording import chance_text, intervals_text, place_text, short_finding
 from spanperch_core.change import ModalChange
-from spanperch_core.finding import Finding, PierState
+from spanperch_core.finding import Finding
+from spanperch_core.piers import PIER_STATES
 from spanperch_core.recording import Channel, Pass, Recording
 
 
@@ -22,10 +22,9 @@ class TextTable:
 
 def damage_table(finding: Finding, units: Units) -> TextTable:
     if finding.piers is not None:
-        states = get_args(PierState)
         decided = finding.verdict != "inconclusive"
         return TextTable(
-            ("Pier", "State", *(state.capitalize() for state in states)),
+            ("Pier", "State", *(state.capitalize() for state in PIER_STATES)),
             [
                 (
                     str(number),
@@ -34,7 +33,7 @@ def damage_table(finding: Finding, units: Units) -> TextTable:
                         chance_text(pier.probabilities[index])
                         if pier.probabilities and decided
                         else "–"
-                        for index in range(len(states))
+                        for index in range(len(PIER_STATES))
                     ),
                 )
                 for number, pier in enumerate(finding.piers, 1)

@@ -71,7 +71,6 @@ class DroneCards(QScrollArea):
         self._nobody = label("No drone has been heard yet.", "muted", wrap=True)
         self._column = column(self._nobody, None)
         self.setWidget(panel(self._column))
-        self.setFixedWidth(300)
 
     def show_drones(self, drones: Sequence[DroneStatus]) -> None:
         for gone in self.cards.keys() - {drone.sensor for drone in drones}:
@@ -108,6 +107,8 @@ def _clock(status: DroneStatus) -> tuple[str, Tone | None]:
 
 
 def _perch(status: DroneStatus) -> tuple[str, Tone | None]:
+    if status.lost:
+        return "Unknown", None
     if not status.perched:
         return "Not perched", None
     tones: dict[str, Tone | None] = {"good": "good", "unknown": None}

@@ -6,7 +6,7 @@ from spanperch.views.drone_cards import DroneCards
 from spanperch.views.figure_view import FigureView
 from spanperch.views.live_plots import LivePlots
 from spanperch.views.theme import Tone
-from spanperch.views.widgets import Item, Paragraphs, card, column, label, row, set_tone
+from spanperch.views.widgets import Item, Paragraphs, card, column, label, panel, row, set_tone
 
 
 class LiveBoard(QWidget):
@@ -22,7 +22,8 @@ class LiveBoard(QWidget):
         self.plots = LivePlots()
         self.drones = DroneCards(with_actions=tools is not None)
         views = column((card(self.diagram, margin=4), 1), (self.plots, 2), spacing=10)
-        side = column((self.drones, 1), *([tools] if tools else []))
+        side = panel(column((self.drones, 1), *([tools] if tools else [])))
+        side.setFixedWidth(310)
         self.setLayout(column(self._banner, (row((views, 1), side, spacing=10), 1), spacing=10))
 
     def instruct(self, words: str, detail: str, fraction: float, tone: Tone = "neutral") -> None:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QGridLayout
 
 from spanperch.replay import ReplayFeed
@@ -25,6 +25,7 @@ from spanperch_core.tla import DEFAULT_CUTOFF_HZ
 _FRAME_MS = 16
 _CROWDED_FRAME_MS = 26  # leaves the station its share of the interpreter
 _FEW_LANES = 6
+_LABEL_PX = 13
 _SPECTRUM_EVERY_S = 0.25
 _SPECTRUM_DECADES = 4
 _TLA_FORMS = {
@@ -64,7 +65,8 @@ class _Lanes(pg.PlotWidget):  # type: ignore[misc]
 
     def name_lanes(self, names: Sequence[str]) -> None:
         axis = self.getAxis("left")
-        axis.setTicks([[(-index, name) for index, name in enumerate(names)]])
+        every = math.ceil(_LABEL_PX * len(names) / max(self.height() - 24, 1)) or 1
+        axis.setTicks([[(-index, name) for index, name in enumerate(names)][::every]])
         axis.setWidth(max(map(text_width, names), default=0) + 6)
         self.setYRange(0.5 - max(len(names), 1), 0.5, padding=0)
 
@@ -95,7 +97,7 @@ class LivePlots(QFrame):
         self.acceleration, self.tla = _Lanes("Acceleration"), _Lanes("TLA")
         self.spectrum = _Lanes("Spectrum")
         self._scales = {self.acceleration: label(role="small"), self.tla: label(role="small")}
-        self._names: list[str] | None = None
+        self._named: object = None
         self._spectrum_due_s, self._spectrum_stale = 0.0, False
         grid = QGridLayout(self)
         grid.setContentsMargins(10, 8, 10, 6)
@@ -131,6 +133,9 @@ class LivePlots(QFrame):
     def showEvent(self, event: QShowEvent) -> None:
         self._timer.start()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._redraw()
+
     def hideEvent(self, event: QHideEvent) -> None:
         self._timer.stop()
 
@@ -148,7 +153,7 @@ class LivePlots(QFrame):
             for plot in (self.acceleration, self.tla, self.spectrum):
                 plot.draw(())
                 plot.name_lanes(())
-            self._names = None
+            self._named = None
             return
         shown = [traces.by_sensor.get(sensor) for sensor in traces.sensors]
         joiner = "\n" if len(shown) <= _FEW_LANES else " · "
@@ -160,8 +165,8 @@ class LivePlots(QFrame):
             names.append(
                 name if place is None else name + joiner + place_text(place, current_units())
             )
-        if names != self._names:
-            self._names = names
+        if (names, self.height()) != self._named:
+            self._named = (names, self.height())
             self._timer.setInterval(_FRAME_MS if len(names) <= _FEW_LANES else _CROWDED_FRAME_MS)
             self.acceleration.name_lanes(names)
             self.tla.name_lanes([""] * len(names))

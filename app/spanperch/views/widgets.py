@@ -9,12 +9,12 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
+    QDialog,
     QFrame,
     QHBoxLayout,
     QHeaderView,
     QLabel,
     QLayout,
-    QMessageBox,
     QPushButton,
     QScrollArea,
     QStyledItemDelegate,
@@ -164,17 +164,31 @@ def clear(layout: QLayout) -> None:
             widget.deleteLater()
 
 
+class Question(QDialog):
+    """Cancel has the focus, so that a stray Enter or space agrees to nothing."""
+
+    def __init__(self, parent: QWidget, question: str, detail: str, yes: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Spanperch")
+        self.question = label(question, "title", wrap=True)
+        self.yes_button, self.no_button = (
+            button(yes, self.accept, "primary"),
+            button("Cancel", self.reject),
+        )
+        self.no_button.setDefault(True)
+        answers = row(None, self.no_button, self.yes_button)
+        self.setLayout(
+            column(self.question, label(detail, "lead", True), answers, spacing=14, margin=18)
+        )
+        self.setFixedSize(500, self.heightForWidth(500))
+        self.no_button.setFocus()
+
+
 def confirm(parent: QWidget, question: str, detail: str, yes: str) -> bool:
-    """Cancel is the default, so that a stray Enter agrees to nothing."""
-    box = QMessageBox(
-        QMessageBox.Icon.NoIcon, "Spanperch", f"{question}\n\n{detail}", parent=parent
-    )
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    agree = box.addButton(yes, QMessageBox.ButtonRole.AcceptRole)
-    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
-    box.exec()
-    box.deleteLater()
-    return box.clickedButton() is agree
+    dialog = Question(parent, question, detail, yes)
+    agreed = dialog.exec()
+    dialog.deleteLater()
+    return bool(agreed)
 
 
 class _SortedCell(QTableWidgetItem):

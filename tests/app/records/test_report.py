@@ -57,7 +57,7 @@ def test_the_pdf_holds_what_an_owner_files(cracked, tmp_path):
     for expected in (
         *("2026-06-0", "Ana <i>B</i>", "CS3 Poor", "Rating, 0 to 9 0", "Look 3.1 m from North"),
         *("3 to 3.2 m or 6.8 to 7 m", "32.5 to 36.0%", "grown (was 20%)", "-1.43 ± 0.10%"),
-        *("Not examined: bearings", "#1 at 1 m", "wavenet abc123", "A beam model was then fitted"),
+        *("Not examined: bearings", "#1 at 1 m", "wavenet abc123", "A beam model is then fitted"),
     ):
         assert expected in text
     assert not any(page.images for page in pages_of(tmp_path / "report.pdf"))
@@ -84,7 +84,12 @@ def test_inconclusive_claims_nothing_that_intact_does(cracked, tmp_path):
 def test_a_frame_reports_each_pier_in_words(visits, tmp_path):
     write_recording(replace(visits[0], bridge=FRAME, vehicle=None), tmp_path / "frame.h5")
     text = pdf_text(report_of(tmp_path / "frame.h5", PIERS), tmp_path)
-    for expected in ("Damage found in 3 piers", "Intact 97%", "Severe 97%", "Pier 3: moderate"):
+    for expected in (
+        "Damage found in 3 piers",
+        "Intact 97%",
+        "Severe 97%",
+        "3 moderate 1% 1% 97% 1%",
+    ):
         assert expected in text
 
 

@@ -3,11 +3,12 @@ from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 from findings import AWKWARD_NAME
 from spanperch.views.background import BusyBar
 from spanperch.views.main_window import MainWindow
+from spanperch.views.widgets import Question
 from spanperch_core.bridge import PAPER_GIRDER
 from spanperch_core.crack import Crack
 from spanperch_core.hdf5_writer import write_recording
@@ -59,10 +60,9 @@ class Person:
         self._monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(path))
 
     def _answer(self):
-        if isinstance(box := QApplication.activeModalWidget(), QMessageBox):
-            self.asked.append(box.text())
-            role = box.ButtonRole.AcceptRole if self.agrees else box.ButtonRole.RejectRole
-            next(b for b in box.buttons() if box.buttonRole(b) == role).click()
+        if isinstance(box := QApplication.activeModalWidget(), Question):
+            self.asked.append(box.question.text())
+            (box.yes_button if self.agrees else box.no_button).click()
 
 
 @pytest.fixture

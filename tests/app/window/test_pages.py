@@ -94,6 +94,22 @@ def test_the_plan_steps_compares_and_refuses(person, tmp_path):
     assert json.loads((tmp_path / "A1/site.json").read_text())["launch"] == [47, 7.9997]
 
 
+def test_a_frame_is_described_and_planned(person):
+    person.window.new_inspection()
+    form = person.window.pages["Bridge"].form
+    form.kind.setCurrentIndex(1)
+    person.type(form.texts["identity"], "Viaduct")
+    person.type(form.fields["spans_m"], "40 70 40")
+    assert "4 piers has 5 spans" in person.window.pages["Bridge"].doubts.text()
+    person.type(form.fields["pier_heights_m"], "20 25")
+    person.press(person.window.pages["Bridge"].save_button)
+    page = person.window.pages["Plan"]
+    person.press(page.next_button)
+    assert page.diagram.scene.sensors == {"1": "pier2-base", "2": "pier2-top"}
+    assert page.orders.text().startswith("Drone 1 moves from pier 1 base to pier 2 base.")
+    assert person.window.desk.folder.bridge.pier_heights_m == (20, 25)
+
+
 def test_replay_moves_the_vehicle_and_corrections_add_a_revision(person, cracked):
     raw = cracked.read_bytes()
     result = person.open(cracked)

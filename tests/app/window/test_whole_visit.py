@@ -128,7 +128,7 @@ def test_closing_during_a_pass_loses_nothing_and_the_visit_resumes(person, fleet
     assert not person.window.close()
     person.agrees = True
     qtbot.keyClick(person.window.show_page("Bridge").form.texts["identity"], Qt.Key.Key_F12)
-    person.wait(lambda: page.busy.notice.text() == "Every drone is holding.")
+    person.wait(lambda: page.busy.notice.text().startswith("Every drone confirmed the hold"))
     assert person.window.step == "Acquire"
 
     # The spare is already perched where drone 1 has to go.

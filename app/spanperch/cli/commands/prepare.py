@@ -23,13 +23,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     perches.add_argument("--closer", action="store_true", help="around the last visit's crack")
     parser.add_argument("--drones", type=int, metavar="N")
+    parser.add_argument("--seconds", type=float, metavar="N", help="of each pass on a frame")
     parser.add_argument("--compare", action="store_true", help="also list other spacings")
     paper_options.add_units_and_paper(parser)
     options.add_output(parser, required=False)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from spanperch import planning
+    from spanperch import briefing, planning
     from spanperch.records.case import Case
     from spanperch.records.folder import BridgeFolder
 
@@ -49,21 +50,26 @@ def run(arguments: argparse.Namespace) -> None:
         choice = replace(choice, spacing_m=arguments.spacing, between_m=None, repeats=None)
     if arguments.drones is not None:
         choice = replace(choice, drones=arguments.drones, repeats=None)
+    if arguments.seconds is not None:
+        choice = replace(choice, record_s=arguments.seconds)
+    unused = "spacing" if folder.description.frame else "seconds"
+    if getattr(arguments, unused) is not None:
+        raise InputError(f"--{unused} does not apply to a {folder.bridge.kind}")
     plan = planning.plan_for(folder, choice)
     if choice != folder.description.plan:
         folder = folder.planned_as(choice, folder.vehicle)
     for warning in plan.warnings:
         print(f"Warning: {warning}", file=sys.stderr)
-    for name, value in planning.plan_facts(plan):
+    for name, value in briefing.plan_facts(plan):
         print(f"{name}: {value}")
-    for index in range(plan.crossings):
-        print(f"Pass {index + 1}: {' '.join(planning.crew_orders(plan, index, units))}")
+    for index in range(len(plan.configurations)):
+        print(f"Pass {index + 1}: {' '.join(briefing.crew_orders(plan, index, units))}")
     if arguments.compare:
         rows = [
-            planning.option_cells(each, planning.forecast_text(folder, each), units)
+            briefing.option_cells(each, planning.forecast_text(folder, each), units)
             for each in planning.spacing_options(folder, choice)
         ]
-        for cells in (planning.OPTION_HEADINGS, *rows):
+        for cells in (briefing.OPTION_HEADINGS, *rows):
             print("".join(cell.ljust(11) for cell in cells).rstrip())
     if arguments.output:
         from spanperch.views.pdf.run_sheet import write_run_sheet

@@ -40,7 +40,8 @@ def finding_diagram(scene: Scene) -> Figure:
         height = min(100, rect.height() * 0.23)
         strip = QRectF(rect.left(), rect.bottom() - height, rect.width(), height)
         if limit:
-            title = "Detection limit: the smallest stiffness loss that this visit would find"
+            loss = "further loss" if finding.damage else "stiffness loss"
+            title = f"Detection limit: the smallest {loss} found 9 times in 10"
             if new := _where_lower(finding.new_damage_limit_pct, limit):
                 title += " (dashed: if new)"
             draw_along_span(canvas, strip, girder.span_m, title, limit, 1, theme.accent, new)

@@ -12,6 +12,7 @@ from spanperch_core.finding import PierFinding
 
 _PIER_WIDTH = 18
 _DECK_DEPTH = 12
+_TALLEST_PIER = 190
 
 
 def draw_frame(canvas: Canvas, rect: QRectF, scene: Scene, frame: Frame) -> None:
@@ -19,9 +20,12 @@ def draw_frame(canvas: Canvas, rect: QRectF, scene: Scene, frame: Frame) -> None
     along = span_scale(rect, 0, sum(frame.spans_m))
     piers = scene.finding.piers if scene.finding else None
     decided = bool(scene.finding and scene.finding.verdict != "inconclusive")
-    top = rect.top() + (46 if piers else 26)
-    soffit, ruler_y = top + _DECK_DEPTH, rect.bottom() - 24
-    tallest = ruler_y - soffit - (30 if scene.planted_piers else 12)
+    above, below = 46 if piers else 26, 30 if scene.planted_piers else 12
+    spare = rect.height() - above - _DECK_DEPTH - below - 24
+    tallest = min(spare, _TALLEST_PIER)
+    top = rect.top() + above + (spare - tallest) / 2
+    soffit = top + _DECK_DEPTH
+    ruler_y = soffit + tallest + below
     room = along.pixels * min(frame.spans_m[1:-1] or frame.spans_m) / along.high - 6
     places: dict[object, Point] = {}
     for index, (x_m, height_m) in enumerate(
@@ -48,8 +52,8 @@ def draw_frame(canvas: Canvas, rect: QRectF, scene: Scene, frame: Frame) -> None
     for x in (along.start, along.end):
         canvas.dot(x, soffit + 5, 5, theme.muted)
         canvas.box(QRectF(x - 18, soffit + 10, 36, 16), theme.grid, theme.muted)
-    names = QRectF(rect.left(), 0, rect.width(), 0)
-    draw_abutment_names(canvas, names, frame, top - 11 if not piers else rect.top() + 8)
+    end_span = along.pixels * min(frame.spans_m[0], frame.spans_m[-1]) / along.high
+    draw_abutment_names(canvas, rect, frame, soffit + 38, end_span + 44)
     draw_ruler(canvas, along, ruler_y)
     for point in scene.points:
         if point in places:

@@ -30,10 +30,8 @@ def draw_girder(canvas: Canvas, rect: QRectF, scene: Scene, girder: Girder) -> N
     deck = QRectF(along.start - 8, top, along.pixels + 16, depth)
     _draw_abutments(canvas, rect, along, deck, below)
     canvas.box(deck, canvas.theme.concrete, canvas.theme.muted)
-    if scene.vehicle is None:
-        draw_abutment_names(canvas, rect, girder, top - 12)
-    else:
-        draw_abutment_names(canvas, rect, girder, max(top - 40, rect.top() + 6))
+    names_y = top - 12 if scene.vehicle is None else max(top - 40, rect.top() + 6)
+    draw_abutment_names(canvas, rect, girder, names_y, rect.width() * 0.24)
     draw_ruler(canvas, along, deck.bottom() + below)
     if scene.finding:
         _draw_finding(canvas, rect, along, deck, scene.finding)

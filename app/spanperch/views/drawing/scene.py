@@ -65,9 +65,10 @@ def draw_drone(
     canvas.text(x, y + 10, name, CENTRE, canvas.theme.surface, 11, True, 2 * half - 1)
 
 
-def draw_abutment_names(canvas: Canvas, rect: QRectF, bridge: Bridge, y: float) -> None:
+def draw_abutment_names(
+    canvas: Canvas, rect: QRectF, bridge: Bridge, y: float, room: float
+) -> None:
     first, second = abutment_names(bridge)
-    room = rect.width() * 0.24
     canvas.text(rect.left() + 6, y, first, LEFT, canvas.theme.muted, 12, True, room)
     canvas.text(rect.right() - 6, y, second, RIGHT, canvas.theme.muted, 12, True, room)
 

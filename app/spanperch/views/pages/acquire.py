@@ -1,5 +1,6 @@
 """Connect to the drones, and begin, resume or end a visit."""
 
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from spanperch.station.station import Station
 from spanperch.station.visit import Visit
 from spanperch.station.visit_state import drone_warnings
 from spanperch.views.drawing.plan import plan_scene
+from spanperch.views.pages.drone_orders import agrees_to_release
 from spanperch.views.pages.link_picker import LinkPicker
 from spanperch.views.pages.page import Desk, Page, ask_to_save
 from spanperch.views.pages.visit_board import VisitBoard
@@ -27,6 +29,7 @@ from spanperch.views.widgets import confirm
 from spanperch.wording import counted
 from spanperch_core.errors import InputError
 from spanperch_core.files import fresh_path
+from spanperch_core.frame_plan import FramePlan
 from spanperch_core.plan import Plan
 from spanperch_firmware_bridge.signing import fingerprint, new_key, write_key
 from spanperch_firmware_bridge.tlog import Tlog
@@ -41,9 +44,9 @@ class AcquirePage(Page):
         super().__init__(desk)
         self.station: Station | None = None
         self._folder: BridgeFolder | None = None
-        self._plan: Plan | None = None
+        self._plan: Plan | FramePlan | None = None
         self._interrupted: Interrupted | None = None
-        self._holds: list[Ticket] = []
+        self._tickets: list[Ticket] = []
         self._simulated = False
         self.needs_attention = False
         self._hold_key = HoldKey(self, self.hold_pressed.emit)
@@ -52,6 +55,7 @@ class AcquirePage(Page):
         self.picker.pair_button.clicked.connect(self._pair)
         self.view.leave_button.clicked.connect(self._leave)
         self.view.refused.connect(lambda words: self.busy.say(words, "danger"))
+        self.view.wants_release.connect(self._release)
         self.view.wants_result.connect(self._open_result)
         QShortcut(QKeySequence("Ctrl+R"), self).activated.connect(self.view.start_or_stop)
         self._stack = QStackedWidget()
@@ -93,12 +97,12 @@ class AcquirePage(Page):
 
     def hold_all(self) -> None:
         if self.station:
-            self._holds = self.station.hold_all()
-            if not self._holds:
+            self._tickets = self.station.hold_all()
+            if not self._tickets:
                 self.busy.say(
                     "No drone is heard, so none was told to hold. Use the radios.", "danger"
                 )
-            self._report_holds()
+            self._report_orders()
 
     def finish(self) -> None:
         self._disconnect()
@@ -136,7 +140,7 @@ class AcquirePage(Page):
             self.visit.close()
         if self.station:
             self.station.close()
-        self.station, self._holds, self._simulated = None, [], False
+        self.station, self._tickets, self._simulated = None, [], False
         self.desk.visit_under_way = self.needs_attention = False
         self.view.follow(None)
         self.view.board.plots.watch(None)
@@ -168,6 +172,13 @@ class AcquirePage(Page):
         self._poll()  # so that the visit is known to have ended
         if self.visit:
             self.open_path.emit(self.visit.path)
+
+    def _release(self, sensor: str) -> None:
+        if self.station and agrees_to_release(self, sensor):
+            try:
+                self._tickets = [self.station.release(sensor, confirmed=True)]
+            except InputError as error:
+                self.busy.say(str(error), "danger")
 
     def _pair(self) -> None:
         title = "Save the pairing key on the drone's card, as etc/spanperch/pairing.key"
@@ -203,7 +214,7 @@ class AcquirePage(Page):
         if self.needs_attention != any(map(drone_warnings, drones)):
             self.needs_attention = not self.needs_attention
             self.changed.emit()
-        self._report_holds()
+        self._report_orders()
         if visit := self.visit:
             state = visit.state()
             self.view.show_state(visit, state)
@@ -250,15 +261,17 @@ class AcquirePage(Page):
         board.instruct(words, detail, 0)
         board.diagram.show_scene(plan_scene(folder.bridge, plan.configurations, 0))
 
-    def _report_holds(self) -> None:
-        if not (holds := self._holds):
+    def _report_orders(self) -> None:
+        if not (tickets := self._tickets):
             return
-        waiting = [ticket.sensor for ticket in holds if not ticket.done.is_set()]
-        refusals = [ticket.refusal for ticket in holds if ticket.refusal]
+        order = tickets[0].order.name.lower()
+        waiting = [ticket.sensor for ticket in tickets if not ticket.done.is_set()]
+        refusals = [ticket.refusal for ticket in tickets if ticket.refusal]
         if waiting:
-            refusals.append(f"Hold sent. No answer yet from drone {', '.join(waiting)}.")
+            refusals.append(f"The {order} was sent. No answer yet from drone {', '.join(waiting)}.")
         else:
-            self._holds = []
-        self.busy.say(
-            " ".join(refusals) or "Every drone is holding.", "danger" if refusals else "good"
-        )
+            self._tickets = []
+        # With its time, since the message outlasts the order.
+        who = "Every drone" if order == "hold" else f"Drone {tickets[0].sensor}"
+        obeyed = f"{who} confirmed the {order} at {datetime.now():%H:%M:%S}."
+        self.busy.say(" ".join(refusals) or obeyed, "danger" if refusals else "good")

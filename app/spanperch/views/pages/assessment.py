@@ -44,12 +44,12 @@ class AssessmentCard(QFrame):
         self.state = choice({"Not assigned": None, **states}, self._edited)
         self.rating = choice({"–": None, **{str(k): k for k in range(9, -1, -1)}}, self._edited)
         self.photos_button = button("Photos…", self._open_photos)
-        self.problem = Notice()
+        self._heading, self.problem = label("Your assessment", "heading"), Notice()
         self.inspector.textChanged.connect(self._edited)
         self.notes.textChanged.connect(self._edited)
         self.setLayout(
             column(
-                row(label("Your assessment", "heading"), None, self.photos_button),
+                row(self._heading, None, self.photos_button),
                 row(
                     (captioned("Inspector", self.inspector), 1),
                     captioned("Condition state", self.state),
@@ -76,7 +76,14 @@ class AssessmentCard(QFrame):
         for line in (self.inspector, self.notes):
             line.setReadOnly(self._signed)
         for box in (self.state, self.rating):
-            box.setEnabled(not self._signed)
+            # Not disabled, which would grey out what was signed.
+            box.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, self._signed)
+            box.setFocusPolicy(
+                Qt.FocusPolicy.NoFocus if self._signed else Qt.FocusPolicy.StrongFocus
+            )
+            if self._signed:
+                box.clearFocus()
+        self._heading.setText("Signed off, and locked" if self._signed else "Your assessment")
         self._unsaved = False
         self.problem.say()
 

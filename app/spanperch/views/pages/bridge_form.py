@@ -11,6 +11,7 @@ from spanperch.views.theme import Tone
 from spanperch.views.widgets import captioned, card, choice, column, row, set_tone
 from spanperch_core.bridge import PAPER_GIRDER, Bridge, Frame, Girder, Vehicle
 from spanperch_core.errors import InputError
+from spanperch_core.piers import PAPER_FRAME
 
 _MATERIALS = {
     "Concrete": (PAPER_GIRDER.modulus_pa, PAPER_GIRDER.density_kg_m3),
@@ -49,8 +50,7 @@ _FRAME_SECTIONS = [
     [f"{p}_{n}" for n in ("area_m2", "inertia_m4", "modulus_pa")] for p in ("girder", "pier")
 ]
 _FRAME_FIELDS = ("spans_m", "pier_heights_m", *_FRAME_SECTIONS[0], *_FRAME_SECTIONS[1])
-_EXAMPLE_FRAME = Frame((45, 80, 45), (25, 25), 2549, 10, 25, 34.5e9, 9, 12, 32.5e9)
-EXAMPLES = (PAPER_GIRDER, _EXAMPLE_FRAME)
+EXAMPLES = (PAPER_GIRDER, PAPER_FRAME)
 
 
 class BridgeForm(QWidget):
@@ -110,7 +110,7 @@ class BridgeForm(QWidget):
     def fill(self, bridge: Bridge, vehicle: Vehicle) -> None:
         """The other kind's fields get an example, so that switching kinds shows a drawing."""
         girder = bridge if isinstance(bridge, Girder) else PAPER_GIRDER
-        values = asdict(_EXAMPLE_FRAME) | asdict(girder) | asdict(bridge) | asdict(vehicle)
+        values = asdict(PAPER_FRAME) | asdict(girder) | asdict(bridge) | asdict(vehicle)
         values["width_m"] = girder.width_m or girder.area_m2 / girder.depth_m
         for name, line in self.texts.items():
             line.setText(values[name])

@@ -27,10 +27,13 @@ _SOURCES = {
 }
 
 
-def ask_release(parent: QWidget, visit: Visit, drone: int) -> None:
-    name = visit.state().crew[drone]
+def agrees_to_release(parent: QWidget, sensor: str) -> bool:
     detail = "Its gripper will open. The pilot must have it armed, with nobody underneath."
-    if confirm(parent, f"Release drone {name}?", detail, f"Release drone {name}"):
+    return confirm(parent, f"Release drone {sensor}?", detail, f"Release drone {sensor}")
+
+
+def ask_release(parent: QWidget, visit: Visit, drone: int) -> None:
+    if agrees_to_release(parent, visit.state().crew[drone]):
         visit.release(drone, confirmed=True)
 
 
@@ -45,7 +48,6 @@ class PerchDialog(QDialog):
         self.problem = Notice()
         self.perch_button = button(f"Perch drone {name}", self._perch, "primary")
         cancel = button("Cancel", self.reject)
-        cancel.setDefault(True)
         measured = panel(
             row((captioned("Where it is", self.position), 1), captioned("Measured", self.source))
         )

@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QCheckBox
 
-from spanperch import planning
+from spanperch import briefing, planning
 from spanperch.records.folder import BridgeFolder, PlanChoice, file_stem
 from spanperch.records.preferences import preferences
 from spanperch.views.background import BusyBar
@@ -29,6 +29,7 @@ from spanperch.views.widgets import (
 from spanperch.wording import vehicle_summary
 from spanperch_core.bridge import Girder
 from spanperch_core.errors import InputError
+from spanperch_core.frame_plan import RECORD_S, FramePlan
 from spanperch_core.plan import Airframe, Plan
 
 _SETTLE_MS = 350
@@ -38,16 +39,18 @@ _MOST_DRONES = 32
 class PlanPage(Page):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self.plan: Plan | None = None
+        self.plan: Plan | FramePlan | None = None
         self.options: list[Plan] = []
         self.forecasts: dict[int, str] = {}
         self._index = 0
         self.spacing = QuantityField("Spacing between perches", "length")
+        self.record = QuantityField("Length of each pass", "s")
         self.drones = choice({str(count): count for count in range(2, _MOST_DRONES + 1)})
         self.keep_apart = QCheckBox("Keep the drones apart")
         self._typing = QTimer(self, interval=_SETTLE_MS, singleShot=True)
         self._typing.timeout.connect(self._read_form)
         self.spacing.textEdited.connect(self._typing.start)
+        self.record.textEdited.connect(self._typing.start)
         self.drones.activated.connect(self._read_form)
         self.keep_apart.clicked.connect(self._read_form)
         self.repeat_button = button("Repeat last visit", self._repeat)
@@ -59,17 +62,20 @@ class PlanPage(Page):
         self._vehicle = Paragraphs("small")
         self.previous_button = button("Previous", lambda: self._step(-1), shortcut="PgUp")
         self.next_button = button("Next", lambda: self._step(1), shortcut="PgDown")
-        self.comparison, self.comparing = Table(planning.OPTION_HEADINGS), BusyBar()
+        self.comparison, self.comparing = Table(briefing.OPTION_HEADINGS), BusyBar()
         self.comparison.clicked.connect(self._take_option)
         self.comparison.activated.connect(self._take_option)
         self.sheet_button = button("Save the run sheet…", self._save_run_sheet, shortcut="Ctrl+P")
         self.missions_button = button("Missions…", self._open_missions)
         self.acquire_button = button("Go to the drones", self._acquire, "primary")
         self._spacing_box = captioned("Spacing between perches", self.spacing)
+        self._record_box = captioned(self.record.name, self.record)
         self._title = label(role="title", wrap=True)
         self._settings = card(
             self._title,
-            row((self._spacing_box, 2), (captioned("Drones", self.drones), 1)),
+            row(
+                (self._spacing_box, 2), (self._record_box, 2), (captioned("Drones", self.drones), 1)
+            ),
             self.keep_apart,
             self.repeat_button,
             self.whole_button,
@@ -107,6 +113,8 @@ class PlanPage(Page):
         if isinstance(bridge, Girder):
             self.spacing.set_values(chosen.spacing_m or bridge.span_m / 10)
         self._title.setText(bridge.identity)
+        self.record.set_values(chosen.record_s or RECORD_S)
+        self._record_box.setVisible(not isinstance(bridge, Girder))
         self.drones.setCurrentText(str(chosen.drones))
         self.keep_apart.setChecked(chosen.keep_apart)
         for part in (self._spacing_box, self._compare_card, self._vehicle, self.missions_button):
@@ -120,14 +128,18 @@ class PlanPage(Page):
 
     def _read_form(self) -> None:
         self._typing.stop()
+        chosen = replace(
+            self._folder.description.plan, drones=self.drones.currentData(), repeats=None
+        )
         try:
-            spacing_m = self.spacing.value() if isinstance(self._folder.bridge, Girder) else None
+            if isinstance(self._folder.bridge, Girder):
+                apart = self.keep_apart.isChecked()
+                chosen = replace(chosen, spacing_m=self.spacing.value(), keep_apart=apart)
+            else:
+                chosen = replace(chosen, record_s=self.record.value())
         except InputError as error:
             return self._refuse(error)
-        between_m = self._folder.description.plan.between_m
-        self._choose(
-            PlanChoice(spacing_m, self.drones.currentData(), between_m, self.keep_apart.isChecked())
-        )
+        self._choose(chosen)
 
     def _choose(self, chosen: PlanChoice) -> None:
         folder, units = self._folder, current_units()
@@ -141,13 +153,12 @@ class PlanPage(Page):
             return self._refuse(error)
         self._index = self._index if plan == self.plan else 0
         self.plan = plan
-        names, values = zip(*planning.plan_facts(plan), strict=True)
+        names, values = zip(*briefing.plan_facts(plan), strict=True)
         self._names.setText("\n".join(names))
         self.facts.setText("\n".join(values))
         self._vehicle.setText(f"Vehicle: {vehicle_summary(folder.vehicle, units)}.")
-        self.keep_apart.setVisible(
-            0 < plan.spacing_m < Airframe().clearance_m and not chosen.repeats
-        )
+        crowded = isinstance(plan, Plan) and plan.spacing_m < Airframe().clearance_m
+        self.keep_apart.setVisible(crowded and not chosen.repeats)
         remarks = list(plan.warnings)
         if chosen.repeats:
             remarks.append(f"These are the perches of {chosen.repeats}.")
@@ -171,18 +182,19 @@ class PlanPage(Page):
     def _step(self, by: int) -> None:
         if not (plan := self.plan):
             return
-        self._index = index = min(max(self._index + by, 0), plan.crossings - 1)
-        self._step_title.setText(f"Pass {index + 1} of {plan.crossings}")
-        self.orders.setText("  ".join(planning.crew_orders(plan, index, current_units())))
+        count = len(plan.configurations)
+        self._index = index = min(max(self._index + by, 0), count - 1)
+        self._step_title.setText(f"Pass {index + 1} of {count}")
+        self.orders.setText("  ".join(briefing.crew_orders(plan, index, current_units())))
         self.diagram.show_scene(plan_scene(self._folder.bridge, plan.configurations, index))
         self.previous_button.setEnabled(index > 0)
-        self.next_button.setEnabled(index + 1 < plan.crossings)
+        self.next_button.setEnabled(index + 1 < count)
 
     def _compare(self) -> None:
         """Show the table as far as it is known, and forecast one more row: the chosen one first."""
         rows = list(enumerate(self.options))
         self.comparison.show_rows(
-            [planning.option_cells(p, self.forecasts.get(k, "…"), current_units()) for k, p in rows]
+            [briefing.option_cells(p, self.forecasts.get(k, "…"), current_units()) for k, p in rows]
         )
         rows.sort(key=lambda each: each[1] != self.plan)
         if rows:
@@ -236,6 +248,6 @@ class PlanPage(Page):
     def _open_missions(self) -> None:
         from spanperch.views.pages.missions import MissionDialog
 
-        if self.plan:
+        if isinstance(self.plan, Plan):
             self.missions = MissionDialog(self, self._folder, self.plan)
             self.missions.open()

@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QCheckBox, QDialog, QSlider
 
 from spanperch.records.case import Case
-from spanperch.records.review import Corrections, frame_points
+from spanperch.records.review import Corrections
 from spanperch.replay import MAX_SHOWN_CHANNELS, ReplayFeed
 from spanperch.tla_map import entry_s
 from spanperch.views.drawing.diagram import recorded_scene
@@ -19,6 +19,7 @@ from spanperch.views.widgets import Notice, button, captioned, card, choice, col
 from spanperch.wording import place_text
 from spanperch_core.bridge import Frame
 from spanperch_core.errors import InputError
+from spanperch_core.piers import pier_points
 from spanperch_core.recording import Pass
 
 _SLIDER_STEPS = 10_000
@@ -43,6 +44,7 @@ class ReplayPage(CasePage):
         self.diagram = FigureView("The bridge, its sensors and the vehicle", 150)
         self.plots = LivePlots()
         self.plots.ticked.connect(self._follow)
+        self._views = column((card(self.diagram, margin=4), 1), (self.plots, 2), spacing=10)
         self.faults = Notice()
         self.play_button = button("Play", self.toggle, "primary")
         self.play_button.setFixedWidth(96)
@@ -86,8 +88,7 @@ class ReplayPage(CasePage):
             ),
             self.busy,
             self.faults,
-            (card(self.diagram, margin=4), 1),
-            (self.plots, 2),
+            (self._views, 1),
             row(
                 self.play_button,
                 (self.slider, 1),
@@ -105,6 +106,7 @@ class ReplayPage(CasePage):
             self.feed.set_speed(self.speed.currentData())
             self.channels.clear()
             self.busy.say()
+        self._views.setStretch(0, 1 if self.case.recording.bridge else 0)
         self.feed.pause()
         self.feed.seek(self.feed.time_s)
         self.plots.watch(self.feed)
@@ -132,11 +134,12 @@ class ReplayPage(CasePage):
         self.channels.setVisible(self.channels.count() > 1)
         faults = latest.finding.pass_faults if latest else ()
         self.passes.clear()
-        for each in case.recording.passes:
+        for number, each in enumerate(case.recording.passes, 1):
             excluded = each.name in corrections.excluded_passes
             faulty = any(fault.pass_name == each.name for fault in faults)
             state = " (excluded)" if excluded else " (has a fault)" if faulty else ""
-            self.passes.addItem(f"Pass {each.name} of {len(case.recording.passes)}{state}")
+            name = number if each.name == f"{number:03d}" else f"{each.name}: {number}"
+            self.passes.addItem(f"Pass {name} of {len(case.recording.passes)}{state}")
         self.passes.setCurrentIndex(self.feed.pass_index)
         self.exclude.setChecked(one.name in corrections.excluded_passes)
         self.faults.say(" ".join(f.message for f in faults if f.pass_name == one.name), "warning")
@@ -194,7 +197,7 @@ class PositionDialog(QDialog):
         places = {c.name: case.review.corrections.place(one_pass, c) for c in one_pass.channels}
         self.sensor = choice({f"{n}, now at {place_text(p, units)}": n for n, p in places.items()})
         self.position = QuantityField("Position", "length")
-        points = frame_points(bridge) if isinstance(bridge, Frame) else []
+        points = pier_points(bridge) if isinstance(bridge, Frame) else ()
         self.point = choice({place_text(point, units): point for point in points})
         self.problem = Notice()
         self.apply_button = button("Correct it", self._apply, "primary")

@@ -44,7 +44,7 @@ class ResultPage(CasePage):
         self.revisions.setAccessibleName("Revision")
         self.revisions.setSizeAdjustPolicy(self.revisions.SizeAdjustPolicy.AdjustToContents)
         self.revisions.activated.connect(lambda index: self._load(self.case.revisions[index]))
-        self.diagram = FigureView("The bridge and its finding", 230)
+        self.diagram = FigureView("The bridge and its finding", 150)
         self.evidence, self.verdict, self.assessment = Evidence(), VerdictCard(), AssessmentCard()
         self.reveal_button = button("Reveal the truth", self._draw, "primary")
         self.reveal_button.setCheckable(True)
@@ -61,6 +61,7 @@ class ResultPage(CasePage):
         self.addAction(self.save_actions[".pdf"])
         self._open_button = button("Open it", self._open_report)
         self.busy.stopped.connect(self._draw)
+        self._views = column((card(self.diagram, margin=6), 3), (self.evidence, 2))
         side = panel(
             column(
                 (self.verdict, 5),
@@ -82,7 +83,7 @@ class ResultPage(CasePage):
             row((self.busy, 1), self._open_button),
             (
                 row(
-                    (column((card(self.diagram, margin=6), 3), (self.evidence, 2)), 1),
+                    (self._views, 1),
                     side,
                     spacing=12,
                 ),
@@ -217,6 +218,7 @@ class ResultPage(CasePage):
         if revealed:
             scene = replace(scene, planted_cracks=revealed.cracks, planted_piers=revealed.piers)
         self.diagram.show_figure(finding_diagram(scene))
+        self._views.setStretch(0, 3 if recording.bridge else 0)
         self.assessment.show_case(case, revision)
         self._enable(case, revision)
 

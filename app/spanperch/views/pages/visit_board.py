@@ -27,6 +27,7 @@ _MOST_WARNINGS = 3
 class VisitBoard(QWidget):
     refused = Signal(str)
     wants_result = Signal()
+    wants_release = Signal(str)  # of a drone that is in no visit
 
     def __init__(self) -> None:
         super().__init__()
@@ -80,8 +81,6 @@ class VisitBoard(QWidget):
     def show_drones(self, drones: tuple[DroneStatus, ...]) -> None:
         self._heard = [drone.sensor for drone in drones if not drone.lost]
         self.board.drones.show_drones(drones)
-        for card in self.board.drones.cards.values():
-            card.actions_button.setEnabled(self.visit is not None)
 
     def show_state(self, visit: Visit, state: VisitState) -> None:
         visit.detect, visit.direction = self.detect.isChecked(), self.direction.currentData()
@@ -161,6 +160,7 @@ class VisitBoard(QWidget):
     def fill_menu(self, menu: QMenu, sensor: str) -> None:
         menu.clear()
         if not (visit := self.visit):
+            menu.addAction("Release, to land…", lambda: self.wants_release.emit(sensor))
             return
         crew = visit.state().crew
         actions: list[Action]
@@ -169,6 +169,7 @@ class VisitBoard(QWidget):
                 (f"Swap in for drone {name}", partial(visit.swap, part, sensor))
                 for part, name in crew.items()
             ]
+            actions.append(("Release, to land…", partial(self.wants_release.emit, sensor)))
         else:
             actions = [
                 ("Release, to perch again or to land…", partial(ask_release, self, visit, drone)),

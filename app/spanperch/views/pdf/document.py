@@ -1,5 +1,6 @@
 """Lay plain text, tables and figures out on pages. No markup is ever interpreted."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -37,7 +38,8 @@ def wrapped(text: str, width: float, size: int, bold: bool = False) -> list[str]
     option = QTextOption()
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
     lines = []
-    for paragraph in text.splitlines() or [""]:
+    # A number and its unit stay on one line.
+    for paragraph in re.sub(r"(\d) (m|ft|Hz)\b", "\\1\N{NO-BREAK SPACE}\\2", text).splitlines():
         layout = QTextLayout(paragraph, font(size, bold))
         layout.setTextOption(option)
         layout.beginLayout()

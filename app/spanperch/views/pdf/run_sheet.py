@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from spanperch.planning import crew_orders, plan_facts
+from spanperch.briefing import crew_orders, plan_facts
 from spanperch.records.folder import BridgeFolder
 from spanperch.report.tables import TextTable
 from spanperch.units import Units
@@ -13,11 +13,17 @@ from spanperch.views.theme import LIGHT
 from spanperch.wording import abutment_names, bridge_summary, vehicle_summary
 from spanperch_core.bridge import Girder
 from spanperch_core.files import creating
+from spanperch_core.frame_plan import FramePlan
 from spanperch_core.plan import MAX_PERCH_S, Plan
 
 
 def write_run_sheet(
-    folder: BridgeFolder, plan: Plan, path: Path, units: Units, paper: str, force: bool = False
+    folder: BridgeFolder,
+    plan: Plan | FramePlan,
+    path: Path,
+    units: Units,
+    paper: str,
+    force: bool = False,
 ) -> None:
     bridge = folder.bridge
     first, second = abutment_names(bridge)
@@ -28,7 +34,11 @@ def write_run_sheet(
     for warning in plan.warnings:
         pdf.paragraph(warning, colour=LIGHT.warning)
     scene = plan_scene(bridge, plan.configurations, 0)
-    pdf.figure(elevation(scene), 170, f"The first pass. Distances are from {first}.")
+    pdf.figure(
+        elevation(scene),
+        170 if isinstance(bridge, Girder) else 230,
+        f"The first pass. Distances are from {first}.",
+    )
     if isinstance(bridge, Girder):
         pdf.heading("Driver")
         pdf.bullets(
@@ -47,7 +57,7 @@ def write_run_sheet(
             f"No perch may last over {MAX_PERCH_S / 60:g} minutes.",
         ]
     )
-    names = [*map(str, range(1, plan.crossings + 1)), "End"]
+    names = [*map(str, range(1, len(plan.configurations) + 1)), "End"]
     rows = [(name, "\n".join(crew_orders(plan, k, units)), "", "") for k, name in enumerate(names)]
     pdf.table(TextTable(("Pass", "Before the pass", "Time recorded", "Remarks"), list(rows)))
     with creating(path, force) as scratch:
