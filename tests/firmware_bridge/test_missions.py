@@ -160,6 +160,14 @@ def test_a_px4_gripper_that_opens_on_failsafe_stops_the_upload(cli, site_file):
     assert "PWM_AUX_FAIL3 can open the gripper on failsafe; set it to 1100" in error
 
 
+def test_the_check_alone_names_the_unsafe_drone(cli, site_file):
+    with ArduCopter().running() as copter:
+        copter.parameters["FS_OPTIONS"] = 32
+        status, _, error = cli("mission", site_file, "--span", 10, "--check", "--link", copter.link)
+    assert status == 2
+    assert "drone 1 is not safe to perch: FS_OPTIONS" in error
+
+
 def test_mavsdk_and_pymavlink_import_the_exported_files(cli, site_file, tmp_path):
     folder, port = tmp_path / "missions", free_port()
     assert cli("mission", site_file, "--span", 10, "--firmware", "px4", "-o", folder)[0] == 0

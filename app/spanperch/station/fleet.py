@@ -21,7 +21,7 @@ from spanperch_firmware_bridge.wire import BLOCK_NS, BLOCK_SAMPLES, SAMPLE_NS
 from spanperch_sim.conditions import FIELD
 from spanperch_sim.crossing import Crossing, modal_responses
 from spanperch_sim.girder import girder_modes
-from spanperch_sim.inspection import draw_damping
+from spanperch_sim.inspection import MAX_CROSSING_S, draw_damping
 from spanperch_sim.quarter_car import QuarterCar
 from spanperch_sim.road import Road
 from spanperch_sim.sensor import Accelerometer, SensorGrade
@@ -29,12 +29,17 @@ from spanperch_sim.sensor import Accelerometer, SensorGrade
 MAX_DRONES = 64
 _GRADE = SensorGrade()
 _FLIGHT_S = 0.3
+_SETTLING_CYCLES = 50
+_LONGEST_S = 120
 _ROTOR_SHAKE_M_S2 = 4.0
 
 
 @dataclass(frozen=True)
 class FleetSettings:
-    """The vehicle crosses once in `every_s`. Without `gnss`, each clock is offset and drifts."""
+    """The vehicle crosses once in `every_s`, or by default once the bridge is still again.
+
+    Without `gnss`, each drone's clock is offset and drifts.
+    """
 
     drones: int = 3
     first_id: int = 1
@@ -43,17 +48,29 @@ class FleetSettings:
     cracks: Sequence[Crack] = ()
     girder: Girder = PAPER_GIRDER
     vehicle: Vehicle = field(default_factory=Vehicle)
-    every_s: float = 8.0
+    spacing_m: float = 1.0
+    every_s: float | None = None
     gnss: bool = True
 
     def __post_init__(self) -> None:
         require_between("the number of drones", self.drones, 1, MAX_DRONES)
         require_between("the first system id", self.first_id, 1, 255 - self.drones)
         require_between("the time to stream", self.seconds, 0.01, math.inf, "s")
-        shortest_s = math.ceil(2 + 1.2 * self.vehicle.crossing_s(self.girder.span_m))
-        require_between("the time between crossings", self.every_s, shortest_s, 120, "s")
+        require_between("the spacing", self.spacing_m, 0.001, math.inf, "m")
+        require_between("the time of a crossing", self._crossing_s, 0, MAX_CROSSING_S, "s")
+        shortest_s = math.ceil(2 + 1.2 * self._crossing_s)
+        require_between("the time between crossings", self.period_s, shortest_s, _LONGEST_S, "s")
         for crack in self.cracks:
             crack.require_on(self.girder.span_m)
+
+    @property
+    def period_s(self) -> float:
+        settled_s = 3 + 1.2 * self._crossing_s + _SETTLING_CYCLES / self.girder.first_frequency_hz
+        return min(math.ceil(settled_s), _LONGEST_S) if self.every_s is None else self.every_s
+
+    @property
+    def _crossing_s(self) -> float:
+        return self.vehicle.crossing_s(self.girder.span_m)
 
 
 class _Traffic:
@@ -67,7 +84,7 @@ class _Traffic:
         modes = girder_modes(structure, len(damping_ratios))
         modes.nodal_shapes[:, modes.frequencies_hz > 0.45 * SAMPLE_RATE_HZ] = 0
         axles = zip(vehicle.axle_masses_kg, vehicle.axle_offsets_m, strict=True)
-        self.period = round(settings.every_s * SAMPLE_RATE_HZ)
+        self.period = round(settings.period_s * SAMPLE_RATE_HZ)
         self._settings = settings
         self._crossing = Crossing(
             modes,
@@ -75,7 +92,7 @@ class _Traffic:
             tuple(QuarterCar.carrying(mass_kg, offset_m) for mass_kg, offset_m in axles),
             speed_m_s=vehicle.speed_m_s,
             entry_s=1.0,
-            duration_s=settings.every_s + 0.01,
+            duration_s=settings.period_s + 0.01,
             road=Road.draw(girder.span_m, FIELD.roughness_m3, FIELD.footprint_m, rng),
         )
         self._latest: tuple[int, Floats] = (-1, np.empty(0))
@@ -144,14 +161,14 @@ class _Sensor:
 
 
 class Fleet:
-    """The drones start perched a tenth of the span apart, or closer if there are many."""
+    """The drones start perched `spacing_m` apart, or closer if they would not all fit."""
 
     def __init__(self, endpoint: Endpoint, settings: FleetSettings) -> None:
         self.agents: list[Agent] = []
         self._endpoint = endpoint
         self._sensors: list[_Sensor] = []
         traffic = _Traffic(settings)
-        spacing_m = settings.girder.span_m / max(10, settings.drones + 1)
+        spacing_m = min(settings.spacing_m, settings.girder.span_m / (settings.drones + 1))
         rng = np.random.default_rng(settings.seed)
         for index in range(settings.drones):
             clock = SimulatedClock(_GRADE.clock_sd_s)

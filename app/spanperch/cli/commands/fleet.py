@@ -1,6 +1,6 @@
 """Run simulated drones that stream in real time.
 
-They start perched on the paper's 10 m girder and perch wherever a station tells them. A vehicle
+They start perched on a simulated girder, and perch wherever a station tells them. A vehicle
 crosses every few seconds. On any link that leaves this machine they sign with the pairing key.
 """
 
@@ -9,22 +9,21 @@ import math
 import sys
 
 from spanperch.cli import options
+from spanperch.cli.girder_options import add_girder_options, girder_from, vehicle_from
 from spanperch.cli.link_options import add_link_faults, add_links, stop_on_signal
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_links(parser, "udpout:127.0.0.1:14550")
-    parser.add_argument("--drones", type=int, default=3, metavar="N")
     parser.add_argument("--first-id", type=int, default=1, metavar="ID", help="of the first drone")
     parser.add_argument(
         "--seconds", type=float, default=math.inf, metavar="N", help="stream for this long"
     )
-    parser.add_argument(
-        "--every", type=float, default=8.0, metavar="SECONDS", help="the time between crossings"
-    )
+    parser.add_argument("--every", type=float, metavar="SECONDS", help="between crossings")
     parser.add_argument("--no-gnss", action="store_true", help="give each drone a drifting clock")
     parser.add_argument("--signed", action="store_true", help="sign even on loopback")
     add_link_faults(parser)
+    add_girder_options(parser)
     options.add_cracks(parser)
     options.add_seed(parser)
 
@@ -41,6 +40,9 @@ def run(arguments: argparse.Namespace) -> None:
         seconds=arguments.seconds,
         seed=arguments.seed,
         cracks=arguments.crack or (),
+        girder=girder_from(arguments),
+        vehicle=vehicle_from(arguments),
+        spacing_m=arguments.spacing,
         every_s=arguments.every,
         gnss=not arguments.no_gnss,
     )
