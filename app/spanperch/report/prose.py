@@ -88,7 +88,7 @@ def unsigned_sensors(recording: Recording) -> list[str]:
 def description_facts(recording: Recording, units: Units) -> list[tuple[str, str]]:
     bridge = recording.bridge
     facts = [("Structure", bridge_summary(bridge, units))]
-    if bridge:
+    if bridge and (bridge.first_abutment or bridge.second_abutment):
         facts.append(("Positions", "From {} towards {}".format(*abutment_names(bridge))))
     if isinstance(bridge, Girder):
         section = (

@@ -7,9 +7,10 @@ The work must not touch widgets. It may call `progress(fraction)`, which is wher
 stops. Its result goes to `done` on the window's thread, and its error is shown in the bar.
 """
 
+import importlib
 import logging
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, TypeAlias, TypeVar
 
 from PySide6.QtCore import QTimer, Signal
@@ -22,6 +23,19 @@ from spanperch_core.errors import InputError
 Progress: TypeAlias = Callable[[float], None]
 Result = TypeVar("Result")
 _POLL_MS = 20
+_preloading: list[Future[Any]] = []
+
+
+def preload(*modules: str) -> None:
+    """Import slow modules behind the window, so that no later page has to wait for them."""
+    worker = ThreadPoolExecutor(1, "spanperch-preload")
+    _preloading.extend(worker.submit(importlib.import_module, name) for name in modules)
+    worker.shutdown(wait=False)
+
+
+def wait_for_preload() -> None:
+    """Two threads that import parts of scipy at once can each get a half-made module."""
+    wait(_preloading)
 
 
 class Cancelled(Exception):
@@ -34,8 +48,12 @@ class _Job:
         self.fraction: float | None = None
         self.cancelled = False
         worker = ThreadPoolExecutor(1, "spanperch-job")
-        self.future: Future[Any] = worker.submit(work, self._progress)
+        self.future: Future[Any] = worker.submit(self._run, work)
         worker.shutdown(wait=False)
+
+    def _run(self, work: Callable[[Progress], Any]) -> Any:
+        wait_for_preload()
+        return work(self._progress)
 
     def _progress(self, fraction: float) -> None:
         if self.cancelled:

@@ -1,11 +1,9 @@
 """The ways into the views from outside. Qt is loaded only when one is called."""
 
 import gc
-import importlib
 import os
 import signal
 import sys
-import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,7 +16,7 @@ if TYPE_CHECKING:
     from spanperch_core.finding import Finding
     from spanperch_core.recording import Recording
 
-_SLOW_IMPORTS = ("spanperch.records.case", "scipy.signal")
+_SLOW_IMPORTS = ("spanperch.records.case", "scipy.signal", "spanperch.acquisition")
 _HOUSEKEEPING_MS = 250
 
 
@@ -32,7 +30,7 @@ def has_display() -> bool:
 def show_window(path: Path | None = None) -> None:
     """Blocks until the window is closed. A bad path raises InputError before one opens."""
     if path is None:
-        return _run(lambda _: None)
+        return _run(None)
     from spanperch.records.case import Case
     from spanperch.records.folder import DESCRIPTION_FILE, BridgeFolder, is_bridge_folder
 
@@ -58,7 +56,7 @@ def save_result_picture(
     write_picture(recording, finding, path, force)
 
 
-def _run(begin: Callable[["MainWindow"], object]) -> None:
+def _run(begin: Callable[["MainWindow"], object] | None) -> None:
     if not (has_display() or os.environ.get("QT_QPA_PLATFORM")):
         raise InputError(
             "there is no display to open a window on; `spanperch --help` lists the commands "
@@ -67,18 +65,21 @@ def _run(begin: Callable[["MainWindow"], object]) -> None:
     from PySide6.QtCore import QTimer
 
     from spanperch.views.application import application
+    from spanperch.views.background import preload
     from spanperch.views.main_window import MainWindow
 
     app = application()
     window = MainWindow()
     room = window.screen().availableSize()
     if room.width() <= window.width() or room.height() <= window.height() + 40:
+        window.resize(window.size().boundedTo(room))
         window.showMaximized()
     else:
         window.show()
     app.processEvents()
-    threading.Thread(target=lambda: list(map(importlib.import_module, _SLOW_IMPORTS))).start()
-    QTimer.singleShot(0, window, lambda: begin(window))
+    preload(*_SLOW_IMPORTS)
+    if begin:
+        window.busy.start("Starting", lambda _: None, lambda _: begin(window))
     # Qt's objects must be freed on its own thread, so the collector runs from this timer alone.
     # The timer also gives Python the chance to notice Ctrl+C.
     gc.disable()

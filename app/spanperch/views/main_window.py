@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton, QStackedWidget
 from spanperch.records.folder import DESCRIPTION_FILE, BridgeFolder, is_bridge_folder
 from spanperch.records.preferences import prefer, preferences, remember
 from spanperch.units import UNITS
-from spanperch.views.background import BusyBar
+from spanperch.views.background import BusyBar, wait_for_preload
 from spanperch.views.pages.page import Desk, Page
 from spanperch.views.quantities import apply_units, choose_units, current_units, measures
 from spanperch.views.shortcuts import HOLD_KEY, show_shortcuts
@@ -79,6 +79,8 @@ class MainWindow(QMainWindow):
     def page(self, name: str) -> Any:
         if name not in self.pages:
             module, class_name = _PAGES[name]
+            if name not in ("Start", "Bridge"):
+                wait_for_preload()
             made = getattr(importlib.import_module(f"{__package__}.pages.{module}"), class_name)
             page = self.pages[name] = made(self.desk)
             page.go.connect(self.show_page)
@@ -237,6 +239,7 @@ def _choose_theme(name: str) -> None:
 
 def _was_interrupted(folder: BridgeFolder) -> bool:
     """A visit that was stopped and then analysed was stopped on purpose."""
+    wait_for_preload()
     from spanperch.acquisition import interrupted_visit
     from spanperch.records.review import review_path
 

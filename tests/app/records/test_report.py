@@ -86,8 +86,8 @@ def test_a_frame_reports_each_pier_in_words(visits, tmp_path):
     text = pdf_text(report_of(tmp_path / "frame.h5", PIERS), tmp_path)
     for expected in (
         "Damage found in 3 piers",
-        "Intact 97%",
-        "Severe 97%",
+        "Pier 1: intact 97% likely",
+        "Pier 4: severe",
         "3 moderate 1% 1% 97% 1%",
     ):
         assert expected in text

@@ -4,7 +4,7 @@ from itertools import accumulate
 
 from PySide6.QtCore import QRectF
 
-from spanperch.views.drawing.canvas import CENTRE, Canvas, Point, draw_ruler, span_scale
+from spanperch.views.drawing.canvas import CENTRE, Canvas, Point, draw_ruler, span_scale, text_width
 from spanperch.views.drawing.scene import Scene, draw_abutment_names, draw_drone, draw_perch
 from spanperch.wording import chance_text
 from spanperch_core.bridge import Frame
@@ -37,8 +37,7 @@ def draw_frame(canvas: Canvas, rect: QRectF, scene: Scene, frame: Frame) -> None
         canvas.box(QRectF(x - 22, shaft.bottom(), 44, 6), theme.muted)
         name = f"Pier {index + 1}"
         if piers and index < len(piers):
-            _draw_state(canvas, shaft, piers[index], decided, room)
-            canvas.text(x, top - 36, name, CENTRE, theme.muted, 11, room=room)
+            _draw_state(canvas, shaft, name, piers[index], decided, room)
         else:
             canvas.text(x, top - 11, name, CENTRE, theme.muted, 11, room=room)
         if index < len(scene.planted_piers):
@@ -66,11 +65,11 @@ def draw_frame(canvas: Canvas, rect: QRectF, scene: Scene, frame: Frame) -> None
 
 
 def _draw_state(
-    canvas: Canvas, shaft: QRectF, pier: PierFinding, decided: bool, room: float
+    canvas: Canvas, shaft: QRectF, name: str, pier: PierFinding, decided: bool, room: float
 ) -> None:
     theme = canvas.theme
     colour = {"intact": theme.good, "minor": theme.warning}.get(pier.state, theme.danger)
-    words = f"{pier.state.capitalize()} {chance_text(pier.probability)}"
+    state, chance = str(pier.state), f"{chance_text(pier.probability)} likely"
     if decided:
         canvas.box(shaft, colour if pier.state == "severe" else theme.wash(colour, 0.25))
         if pier.state in ("minor", "moderate"):
@@ -78,7 +77,10 @@ def _draw_state(
         if pier.state == "moderate":
             canvas.hatch(shaft, colour, 7, mirrored=True)
     else:
-        colour, words = theme.warning, "Undecided"
+        colour, state, chance = theme.warning, "undecided", ""
     canvas.box(shaft, None, colour, width=2, dashed=not decided)
-    x, y = shaft.center().x(), shaft.top() - _DECK_DEPTH - 16
-    canvas.text(x, y, words, CENTRE, colour, 13, True, room)
+    x, y = shaft.center().x(), shaft.top() - _DECK_DEPTH - 12
+    words = f"{name}: {state}"
+    fits = text_width(words, 13, True) < room
+    canvas.text(x, y - 18, words if fits else state, CENTRE, colour, 13, True, room)
+    canvas.text(x, y, chance, CENTRE, theme.muted, 12, room=room)
