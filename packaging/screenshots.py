@@ -29,7 +29,9 @@ from spanperch.views.main_window import MainWindow
 from spanperch.views.theme import LIGHT, SUNLIGHT, THEMES, Theme, apply_theme
 from spanperch_core.crack import Crack
 from spanperch_core.hdf5_writer import write_recording
+from spanperch_core.piers import state_names
 from spanperch_core.recording import Pass
+from spanperch_sim.frame_inspection import simulate_frame_inspection
 from spanperch_sim.inspection import simulate_inspection
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
@@ -81,6 +83,7 @@ def main() -> None:
             folder = describe_and_plan(camera)
             acquire(camera)
             review(camera, folder)
+            frame(camera)
             demo(camera)
         finally:
             camera.window.finish()
@@ -158,6 +161,17 @@ def review(camera: Camera, folder: BridgeFolder) -> None:
         window.open_path(path)
         camera.settle()
         camera.take(name, False)
+
+
+def frame(camera: Camera) -> None:
+    write_recording(simulate_frame_inspection(states=state_names((0, 2, 1, 3))), Path("viaduct.h5"))
+    camera.window.open_path(Path("viaduct.h5"))
+    camera.settle()
+    camera.take("frame", False)
+    plots = camera.window.show_page("Replay").plots
+    plots.images_button.click()
+    camera.wait(lambda: plots.images.images)
+    camera.take("images", False)
 
 
 def demo(camera: Camera) -> None:

@@ -14,7 +14,7 @@ from spanperch_core.arrays import Floats
 from spanperch_core.recording import Channel, Pass
 from spanperch_core.tla import DEFAULT_CUTOFF_HZ, LiveTla
 
-_MOST_LAG_S = 0.25
+_MOST_LAG_S = 0.3
 _SPECTRUM_BANDS = 240
 _MAX_SPECTRUM_SAMPLES = 1 << 15
 _taper = lru_cache(maxsize=4)(np.hanning)
@@ -104,7 +104,7 @@ class Traces:
         self.cutoff_hz: float | None = DEFAULT_CUTOFF_HZ
         self.sensors: tuple[str, ...] = ()
         self.now_s = 0.0
-        self._pulled_at = time.monotonic()
+        self._glided_at = time.monotonic()
         self.by_sensor: dict[str, Trace] = {}
 
     @property
@@ -123,18 +123,15 @@ class Traces:
             self.by_sensor[chunk.sensor].push(chunk)
         for gone in self.by_sensor.keys() - set(self.sensors):
             del self.by_sensor[gone]
-        return self._advance() or bool(chunks) or before != self.sensors
+        return bool(chunks) or before != self.sensors
 
-    def _advance(self) -> bool:
-        """Samples come in bursts. `now_s` runs evenly just behind them, so that traces glide."""
-        if isinstance(self.feed, ReplayFeed):
-            return False
-        earlier_at, self._pulled_at = self._pulled_at, time.monotonic()
+    def glide(self) -> None:
+        """Live samples come in bursts. `now_s` runs evenly, just behind them."""
+        earlier_at, self._glided_at = self._glided_at, time.monotonic()
         earlier_s, end_s = self.now_s, self.end_s
         pace = 0.5 + (end_s - earlier_s) / _MOST_LAG_S
-        paced_s = earlier_s + (self._pulled_at - earlier_at) * pace
+        paced_s = earlier_s + (self._glided_at - earlier_at) * pace
         self.now_s = min(max(paced_s, end_s - _MOST_LAG_S), end_s)
-        return self.now_s != earlier_s
 
     def entry_s(self, after_s: float) -> float | None:
         """When a vehicle came onto the deck, if one has since then."""

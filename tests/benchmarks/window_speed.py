@@ -15,7 +15,7 @@ import time
 from pathlib import Path
 
 LIVE_S = 10.0
-SCRUBS = 300
+SCRUBS = 200
 
 
 def main():
@@ -135,12 +135,13 @@ def scrub(path):
 
     def script(window):
         yield 3  # the start page has been open a moment, as when a person opens a file
-        started = time.perf_counter()
+        started, cpu_s = time.perf_counter(), time.process_time()
         window.open_path(Path(path))
         while window.step != "Replay" or not window.pages["Replay"].plots.traces.by_sensor:
             yield 0.005
         window.repaint()
         opened_s, started = time.perf_counter() - started, time.perf_counter()
+        cpu_s = time.process_time() - cpu_s
         page = window.pages["Replay"]
         for step in range(SCRUBS):
             page.slider.setValue(page.slider.maximum() * (step + 1) // SCRUBS)
@@ -150,7 +151,8 @@ def scrub(path):
         peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
         print(
             f"{Path(path).stat().st_size / 1e9:.2f} GB, {len(page.feed.sensors())} sensors: drawn "
-            f"after {opened_s:.2f} s; {seek_ms:.0f} ms a seek; {peak_mb:.0f} MB at most"
+            f"after {opened_s:.2f} s ({cpu_s:.2f} s of CPU); {seek_ms:.0f} ms a seek; "
+            f"{peak_mb:.0f} MB at most"
         )
 
     in_window(script)

@@ -91,6 +91,9 @@ class Case:
                 return revision
         raise InputError(f"{self.path}: has no revision {number}; it has {len(self.revisions)}")
 
+    def is_latest(self, revision: Revision) -> bool:
+        return revision.number == len(self.revisions)
+
     def assessment_of(self, revision: Revision | None) -> Assessment:
         return (
             revision.sign_off.assessment

@@ -1,6 +1,7 @@
 """The report's fixed text: what was described, how it was measured, and what that cannot show."""
 
 from spanperch.records.review import Assessment, Revision
+from spanperch.station.visit_plan import configurations_left
 from spanperch.units import Units
 from spanperch.wording import (
     CONDITION_STATES,
@@ -62,6 +63,8 @@ def limits(finding: Finding, recording: Recording) -> list[str]:
             f"{min(max(limit.values), 100):.0f}% loss of bending stiffness. "
             "A smaller loss may have been missed."
         )
+    if missing := configurations_left(recording):
+        lines.append(f"The visit lacks {counted(missing, 'pass')} that its plan called for.")
     lines += [
         f"Not examined: {part[:1].lower()}{part[1:].rstrip('.')}." for part in finding.not_examined
     ]

@@ -64,7 +64,8 @@ class _Job:
 def explain(error: BaseException) -> str:
     """What to tell the user. Anything but bad input is our fault, and is logged in full."""
     if isinstance(error, InputError):
-        return str(error)
+        words = str(error).replace(", or add --force", "")
+        return words.replace("`spanperch import`", "“Import logger files” on the start page")
     logging.getLogger(__name__).error("unexpected failure", exc_info=error)
     return (
         f"Spanperch could not finish this ({type(error).__name__}: {error}). Your recordings are "

@@ -65,7 +65,7 @@ def _run(begin: Callable[["MainWindow"], object] | None) -> None:
     from PySide6.QtCore import QTimer
 
     from spanperch.views.application import application
-    from spanperch.views.background import preload
+    from spanperch.views.background import explain, preload
     from spanperch.views.main_window import MainWindow
 
     app = application()
@@ -88,9 +88,13 @@ def _run(begin: Callable[["MainWindow"], object] | None) -> None:
     housekeeping.start()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: app.exit())
+    # A failure in a slot would otherwise reach only a terminal that nobody is watching.
+    sys.excepthook = lambda _, error, __: window.busy.say(explain(error), "danger")
     try:
         app.exec()
     finally:
+        sys.excepthook = sys.__excepthook__
+        gc.enable()
         window.finish()
 
 

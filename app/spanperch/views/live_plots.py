@@ -8,16 +8,17 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QFrame, QGridLayout
+from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from spanperch.replay import ReplayFeed
 from spanperch.station.feed import Feed
 from spanperch.traces import Envelope, Traces
 from spanperch.views.drawing.canvas import font, text_width
 from spanperch.views.drawing.scene import Place
+from spanperch.views.piers import EncodedImagesView
 from spanperch.views.quantities import current_units, measures
 from spanperch.views.theme import LIGHT, current_theme, themes
-from spanperch.views.widgets import choice, label, row
+from spanperch.views.widgets import button, choice, column, label, panel, row
 from spanperch.wording import compact_number, place_text
 from spanperch_core.arrays import Floats
 from spanperch_core.tla import DEFAULT_CUTOFF_HZ
@@ -26,6 +27,7 @@ _FRAME_MS = 16
 _CROWDED_FRAME_MS = 26  # leaves the station its share of the interpreter
 _FEW_LANES = 6
 _LABEL_PX = 13
+_PULL_EVERY_S = 0.09
 _SPECTRUM_EVERY_S = 0.25
 _SPECTRUM_DECADES = 4
 _TLA_FORMS = {
@@ -34,6 +36,10 @@ _TLA_FORMS = {
     "TLA below 500 Hz": 500.0,
     "TLA, exact": None,
 }
+
+
+def _in_seconds(values: Sequence[float], scale: float, spacing: float) -> list[str]:
+    return [f"{round(value, 6):.10g} s" for value in values]
 
 
 class _Lanes(pg.PlotWidget):  # type: ignore[misc]
@@ -78,6 +84,7 @@ class _Lanes(pg.PlotWidget):  # type: ignore[misc]
             for index in range(first, len(lanes), len(self.curves)):
                 xs += [lanes[index][0], np.zeros(1)]
                 ys += [0.48 * lanes[index][1] - index, np.full(1, np.nan)]
+            curve.setX(0)
             if len(xs) > 1 or curve.xData.size:
                 curve.setData(np.concatenate(xs), np.concatenate(ys), connect="finite")
 
@@ -98,25 +105,36 @@ class LivePlots(QFrame):
         self.spectrum = _Lanes("Spectrum")
         self._scales = {self.acceleration: label(role="small"), self.tla: label(role="small")}
         self._named: object = None
+        self._pull_due_s = self._zero_s = 0.0
         self._spectrum_due_s, self._spectrum_stale = 0.0, False
-        grid = QGridLayout(self)
-        grid.setContentsMargins(10, 8, 10, 6)
-        headings = (
-            row(label("Acceleration", "heading"), self._scales[self.acceleration], None),
-            row(self.tla_form, self._scales[self.tla], None),
-            row(label("Spectrum", "heading"), label("Hz", "small"), None),
+        self.images = EncodedImagesView(lambda: self.traces)
+        self.images.hide()
+        self.images_button = button("Images", self._swap_images)
+        self.images_button.setCheckable(True)
+        self.images_button.setToolTip("Show one sensor as the images that the pier network reads")
+        scales = self._scales
+        headed = (
+            (self.acceleration, label("Acceleration", "heading"), scales[self.acceleration]),
+            (self.tla, self.tla_form, scales[self.tla]),
+            (self.spectrum, label("Spectrum", "heading"), label("Hz", "small")),
         )
-        for place, (heading, plot, share) in enumerate(
-            zip(headings, (self.acceleration, self.tla, self.spectrum), (9, 8, 5), strict=True)
-        ):
-            grid.addLayout(heading, 0, place)
-            grid.addWidget(plot, 1, place)
-            grid.setColumnStretch(place, share)
+        panels = []
+        for plot, title, scale in headed:
+            heading = row(title, scale, None, *([self.images_button] * (plot is self.acceleration)))
+            heading.addStrut(36)
+            panels.append(panel(column(heading, (plot, 1), spacing=4)))
+            # So that the widths keep their shares, whatever the headings say.
+            panels[-1].setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._hidden_by_images = panels[1:]
+        shares = (*zip(panels, (10, 8, 5), strict=True), (self.images, 15))
+        self.setLayout(row(*shares, margin=8))
         self._timer = QTimer(self, interval=_FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self.tick)
         themes.changed.connect(self._restyle)
         measures.changed.connect(self._redraw)
         self._restyle()
+        for plot in (self.acceleration, self.tla):
+            plot.getAxis("bottom").tickStrings = _in_seconds
 
     def watch(self, feed: Feed | None, window_s: float = 5.0) -> None:
         self.traces = Traces(feed, window_s) if feed else None
@@ -124,10 +142,18 @@ class LivePlots(QFrame):
 
     def tick(self) -> None:
         if traces := self.traces:
-            if traces.pull():
-                self._redraw()
-            if self._spectrum_stale and time.monotonic() >= self._spectrum_due_s:
+            is_live, now = not isinstance(traces.feed, ReplayFeed), time.monotonic()
+            if not is_live or now >= self._pull_due_s:
+                self._pull_due_s = now + _PULL_EVERY_S
+                if traces.pull():
+                    self._redraw()
+            if self._spectrum_stale and now >= self._spectrum_due_s:
                 self._draw_spectra(traces)
+            if is_live:
+                # Between pulls the curves are only moved, which costs far less than making them.
+                traces.glide()
+                for curve in (*self.acceleration.curves, *self.tla.curves):
+                    curve.setX(self._zero_s - traces.now_s)
         self.ticked.emit()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -138,6 +164,11 @@ class LivePlots(QFrame):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._timer.stop()
+
+    def _swap_images(self) -> None:
+        self.images.setVisible(self.images_button.isChecked())
+        for part in self._hidden_by_images:
+            part.setVisible(not self.images_button.isChecked())
 
     def _change_tla_form(self) -> None:
         if self.traces:
@@ -175,6 +206,7 @@ class LivePlots(QFrame):
         zero_s, right_s = traces.now_s, 0.0
         if isinstance(traces.feed, ReplayFeed):
             zero_s, right_s = 0.0, max(traces.feed.time_s, traces.window_s)
+        self._zero_s = zero_s
         span_s = (right_s - traces.window_s, right_s)
         self._draw_envelopes(
             self.acceleration,
@@ -202,7 +234,7 @@ class LivePlots(QFrame):
         peak = np.fmax.reduce(np.abs(np.concatenate([[1e-6], *(values for _, values in lanes)])))
         decade = 10.0 ** math.floor(math.log10(peak))
         reach = decade * next(k for k in (1, 1.5, 2, 3, 5, 7, 10, 15) if k * decade >= peak)
-        self._scales[plot].setText(f"±{compact_number(reach)} {symbol}, time in s")
+        self._scales[plot].setText(f"±{compact_number(reach)} {symbol}")
         if tuple(plot.viewRange()[0]) != span_s:
             plot.setXRange(*span_s, padding=0)
         plot.draw([(times_s, values / reach) for times_s, values in lanes])

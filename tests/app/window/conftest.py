@@ -74,7 +74,7 @@ def person(qtbot, monkeypatch, tmp_path):
     someone._answering.stop()
     someone.window.finish()
     for thread in threading.enumerate():  # a cancelled job runs on to its next stopping place
-        if thread.name.startswith("spanperch-job"):
+        if thread.name.startswith("spanperch-"):
             thread.join()
 
 

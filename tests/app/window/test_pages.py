@@ -121,6 +121,9 @@ def test_replay_moves_the_vehicle_and_corrections_add_a_revision(person, cracked
         page.plots.tick()
         places_m.append(page.diagram.scene.vehicle_m)
     assert places_m[0] is None and 0 < places_m[1] < places_m[2] < 10
+    person.press(page.plots.images_button)
+    person.wait(lambda: page.plots.images.images)
+    person.press(page.plots.images_button)
     page.select_pass(3)
     person.press(page.exclude)
     page.select_pass(0)

@@ -10,10 +10,12 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
+from findings import INTACT
 from pdf_text import text_of
 from spanperch.acquisition import interrupted_visit
 from spanperch.opening import open_recording
 from spanperch.records.folder import BridgeFolder, PlanChoice
+from spanperch.report.prose import limits
 from spanperch_core.bridge import PAPER_GIRDER, Vehicle
 
 SPANPERCH = (sys.executable, "-m", "spanperch")
@@ -139,6 +141,9 @@ def test_closing_during_a_pass_loses_nothing_and_the_visit_resumes(person, fleet
     assert person.window.close()
     stopped = interrupted_visit(folder)
     assert stopped.passes_left == 1
+    assert "The visit lacks 1 pass that its plan called for." in limits(
+        INTACT, open_recording(stopped.path)
+    )
     first_pass = open_recording(stopped.path).passes[0]
 
     person.start_window()

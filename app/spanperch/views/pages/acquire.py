@@ -126,7 +126,8 @@ class AcquirePage(Page):
             return self.busy.say(str(error), "danger")
         prefer(link=self.picker.link.text())
         self.busy.say()
-        self.view.board.plots.watch(station.feed())
+        on_frame = self._folder and self._folder.description.frame
+        self.view.board.plots.watch(station.feed(), 10.0 if on_frame else 5.0)
         self._stack.setCurrentWidget(self.view)
         if application := QCoreApplication.instance():
             application.installEventFilter(self._hold_key)

@@ -52,7 +52,8 @@ class Evidence(QTabWidget):
             self.shifts.show_figure(charts.frequency_shifts(change))
         self.changes.setVisible(bool(change))
         self.shifts.setVisible(bool(change))
-        self.limits.setText("\n\n".join(prose.limits(finding, case.recording)))
+        analysed = revision.corrections.applied_to(case.recording)
+        self.limits.setText("\n".join(f"•  {line}" for line in prose.limits(finding, analysed)))
         for title, present in (
             ("Piers", bool(finding.piers)),
             ("Mode shapes", has_shapes),

@@ -151,7 +151,7 @@ class ResultPage(CasePage):
 
         def work(progress: Progress) -> _Loaded:
             shown = revision or case.analyse(progress, baseline)
-            outdated = case.why_outdated(shown) if revision and revision == case.latest else ""
+            outdated = case.why_outdated(shown) if revision and case.is_latest(revision) else ""
             return (
                 shown,
                 tla_map(shown.corrections.applied_to(case.recording)),
@@ -237,7 +237,9 @@ class ResultPage(CasePage):
         self.analyse_button.setText("Analyse again" if revision else "Analyse")
         self.analyse_button.setEnabled(not self.busy.busy)
         self.sign_button.setText(f"Signed {signed.signed_at:%Y-%m-%d}" if signed else "Sign off…")
-        self.sign_button.setEnabled(ready and not signed and revision == case.latest)
+        self.sign_button.setEnabled(
+            bool(ready and revision and not signed and case.is_latest(revision))
+        )
         self.report_button.setEnabled(ready)
         self.closer_button.setVisible(bool(case.folder and revision and revision.finding.damage))
 
