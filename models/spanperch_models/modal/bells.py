@@ -41,13 +41,16 @@ class Surroundings:
         return cls(power / typical, counts * band.steady_share, edges_hz, band.duration_s)
 
     def bells(self, centres_hz: Floats, half_widths_hz: Floats) -> Floats:
-        """[bell, 2, cell]. The excitation's slope is unknown, so a bell may lean either way."""
+        """[bell, form, cell]. The excitation's slope is unknown, so a bell may lean either way.
+
+        Its skirts may also be cut short, by a filter or by modes that one force drives together.
+        """
         centre_hz = centres_hz[:, None]
         width_hz = apparent_width_hz(half_widths_hz, self.duration_s)[:, None]
         area = np.diff(np.arctan((self.edges_hz - centre_hz) / width_hz)) * width_hz
         ratio = (self.edges_hz[1:] + self.edges_hz[:-1]) / 2 / centre_hz
         displacement = area / np.maximum(np.diff(self.edges_hz), 1e-300) * (2 / (1 + ratio)) ** 2
-        return np.stack([displacement, displacement * ratio**4], axis=1)
+        return np.stack([displacement, displacement * ratio**4, displacement**2], axis=1)
 
 
 def apparent_width_hz(half_widths_hz: Floats, duration_s: float) -> Floats:
@@ -56,21 +59,21 @@ def apparent_width_hz(half_widths_hz: Floats, duration_s: float) -> Floats:
 
 
 def fit_bells(power: Floats, counts: Floats, bells: Floats) -> tuple[Floats, Floats, Floats]:
-    """Many fits at once, of `bells` [fit, bell, 2, cell] and the floors, none of them negative.
+    """Many fits at once, of `bells` [fit, bell, form, cell] and the floors, none of them negative.
 
     Gives each bell's part of the model [fit, bell, cell], the whole model, and its log-likelihood.
     """
-    fits, count = bells.shape[:2]
+    fits, count, forms = bells.shape[:3]
     floors = np.broadcast_to(FLOORS, (fits, *FLOORS.shape))
     bases = np.concatenate([bells.reshape(fits, -1, _CELLS), floors], axis=1)
     weighted = bases * counts[:, None]
     amounts = (weighted @ power[..., None])[..., 0] / ((weighted * bases).sum(axis=2) + 1e-12)
     amounts = np.minimum(amounts, power.max(axis=1, keepdims=True)) / 4
-    amounts[:, 2 * count :] = 0.2
+    amounts[:, forms * count :] = 0.2
     for _ in range(_ITERATIONS):
         inverse = 1 / (amounts[:, None] @ bases + 1e-12)[:, 0]
         pulls = weighted @ np.stack([power * inverse**2, inverse], axis=2)
         amounts *= pulls[..., 0] / (pulls[..., 1] + 1e-300)
     model = (amounts[:, None] @ bases)[:, 0] + 1e-12
-    parts = (amounts[:, : 2 * count].reshape(fits, count, 2, 1) * bells).sum(axis=2)
+    parts = (amounts[:, : forms * count].reshape(fits, count, forms, 1) * bells).sum(axis=2)
     return parts, model, -(counts * (np.log(model) + power / model)).sum(axis=1)

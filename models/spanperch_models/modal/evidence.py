@@ -17,9 +17,11 @@ _CHANCE_A_COMPONENT = 2.0
 _CHANCE_A_LOG_BIN = 0.8
 _BINS_A_PLACE = 20
 _MIN_PROMINENCE = 1.0
+_MIN_RISE = 1.8
+_EDGE_CELLS = 8
 _TWIN_WIDTHS, _NEAR_WIDTHS = 1.5, 3.0
 _TWIN_MAC = 0.7
-_MIN_TWIN_EVIDENCE = 25.0
+_MIN_TWIN_EVIDENCE, _MIN_TWIN_SHARE = 25.0, 0.15
 
 
 def borne_out(band: Band, poles: list[Pole], fitted_gain: float = 0.0) -> dict[int, float]:
@@ -53,7 +55,14 @@ def borne_out(band: Band, poles: list[Pole], fitted_gain: float = 0.0) -> dict[i
         peak = offered[own, own, 0].argmax(axis=1)
         height = parts[own, own, peak]
         failing = height < _MIN_PROMINENCE * (model[own, peak] - height)
-        failing |= evidence < _MIN_TWIN_EVIDENCE * twins[pairs].any(axis=1)
+        # The shoulder of a logger's low-pass filter is a pole too, but it falls on one side only.
+        cells = np.arange(model.shape[1])
+        for side in (cells <= peak[:, None], cells >= peak[:, None]):
+            valley = np.where(side, model[own], np.inf).min(axis=1)
+            failing |= (model[own, peak] < _MIN_RISE * valley) & (side.sum(axis=1) > _EDGE_CELLS)
+        # In a long record, a second bell gains something from any misfit of the first.
+        rivals = np.maximum(_MIN_TWIN_EVIDENCE, _MIN_TWIN_SHARE * evidence)
+        failing |= evidence < (twins[pairs] * rivals).max(axis=1)
         if not failing.any():
             return dict(zip(alive.tolist(), evidence.tolist(), strict=True))
         weaker_near = (near[pairs] & failing & (evidence < evidence[:, None])).any(axis=1)

@@ -85,7 +85,7 @@ def _fitted(band: Band, peak_hz: float) -> Pole:
         *_, likelihood = fit_bells(
             np.tile(view.power, (len(centres_hz), 1)),
             np.tile(view.counts, (len(centres_hz), 1)),
-            view.bells(centres_hz, np.exp(log_widths))[:, None],
+            view.bells(centres_hz, np.exp(log_widths))[:, None, :2],  # with their whole skirts
         )
         weights = np.exp(likelihood - likelihood.max())
         centre_hz, centre_sd_hz = _mean_and_sd(centres_hz, weights, centre_reach_hz)

@@ -20,9 +20,12 @@ from spanperch_models.modal.stretches import Band
 
 MAX_DAMPING = 0.1
 _SAMPLES_A_ROW = 10
-_MAX_LAGS = 20
+_MIN_LAGS, _MAX_LAGS, _MAX_ROWS = 6, 20, 48
 _LOW_ORDER, _MAX_ORDER = 10, 16
 _SAMPLES_AN_ORDER = 24
+_MAX_CHANCE = 0.5
+_SPARE_ORDERS = 4
+_FINEST_SHARE = 5e-5
 _MAX_SAMPLES = 1 << 15
 _MIN_STABLE_SHARE = 0.25
 _MIN_MAC = 0.9
@@ -46,7 +49,8 @@ class Subspace:
         count = signal.shape[1]
         reduced = band.components @ signal
         components = len(reduced)
-        self._lags = lags = int(np.clip(count // (_SAMPLES_A_ROW * components), 6, _MAX_LAGS))
+        rows = min(_MAX_ROWS, count // _SAMPLES_A_ROW)
+        self._lags = lags = int(np.clip(rows // components, _MIN_LAGS, _MAX_LAGS))
         # stacks[:, t] holds samples t to t + lags - 1, so the future is the past, `lags` later.
         windows = sliding_window_view(reduced.astype(np.complex64), lags, axis=1)
         self._stacks = np.ascontiguousarray(windows.transpose(2, 0, 1)).reshape(
@@ -62,12 +66,8 @@ class Subspace:
         ahead = self._stacks[:, lags : lags + columns]
         whiten_future = _whitener((ahead @ ahead.conj().T).astype(complex))
         left, values, right = np.linalg.svd(whiten_future @ hankel @ whiten_past.conj().T)
-        self.max_order = order = min(
-            _MAX_ORDER,
-            max(_LOW_ORDER, count // _SAMPLES_AN_ORDER),
-            len(values) - 1,
-            int((values > 1e-6 * values[0]).sum()),
-        )
+        self._needed_order, order = _orders(values, count, band.steady_share)
+        self.max_order = order
         root = np.sqrt(values[:order])
         self._to_future = left[:, :order].conj().T @ whiten_future / root[:, None]
         self._to_past = right[:order] @ whiten_past / root[:, None]
@@ -89,15 +89,16 @@ class Subspace:
         damped_hz = band.low_hz + np.angle(root) % (2 * np.pi) / (2 * np.pi) * band.rate_hz
         width_hz = -np.log(np.abs(root) + 1e-300) * band.rate_hz / (2 * np.pi)
         frequency_hz = np.hypot(damped_hz, width_hz)
+        resolution_hz = max(0.2 / band.duration_s, _FINEST_SHARE * band.rate_hz)
         # A pure tone's damping is zero, give or take the resolution.
-        kept = (width_hz < MAX_DAMPING * frequency_hz) & (width_hz > -0.3 / band.duration_s)
+        kept = (width_hz < MAX_DAMPING * frequency_hz) & (width_hz > -1.5 * resolution_hz)
         shape = np.hstack([self._output[:, :0], *shapes])[:, kept]
         shape /= np.linalg.norm(shape, axis=0) + 1e-300
         frequency_hz, width_hz = frequency_hz[kept], width_hz[kept]
         distance_hz = np.hypot(
             frequency_hz[:, None] - frequency_hz, (width_hz[:, None] - width_hz) / 2
         )
-        reach_hz = 0.5 * np.minimum(width_hz[:, None], width_hz).clip(0) + 0.2 / band.duration_s
+        reach_hz = 0.5 * np.minimum(width_hz[:, None], width_hz).clip(0) + resolution_hz
         alike = np.abs(shape.conj().T @ shape) ** 2 > _MIN_MAC
         self._roots, self._shapes = root[kept], shape
         self._places = np.concatenate([np.empty(0, int), *places])[kept]
@@ -123,9 +124,15 @@ class Subspace:
 
     def poles(self) -> list[Pole]:
         """The stable poles that the spectrum bears out."""
-        clusters = self.clusters()
+        clusters = [cluster for cluster in self.clusters() if self._is_needed(cluster[1])]
         attested = borne_out(self._band, [self._outline(*cluster) for cluster in clusters])
         return [replace(self.pole(*clusters[i]), evidence=gain) for i, gain in attested.items()]
+
+    def _is_needed(self, members: Integers) -> bool:
+        """Poles that come only later fit noise. Those that go before were two modes as one."""
+        orders, needed = self.diagram.orders[members], self._needed_order
+        lasting = len(set(orders[orders >= needed])) > (self.max_order - needed) / 2
+        return bool(needed >= self.max_order or (orders.min() <= needed and lasting))
 
     def _outline(self, index: int, members: Integers) -> Pole:
         """Enough of a pole to weigh its evidence: its scatter over orders, and a rough shape."""
@@ -178,6 +185,21 @@ class Subspace:
             shape * band.floor,
             shape_sd * band.floor,
         )
+
+
+def _orders(correlations: Floats, count: int, steady_share: float) -> tuple[int, int]:
+    """The order by which every real pole has appeared, and the highest to try.
+
+    Chance alone correlates past and future by up to 2 sqrt(rows / samples). In a long record
+    that is far below any mode, so the correlations above it count the poles.
+    """
+    chance = 2 * np.sqrt(len(correlations) / (count * steady_share + 1e-9))
+    most = min(len(correlations) - 1, int((correlations > 1e-6 * correlations[0]).sum()))
+    if chance > _MAX_CHANCE:
+        order = min(most, _MAX_ORDER, max(_LOW_ORDER, count // _SAMPLES_AN_ORDER))
+        return order, order
+    needed = int((correlations > chance).sum()) + 1
+    return needed, min(most, 2 * _MAX_ORDER, max(_LOW_ORDER, needed + _SPARE_ORDERS))
 
 
 def _liveliest(signal: Complexes) -> Complexes:

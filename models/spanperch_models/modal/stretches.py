@@ -32,6 +32,7 @@ _MAX_STRETCH_SAMPLES = 1 << 22
 _MAX_STRETCH_BINS = 1 << 21
 _MAX_STRETCHES_A_PASS = 12
 _MAX_FILLER_SHARE = 0.5
+_MIN_FRESH_SHARE = 0.85
 _WIDEST_LAST_BAND = 1.7
 _BELOW, _ABOVE, _OVERLAP = 0.75, 1.2, 1.04
 _RING_DOWN_CYCLES, _BRIEF_CYCLES, _JOLT_CYCLES = 40, 10, 0.04
@@ -119,7 +120,8 @@ def stretches_of(
     recording: Recording, one_pass: Pass, max_frequency_hz: float, notes: list[str]
 ) -> Iterator[Stretch]:
     """Whatever cannot be used is explained in `notes`."""
-    channels = [channel for channel in one_pass.channels if _is_usable(channel)]
+    rates_hz = {channel: _fresh_rate_hz(channel) for channel in one_pass.channels}
+    channels = [channel for channel in one_pass.channels if rates_hz[channel]]
     # One sensor that stopped early must not cut the rest short.
     longest_s = max((channel.duration_s for channel in channels), default=0)
     channels = [channel for channel in channels if channel.duration_s > longest_s / 2]
@@ -130,7 +132,7 @@ def stretches_of(
     if not channels:
         return
     start_s, end_s = max(c.start_s for c in channels), min(c.end_s for c in channels)
-    top_hz = min(max_frequency_hz, _USABLE_SHARE_OF_RATE * min(c.rate_hz for c in channels))
+    top_hz = min(max_frequency_hz, _USABLE_SHARE_OF_RATE * min(rates_hz[c] for c in channels))
     if (end_s - start_s) * top_hz < _MIN_BINS:
         notes.append(f"pass {one_pass.name}: its channels share too short a time to show a mode")
         return
@@ -161,13 +163,19 @@ def stretches_of(
         )
 
 
-def _is_usable(channel: Channel) -> bool:
+def _fresh_rate_hz(channel: Channel) -> float:
+    """A logger that polls faster than its sensor repeats samples, and every peak with them.
+
+    Zero for a channel that is dead, or mostly gaps.
+    """
     count = len(channel.samples)
     filler = np.diff(np.minimum(channel.gaps, count)).sum()
     if count < 2 or filler > _MAX_FILLER_SHARE * count:
-        return False
-    starts = range(0, count, max(4096, count // 16))
-    return any(np.diff(channel.samples[first : first + 4097], axis=0).any() for first in starts)
+        return 0.0
+    starts = range(0, count - 1, max(2048, count // 16))
+    steps = [np.diff(channel.samples[first : first + 2049], axis=0) for first in starts]
+    fresh = max(float(step.reshape(len(step), -1).any(axis=1).mean()) for step in steps)
+    return channel.rate_hz * (fresh if fresh < _MIN_FRESH_SHARE else 1)
 
 
 def _points(one_pass: Pass, channels: list[Channel]) -> tuple[Point, ...]:

@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import signal
 
 from ambient import DECK, POSITIONS_M, Deck, ambient
 from spanperch_core.bridge import PAPER_GIRDER
@@ -122,6 +123,40 @@ def test_a_sensor_that_stopped_early_does_not_cut_the_rest_short():
         ambient(seed=1), samples=lambda c, number: c.samples[: None if number else 900]
     )
     assert_finds(identify_modes(recording), DECK)
+
+
+def test_repeated_samples_bring_no_mirror_images():
+    recording = changed(
+        ambient(seed=1), samples=lambda c, _: np.repeat(c.samples, 4), rate_hz=lambda *_: 400
+    )
+    assert_finds(identify_modes(recording), DECK)
+
+
+def test_a_loggers_low_pass_filter_is_no_mode():
+    deck = Deck((3.0, 8.0), (0.02, 0.02))
+    sharp = signal.ellip(8, 0.05, 80, 25, fs=100, output="sos")
+    recording = changed(
+        ambient(deck, seed=1), samples=lambda c, _: signal.sosfilt(sharp, c.samples)
+    )
+    assert_finds(identify_modes(recording), deck)
+
+
+def test_a_chain_of_masses_shaken_at_one_end():
+    stiffness = 2500 * (2 * np.eye(5) - np.eye(5, k=1) - np.eye(5, k=-1))
+    squares, shapes = np.linalg.eigh(stiffness)
+    force = np.random.default_rng(0).normal(size=60_000)
+    motion = 0
+    for square, shape in zip(squares, shapes.T, strict=True):
+        top, bottom, _ = signal.cont2discrete(
+            ([1, 0, 0], [1, 0.02 * square**0.5, square]), 0.01, "foh"
+        )
+        motion = motion + np.outer(shape, signal.lfilter(top[0], bottom, shape[0] * force))
+    channels = tuple(Channel(str(number), row, 100) for number, row in enumerate(motion))
+    modes = identify_modes(Recording((Pass("001", channels),))).modes
+    assert [mode.frequency_hz for mode in modes] == pytest.approx(
+        squares**0.5 / (2 * np.pi), rel=0.005
+    )
+    assert min(mac(mode.shape, shape) for mode, shape in zip(modes, shapes.T, strict=True)) > 0.98
 
 
 def test_a_dead_channel_is_left_out():
