@@ -137,7 +137,6 @@ def review(camera: Camera, folder: BridgeFolder) -> None:
     window.open_path(path)
     camera.settle()
     result = window.pages["Result"]
-    result.assessment.inspector.setText("A. Inspector")
     camera.take("result")
     for tab in ("TLA map", "Since baseline", "Data quality", "Limits"):
         result.evidence.show_tab(tab)

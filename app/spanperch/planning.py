@@ -10,7 +10,14 @@ from spanperch_core.bridge import Girder, Vehicle
 from spanperch_core.errors import InputError
 from spanperch_core.finding import Finding
 from spanperch_core.frame_plan import RECORD_S, FramePlan, plan_frame
-from spanperch_core.plan import _CROSSING_OVERHEAD_S, Airframe, Plan, _scheduled, plan_leapfrog
+from spanperch_core.plan import (
+    _CROSSING_OVERHEAD_S,
+    Airframe,
+    Plan,
+    _scheduled,
+    _within_perch_limit,
+    plan_leapfrog,
+)
 
 _DIVISIONS = (5, 8, 10, 20)
 _CLOSER_REACH = 0.15  # of the span, either side of a crack
@@ -43,16 +50,19 @@ def repeat_last_visit(folder: BridgeFolder) -> BridgeFolder:
 
 
 def closer_passes(folder: BridgeFolder, finding: Finding) -> PlanChoice:
-    """Half the spacing, around the worst crack and its mirror image."""
+    """The whole span again, at half the spacing around the worst crack and its mirror image.
+
+    Perches around the crack alone would not tie down the beam, and give a vaguer answer.
+    """
     bridge, choice = folder.bridge, folder.description.plan
     if not finding.damage or not isinstance(bridge, Girder):
         raise InputError(f"{finding.file}: found no crack to look at more closely")
     crack = finding.damage[0]
     places_m = [crack.location_m, *(end for interval in crack.location_90_m for end in interval)]
     reach_m = _CLOSER_REACH * bridge.span_m
-    between_m = (max(min(places_m) - reach_m, 0), min(max(places_m) + reach_m, bridge.span_m))
-    spacing_m = min(choice.spacing_m or bridge.span_m, bridge.span_m / 10) / 2
-    return PlanChoice(spacing_m, choice.drones, between_m)
+    closer_m = (max(min(places_m) - reach_m, 0), min(max(places_m) + reach_m, bridge.span_m))
+    spacing_m = min(choice.spacing_m or bridge.span_m, bridge.span_m / 10)
+    return PlanChoice(spacing_m, choice.drones, closer_m=closer_m)
 
 
 def spacing_options(folder: BridgeFolder, choice: PlanChoice) -> list[Plan]:
@@ -88,6 +98,17 @@ def _girder_plan(folder: BridgeFolder, girder: Girder, choice: PlanChoice) -> Pl
     plan = plan_leapfrog(
         girder.span_m, spacing_m, choice.drones, folder.vehicle, between_m=choice.between_m
     )
+    if choice.closer_m:
+        closer = plan_leapfrog(girder.span_m, spacing_m / 2, between_m=choice.closer_m)
+        blank = replace(
+            plan, points_m=tuple(sorted({*plan.points_m, *closer.points_m})), alternative=None
+        )
+        airframe = Airframe()
+        if both := _within_perch_limit(
+            blank, choice.drones, airframe.clearance_m, folder.vehicle, airframe
+        ):
+            return both
+        raise InputError("closer perches would not keep the drones apart; choose a wider spacing")
     return plan.alternative if choice.keep_apart and plan.alternative else plan
 
 

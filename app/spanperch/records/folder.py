@@ -20,13 +20,17 @@ FileName = Annotated[str, StringConstraints(pattern=r"^[^./\\:][^/\\:]*$")]
 
 @dataclass(frozen=True)
 class PlanChoice:
-    """`repeats` names the visit whose perches are used again, in place of the other choices."""
+    """Only `between_m` is covered, if given, and the spacing is halved within `closer_m`.
+
+    `repeats` names the visit whose perches are used again, in place of the other choices.
+    """
 
     spacing_m: float | None = None
     drones: int = 3
     between_m: tuple[float, float] | None = None
     keep_apart: bool = True
     repeats: FileName | None = None
+    closer_m: tuple[float, float] | None = None
     record_s: float | None = None  # of each pass on a frame
 
 

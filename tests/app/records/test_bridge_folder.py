@@ -94,8 +94,8 @@ def test_repeating_restores_the_perches_vehicle_and_speed(folder, visits):
 def test_closer_passes_surround_the_crack(folder, cli):
     assert cli("prepare", folder.path, "--closer")[0] == 0
     plan = planning.plan_for(BridgeFolder.open(folder.path))
-    assert plan.spacing_m == 0.5
-    assert 1 <= plan.points_m[0] < 3 < plan.points_m[-1] <= 5
+    perches = {x for each in plan.configurations for x in each.values()}
+    assert {*range(1, 10), 2.5, 3.5} <= perches and 8.5 not in perches
 
 
 def test_a_folder_lists_each_bridge_against_its_own_baseline(folder, visits, tmp_path):

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QLabel, QPushButton
+from PySide6.QtWidgets import QFileDialog, QLabel, QPushButton
 
+from autopilot_rig import ArduCopter
 from findings import AWKWARD_NAME, DAMAGED, FRAME, INCONCLUSIVE, INTACT, PIERS
 from spanperch.records.case import Case
 from spanperch.records.folder import BridgeFolder
@@ -91,6 +92,12 @@ def test_the_plan_steps_compares_and_refuses(person, tmp_path):
     person.press(dialog.export_button)
     person.settle()
     assert len(list((tmp_path / "missions").glob("*.plan"))) == len(page.plan.moves)
+    with ArduCopter().running() as copter:
+        person.type(dialog.link, copter.link)
+        person.press(dialog.upload_button)
+        person.settle()
+    assert "uploaded and read back" in dialog.busy.notice.text()
+    assert len(copter.mission) == 1 + len(dialog.missions[0].items)  # ArduPilot puts home first
     assert json.loads((tmp_path / "A1/site.json").read_text())["launch"] == [47, 7.9997]
 
 
@@ -154,6 +161,21 @@ def test_a_recording_with_no_bridge_replays(person, tmp_path):
     result = person.window.show_page("Result")
     person.settle()
     assert result.verdict.headline.text().startswith("Inconclusive")
+
+
+def test_a_logger_s_file_is_imported_and_replayed(person, tmp_path, monkeypatch):
+    rows = (f"{k / 200},{np.sin(k / 3):.4f}" for k in range(2000))
+    (source := tmp_path / "logger.csv").write_text("\n".join(["time (s),deck (g)", *rows]))
+    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([str(source)], ""))
+    start = person.window.pages["Start"]
+    person.press(start.import_button)
+    person.settle()
+    start.importer.remember.setChecked(False)
+    person.press(start.importer.import_button)
+    person.settle()
+    start.importer.accept()
+    person.wait(lambda: person.window.step == "Replay")
+    assert person.window.pages["Replay"].feed.duration_s == pytest.approx(10)
 
 
 def test_notes_survive_closing_at_once(person, cracked, qtbot):

@@ -4,6 +4,7 @@ import hashlib
 import socket
 import subprocess
 import sys
+import threading
 from dataclasses import replace
 
 import pytest
@@ -162,11 +163,15 @@ def test_a_visit_from_the_terminal(fleet, tmp_path):
     command = [*SPANPERCH, "acquire", folder.path, "--link", fleet(2)]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(command, text=True, **pipes) as process:
+        deadline = threading.Timer(180, process.kill)
+        deadline.start()
+        print("yes", file=process.stdin, flush=True)  # typed ahead, so it must confirm nothing
         questions = []
         for line in process.stderr:
             if line.endswith("Type yes to confirm.\n"):
                 questions.append(line)
                 print("yes", file=process.stdin, flush=True)
+        deadline.cancel()
         assert process.wait() == 0
         assert process.stdout.read().strip() == str(folder.visits()[0])
     assert len(questions) == 2

@@ -70,27 +70,27 @@ def _converse(visit: "Visit", stop: threading.Event) -> None:
 
     threading.Thread(target=listen, daemon=True).start()
     said: list[str] = []
-    seen = ""
     while not stop.is_set():
         state = visit.state()
         if state.stage == "failed":
             raise InputError(f"{visit.path}: {state.instruction}")
         asked = next((s for s in state.steps[:1] if s.action in ("perch", "release")), None)
         prompt = state.instruction + (" Type yes to confirm." if asked else "")
-        now = [*(fault.message for fault in state.faults), *state.warnings, prompt]
-        for words in now:
-            if words not in said:
-                _say(words)
-        said = now
+        # What was typed ahead is dealt with first: a "yes" must not answer an unseen question.
+        if prompt in said or lines.empty():
+            now = [*(fault.message for fault in state.faults), *state.warnings, prompt]
+            for words in now:
+                if words not in said:
+                    _say(words)
+            said = now
         if state.stage == "done" and not state.steps:
             return
         try:
-            typed = lines.get(timeout=_POLL_S if prompt == seen else 0).lower().split()
-            if typed == ["quit"]:
+            if (typed := lines.get(timeout=_POLL_S).lower().split()) == ["quit"]:
                 return
-            _obey(visit, typed, asked if prompt == seen else None)
+            _obey(visit, typed, asked if prompt in said else None)
         except queue.Empty:
-            seen = prompt  # a "yes" typed ahead must not answer a question that nobody had seen
+            continue
         except InputError as error:
             _say(f"Not done: {error}")
 

@@ -21,7 +21,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     perches.add_argument(
         "--repeat", action="store_true", help="the last visit's perches, vehicle and speed"
     )
-    perches.add_argument("--closer", action="store_true", help="around the last visit's crack")
+    perches.add_argument(
+        "--closer", action="store_true", help="twice as dense around the last crack"
+    )
+    parser.add_argument(
+        "--between", type=float, nargs=2, metavar="METRES", help="where the rest is out of reach"
+    )
     parser.add_argument("--drones", type=int, metavar="N")
     parser.add_argument("--seconds", type=float, metavar="N", help="of each pass on a frame")
     parser.add_argument("--compare", action="store_true", help="also list other spacings")
@@ -47,7 +52,11 @@ def run(arguments: argparse.Namespace) -> None:
             raise InputError(f"{folder.path}: has no visit to look more closely at")
         choice = planning.closer_passes(folder, Case(folder.visits()[-1]).current().finding)
     if arguments.spacing is not None:
-        choice = replace(choice, spacing_m=arguments.spacing, between_m=None, repeats=None)
+        choice = replace(
+            choice, spacing_m=arguments.spacing, between_m=None, closer_m=None, repeats=None
+        )
+    if arguments.between:
+        choice = replace(choice, between_m=tuple(arguments.between), repeats=None)
     if arguments.drones is not None:
         choice = replace(choice, drones=arguments.drones, repeats=None)
     if arguments.seconds is not None:

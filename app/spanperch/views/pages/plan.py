@@ -54,7 +54,7 @@ class PlanPage(Page):
         self.drones.activated.connect(self._read_form)
         self.keep_apart.clicked.connect(self._read_form)
         self.repeat_button = button("Repeat last visit", self._repeat)
-        self.whole_button = button("Cover the whole span", self._cover_whole_span)
+        self.whole_button = button("Use even spacing throughout", self._cover_whole_span)
         self.notice, self._names, self.facts = Notice(), label(role="muted"), label()
         self.diagram = FigureView("The plan on the bridge", 190)
         self._step_title, self.orders = label(role="heading"), Paragraphs()
@@ -144,7 +144,7 @@ class PlanPage(Page):
     def _choose(self, chosen: PlanChoice) -> None:
         folder, units = self._folder, current_units()
         self.repeat_button.setVisible(bool(folder.visits()))
-        self.whole_button.setVisible(chosen.between_m is not None)
+        self.whole_button.setVisible(bool(chosen.between_m or chosen.closer_m))
         try:
             plan = planning.plan_for(folder, chosen)
             if chosen != folder.description.plan:
@@ -162,9 +162,14 @@ class PlanPage(Page):
         remarks = list(plan.warnings)
         if chosen.repeats:
             remarks.append(f"These are the perches of {chosen.repeats}.")
-        if chosen.between_m:
-            low, high = map(units.length.text, chosen.between_m)
-            remarks.append(f"Closer passes, from {low} to {high} only.")
+        for stretch_m, words in (
+            (chosen.between_m, "Perches"),
+            (chosen.closer_m, "Closer perches"),
+        ):
+            if stretch_m:
+                remarks.append(
+                    "{} from {} to {}.".format(words, *map(units.length.text, stretch_m))
+                )
         self.notice.say(" ".join(remarks), "warning" if plan.warnings else "neutral")
         self._enable(True)
         self._step(0)
@@ -217,7 +222,7 @@ class PlanPage(Page):
             self._read_form()
 
     def _cover_whole_span(self) -> None:
-        self._choose(replace(self._folder.description.plan, spacing_m=None, between_m=None))
+        self._choose(replace(self._folder.description.plan, between_m=None, closer_m=None))
         self.refresh()
 
     def _repeat(self) -> None:
