@@ -29,9 +29,7 @@ from spanperch.views.main_window import MainWindow
 from spanperch.views.theme import LIGHT, SUNLIGHT, THEMES, Theme, apply_theme
 from spanperch_core.crack import Crack
 from spanperch_core.hdf5_writer import write_recording
-from spanperch_core.piers import state_names
 from spanperch_core.recording import Pass
-from spanperch_sim.frame_inspection import simulate_frame_inspection
 from spanperch_sim.inspection import simulate_inspection
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
@@ -83,8 +81,9 @@ def main() -> None:
             folder = describe_and_plan(camera)
             acquire(camera)
             review(camera, folder)
-            frame(camera)
             demo(camera)
+            if every_theme:
+                frame(camera)
         finally:
             camera.window.finish()
 
@@ -163,14 +162,16 @@ def review(camera: Camera, folder: BridgeFolder) -> None:
 
 
 def frame(camera: Camera) -> None:
-    write_recording(simulate_frame_inspection(states=state_names((0, 2, 1, 3))), Path("viaduct.h5"))
-    camera.window.open_path(Path("viaduct.h5"))
+    page = camera.window.show_page("Demo")
+    page.form.kind.setCurrentIndex(1)
+    camera.take("frame-form", False)
+    page.form.run_button.click()
+    page.board.plots.images_button.click()
+    camera.wait(lambda: page.demo.progress().fraction > 0.4)
+    camera.take("frame-live", False)
     camera.settle()
+    camera.window.pages["Result"].reveal_button.click()
     camera.take("frame", False)
-    plots = camera.window.show_page("Replay").plots
-    plots.images_button.click()
-    camera.wait(lambda: plots.images.images)
-    camera.take("images", False)
 
 
 def demo(camera: Camera) -> None:

@@ -44,7 +44,7 @@ def chance_text(probability: float) -> str:
 
 def place_text(place: float | str | None, units: Units) -> str:
     if isinstance(place, str):
-        return re.sub(r"^pier(\d+)-", r"pier \1 ", place)
+        return re.sub(r"\bpier(\d+)-", r"pier \1 ", place)
     return "unknown" if place is None else units.length.text(place)
 
 

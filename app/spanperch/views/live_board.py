@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QProgressBar, QWidget
 
+from spanperch.views.drawing.scene import Scene
 from spanperch.views.drone_cards import DroneCards
 from spanperch.views.figure_view import FigureView
 from spanperch.views.live_plots import LivePlots
@@ -25,6 +26,11 @@ class LiveBoard(QWidget):
         side = panel(column((self.drones, 1), *([tools] if tools else [])))
         side.setFixedWidth(310)
         self.setLayout(column(self._banner, (row((views, 1), side, spacing=10), 1), spacing=10))
+
+    def show_scene(self, scene: Scene) -> None:
+        self.diagram.show_scene(scene)
+        # A drone reports a distance, but not which point of a frame it is on.
+        self.plots.places = {name: at for name, at in scene.sensors.items() if isinstance(at, str)}
 
     def instruct(self, words: str, detail: str, fraction: float, tone: Tone = "neutral") -> None:
         self.instruction.setText(words)

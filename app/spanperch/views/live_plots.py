@@ -17,7 +17,7 @@ from spanperch.views.drawing.canvas import font, text_width
 from spanperch.views.drawing.scene import Place
 from spanperch.views.piers import EncodedImagesView
 from spanperch.views.quantities import current_units, measures
-from spanperch.views.theme import LIGHT, current_theme, themes
+from spanperch.views.theme import LIGHT, current_theme, series_of, themes
 from spanperch.views.widgets import button, choice, column, label, panel, row
 from spanperch.wording import compact_number, place_text
 from spanperch_core.arrays import Floats
@@ -76,12 +76,12 @@ class _Lanes(pg.PlotWidget):  # type: ignore[misc]
         axis.setWidth(max(map(text_width, names), default=0) + 6)
         self.setYRange(0.5 - max(len(names), 1), 0.5, padding=0)
 
-    def draw(self, lanes: Sequence[tuple[Floats, Floats]]) -> None:
+    def draw(self, sensors: Sequence[str], lanes: Sequence[tuple[Floats, Floats]]) -> None:
         """Each lane's heights run from -1 to 1."""
-        for first, curve in enumerate(self.curves):
+        for series, curve in enumerate(self.curves):
             xs: list[Floats] = [np.empty(0)]
             ys = list(xs)
-            for index in range(first, len(lanes), len(self.curves)):
+            for index in (k for k, name in enumerate(sensors) if series_of(name, k) == series):
                 xs += [lanes[index][0], np.zeros(1)]
                 ys += [0.48 * lanes[index][1] - index, np.full(1, np.nan)]
             curve.setX(0)
@@ -182,7 +182,7 @@ class LivePlots(QFrame):
     def _redraw(self) -> None:
         if not (traces := self.traces):
             for plot in (self.acceleration, self.tla, self.spectrum):
-                plot.draw(())
+                plot.draw((), ())
                 plot.name_lanes(())
             self._named = None
             return
@@ -237,7 +237,8 @@ class LivePlots(QFrame):
         self._scales[plot].setText(f"±{compact_number(reach)} {symbol}")
         if tuple(plot.viewRange()[0]) != span_s:
             plot.setXRange(*span_s, padding=0)
-        plot.draw([(times_s, values / reach) for times_s, values in lanes])
+        sensors = self.traces.sensors if self.traces else ()
+        plot.draw(sensors, [(times_s, values / reach) for times_s, values in lanes])
 
     def _draw_spectra(self, traces: Traces) -> None:
         pause_s = _SPECTRUM_EVERY_S * (1 + len(traces.sensors) // 16)
@@ -252,10 +253,11 @@ class LivePlots(QFrame):
         peak = max((amplitude.max(initial=0) for _, amplitude in spectra), default=0) or 1.0
         floor = 10.0**-_SPECTRUM_DECADES
         self.spectrum.draw(
+            traces.sensors,
             [
                 (np.log10(hz), 1 + 2 * np.log10(amplitude / peak + floor) / _SPECTRUM_DECADES)
                 for hz, amplitude in spectra
-            ]
+            ],
         )
         ticks = [(math.log10(hz), f"{hz:g}") for hz in (0.1, 1, 3, 10, 30, 100, 300)]
         self.spectrum.getAxis("bottom").setTicks([ticks])

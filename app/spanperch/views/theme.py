@@ -79,6 +79,11 @@ SUNLIGHT = Theme(
 THEMES = {theme.name: theme for theme in (LIGHT, DARK, SUNLIGHT)}
 
 
+def series_of(sensor: str, index: int) -> int:
+    """A numbered drone keeps its colour in every view, whichever others are there."""
+    return (int(sensor[-9:]) - 1 if sensor.isdecimal() else index) % len(LIGHT.series)
+
+
 class _Themes(QObject):
     changed = Signal()
     current = LIGHT

@@ -202,6 +202,14 @@ def test_the_demo_reveals_the_truth_beside_the_finding(person):
     assert result.verdict.truth.text().startswith("Planted: 45% at 6.5 m. The nearest")
 
 
+def test_the_frame_demo_plants_the_piers_chosen(person, tmp_path):
+    form = person.window.show_page("Demo").form
+    form.kind.setCurrentIndex(1)
+    form.piers[3].setCurrentText("Severe")
+    planted = ("moderate", "intact", "minor", "severe")
+    assert form.demo(tmp_path / "demo.h5").states == form.drawing.scene.planted_piers == planted
+
+
 def test_the_folder_table_sorts_and_opens(person, recording, tmp_path):
     for name, finding in (("a.h5", INTACT), ("b.h5", DAMAGED), ("c.h5", INCONCLUSIVE)):
         write_recording(recording, tmp_path / name)

@@ -6,6 +6,7 @@ from PySide6.QtCore import QRectF
 
 from spanperch.views.drawing.canvas import CENTRE, Canvas, Point, draw_ruler, span_scale, text_width
 from spanperch.views.drawing.scene import Scene, draw_abutment_names, draw_drone, draw_perch
+from spanperch.views.theme import series_of
 from spanperch.wording import chance_text
 from spanperch_core.bridge import Frame
 from spanperch_core.finding import PierFinding
@@ -52,7 +53,7 @@ def draw_frame(canvas: Canvas, rect: QRectF, scene: Scene, frame: Frame) -> None
         canvas.dot(x, soffit + 5, 5, theme.muted)
         canvas.box(QRectF(x - 18, soffit + 10, 36, 16), theme.grid, theme.muted)
     end_span = along.pixels * min(frame.spans_m[0], frame.spans_m[-1]) / along.high
-    draw_abutment_names(canvas, rect, frame, soffit + 38, end_span + 44)
+    draw_abutment_names(canvas, rect, frame, soffit + 38 if piers else top - 11, end_span + 36)
     draw_ruler(canvas, along, ruler_y)
     for point in scene.points:
         if point in places:
@@ -60,7 +61,7 @@ def draw_frame(canvas: Canvas, rect: QRectF, scene: Scene, frame: Frame) -> None
     for index, (name, point) in enumerate(scene.sensors.items()):
         if point in places:
             x, y = places[point]
-            canvas.line([(x, y), (x + 20, y)], theme.series_colour(index), 2)
+            canvas.line([(x, y), (x + 20, y)], theme.series_colour(series_of(name, index)), 2)
             draw_drone(canvas, x + 30, y - 8, name, index, 52)
 
 

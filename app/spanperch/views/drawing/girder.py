@@ -13,6 +13,7 @@ from spanperch.views.drawing.scene import (
     draw_perch,
     draw_vehicle,
 )
+from spanperch.views.theme import series_of
 from spanperch_core.bridge import Girder
 from spanperch_core.finding import Finding
 
@@ -50,7 +51,7 @@ def draw_sensors(canvas: Canvas, along: Scale, soffit_y: float, scene: Scene) ->
     for index, name in enumerate(scene.sensors):
         if name not in placed:
             continue
-        x, colour = along(placed[name]), canvas.theme.series_colour(index)
+        x, colour = along(placed[name]), canvas.theme.series_colour(series_of(name, index))
         canvas.line([(x, soffit_y), (x, soffit_y + 17)], colour, 2)
         canvas.dot(x, soffit_y + 1, radius, colour, colour)
         draw_drone(canvas, x, soffit_y + 15, name, index, room)

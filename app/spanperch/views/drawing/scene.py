@@ -7,6 +7,7 @@ from typing import TypeAlias
 from PySide6.QtCore import QRectF
 
 from spanperch.views.drawing.canvas import CENTRE, LEFT, RIGHT, Canvas, Scale, text_width
+from spanperch.views.theme import series_of
 from spanperch.wording import abutment_names
 from spanperch_core.bridge import Bridge, Girder, Vehicle
 from spanperch_core.crack import Crack
@@ -54,7 +55,7 @@ def draw_drone(
     canvas: Canvas, x: float, y: float, name: str, index: int, room: float = 120
 ) -> None:
     """A quadcopter seen from the side, with its name on its body and `y` at its rotors."""
-    colour = canvas.theme.series_colour(index)
+    colour = canvas.theme.series_colour(series_of(name, index))
     half = max(9, min(text_width(name, 11, True) + 10, room - 2) / 2)
     if room > 2 * half + 24:
         for side in (-1, 1):

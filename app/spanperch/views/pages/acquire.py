@@ -260,7 +260,7 @@ class AcquirePage(Page):
         else:
             self.view.offer(("Begin the visit", begin))
         board.instruct(words, detail, 0)
-        board.diagram.show_scene(plan_scene(folder.bridge, plan.configurations, 0))
+        board.show_scene(plan_scene(folder.bridge, plan.configurations, 0))
 
     def _report_orders(self) -> None:
         if not (tickets := self._tickets):

@@ -10,6 +10,7 @@ from spanperch.records.document import make_folder
 from spanperch.records.preferences import work_folder
 from spanperch.records.review import Corrections
 from spanperch.station.demo import Demo
+from spanperch.station.frame_demo import FrameDemo
 from spanperch.views.background import Progress
 from spanperch.views.drawing.plan import plan_scene
 from spanperch.views.drawing.scene import Scene
@@ -19,6 +20,7 @@ from spanperch.views.pages.page import Desk, Page, Planted
 from spanperch.views.widgets import button
 from spanperch_core.errors import InputError
 from spanperch_core.files import fresh_path
+from spanperch_core.piers import state_names
 
 _POLL_MS = 100
 
@@ -61,7 +63,7 @@ class DemoPage(Page):
         self.demo = demo
         self.busy.start("Running the demo", work, self._finished)
         self.busy.hide()  # the board has its own progress and its own way to stop
-        self.board.plots.watch(demo.feed, 4.0)
+        self.board.plots.watch(demo.feed, 10.0 if isinstance(demo, FrameDemo) else 4.0)
         self._stack.setCurrentWidget(self.board)
         self._timer.start()
         self._poll()
@@ -69,7 +71,7 @@ class DemoPage(Page):
     def _run_form(self) -> None:
         try:
             path = fresh_path(make_folder(work_folder() / "demos"), "demo", ".h5")
-            self.run(Demo(self.form.settings(), path))
+            self.run(self.form.demo(path))
         except InputError as error:
             self.busy.say(str(error), "danger")
 
@@ -86,20 +88,23 @@ class DemoPage(Page):
         if progress.stage != "crossing":
             self._entry_s = None
             self._pass_began_s = traces.end_s if traces else 0.0
-        elif traces and self._entry_s is None:
+        elif traces and self._entry_s is None and not isinstance(demo, FrameDemo):
             self._entry_s = traces.entry_s(self._pass_began_s)
         self._drive()
 
     def _drive(self) -> None:
         traces = self.board.plots.traces
         if traces and self._entry_s is not None:
-            self.board.diagram.show_scene(self._scene.driven_for(traces.now_s - self._entry_s))
+            self.board.show_scene(self._scene.driven_for(traces.now_s - self._entry_s))
         else:
-            self.board.diagram.show_scene(self._scene)
+            self.board.show_scene(self._scene)
 
     def _finished(self, case: Case | None) -> None:
         if case and self.demo:
             self.desk.planted = Planted(case.path, self.demo.settings.cracks)
+            if isinstance(self.demo, FrameDemo):
+                piers = self.demo.states or state_names([0] * len(self.demo.frame.pier_heights_m))
+                self.desk.planted = Planted(case.path, piers=piers)
             self.open_case.emit(case)
         self._end()
 

@@ -1,10 +1,14 @@
 """What the user plants and spoils before a demo."""
 
+from dataclasses import replace
+from pathlib import Path
+
 from PySide6.QtCore import QRectF, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
 
-from spanperch.station.demo import DemoSettings
+from spanperch.station.demo import Demo, DemoSettings
+from spanperch.station.frame_demo import FrameDemo
 from spanperch.views.drawing.canvas import span_scale
 from spanperch.views.drawing.scene import Scene
 from spanperch.views.figure_view import FigureView
@@ -23,9 +27,13 @@ from spanperch.views.widgets import (
 from spanperch_core.bridge import PAPER_GIRDER
 from spanperch_core.crack import Crack
 from spanperch_core.errors import InputError
+from spanperch_core.finding import PierState
+from spanperch_core.piers import PAPER_FRAME, PIER_STATES
 
 _MOST_CRACKS = 3
 _NEW_SEVERITY_PCT = 30.0
+_PLANTED_PIERS = (2, 0, 1, 0)
+_FRAME_RECORD_S = 20.0
 _NOISE = {
     "Field: noisy sensors, rough road": "field",
     "Ideal: no noise, smooth road": "ideal",
@@ -76,7 +84,21 @@ class DemoForm(QWidget):
         self.seed = choice({str(seed): seed for seed in range(10)})
         self.problem = Notice()
         self.run_button = button("Run the inspection", role="primary", shortcut="Return")
-        cracks = card(*self.rows, row(self.add_button, None), None, title="Damage")
+        self.kind = choice(
+            {"A girder, with cracks": False, "A frame, with weak piers": True}, self.review
+        )
+        self.kind.setAccessibleName("Kind of bridge")
+        self.piers = [
+            choice({state.capitalize(): state for state in PIER_STATES}) for _ in _PLANTED_PIERS
+        ]
+        for box, index in zip(self.piers, _PLANTED_PIERS, strict=True):
+            box.setCurrentIndex(index)
+            box.currentIndexChanged.connect(self.review)
+        self._for_girder = panel(column(*self.rows, row(self.add_button, None)))
+        self._for_frame = panel(
+            row(*((captioned(f"Pier {k}", box), 1) for k, box in enumerate(self.piers, 1)))
+        )
+        cracks = card(self._for_girder, self._for_frame, None, title="Damage")
         spoilers = card(
             row((captioned("Noise", self.noise), 1), captioned("Random draw", self.seed)),
             row(
@@ -88,13 +110,13 @@ class DemoForm(QWidget):
             None,
             title="Sensors and link",
         )
-        hint = "Click the girder to plant a crack. The analysis is never told what you planted."
+        self._hint = label(role="muted")
         lower = panel(row((cracks, 1), (spoilers, 1), spacing=12))
         self.setLayout(
             column(
-                row(label("Demo", "title"), label(hint, "muted"), None, spacing=16),
-                (card(self.drawing), 2),
-                (lower, 3),
+                row(label("Demo", "title"), self.kind, self._hint, None, spacing=16),
+                (card(self.drawing), 1),
+                (lower, 1),
                 row((self.problem, 100), None, self.run_button),
                 spacing=10,
             )
@@ -106,7 +128,7 @@ class DemoForm(QWidget):
 
     def plant(self, location_m: float, severity_pct: float = _NEW_SEVERITY_PCT) -> None:
         free = next((each for each in self.rows if each.isHidden()), None)
-        if free and 0 < location_m < PAPER_GIRDER.span_m:
+        if free and not self.kind.currentData() and 0 < location_m < PAPER_GIRDER.span_m:
             free.location.set_values(location_m)
             free.severity.set_values(severity_pct)
             free.show()
@@ -117,7 +139,7 @@ class DemoForm(QWidget):
         self.review()
 
     def settings(self) -> DemoSettings:
-        used = (each for each in self.rows if not each.isHidden())
+        used = (each for each in self.rows if not (each.isHidden() or self.kind.currentData()))
         return DemoSettings(
             cracks=tuple(Crack(each.location.value(), each.severity.value()) for each in used),
             seed=self.seed.currentData(),
@@ -129,7 +151,25 @@ class DemoForm(QWidget):
             speed=self.pace.currentData(),
         )
 
+    def demo(self, path: Path) -> Demo:
+        if not self.kind.currentData():
+            return Demo(self.settings(), path)
+        settings = replace(self.settings(), drones=2 * len(self.piers))
+        return FrameDemo(settings, PAPER_FRAME, self._states(), _FRAME_RECORD_S, path)
+
+    def _states(self) -> tuple[PierState, ...]:
+        return tuple(box.currentData() for box in self.piers)
+
     def review(self) -> None:
+        on_frame = self.kind.currentData()
+        self._for_girder.setVisible(not on_frame)
+        self._for_frame.setVisible(on_frame)
+        for girders_only in (self.noise, self.outage):
+            girders_only.setEnabled(not on_frame)
+            if on_frame:
+                girders_only.setCurrentIndex(0)
+        how = "" if on_frame else "Click the girder to plant a crack. "
+        self._hint.setText(f"{how}The analysis is never told what you planted.")
         self.add_button.setVisible(any(each.isHidden() for each in self.rows))
         try:
             settings = self.settings()
@@ -138,4 +178,7 @@ class DemoForm(QWidget):
             return self.problem.say(str(error), "danger")
         self.run_button.setEnabled(True)
         self.problem.say()
-        self.drawing.show_scene(Scene(settings.girder, planted_cracks=settings.cracks))
+        bridge = PAPER_FRAME if on_frame else settings.girder
+        self.drawing.show_scene(
+            Scene(bridge, planted_cracks=settings.cracks, planted_piers=self._states())
+        )

@@ -1,6 +1,6 @@
 """The tabs under the diagram: why the finding says what it says."""
 
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtWidgets import QSizePolicy, QTabWidget
 
 from spanperch.records.case import Case
 from spanperch.records.review import Revision
@@ -16,6 +16,8 @@ from spanperch_core.bridge import Girder
 class Evidence(QTabWidget):
     def __init__(self) -> None:
         super().__init__()
+        # Its share of the page stays the same, whichever tab is open.
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.shapes = FigureView("Measured and fitted mode shapes", 100)
         self.tla = FigureView("TLA by position and time", 100)
         self.shifts = FigureView("Frequency shifts since the baseline", 100)

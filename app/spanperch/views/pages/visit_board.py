@@ -16,7 +16,7 @@ from spanperch.views.pages.drone_orders import PerchDialog, ask_release
 from spanperch.views.quantities import QuantityField, current_units
 from spanperch.views.theme import Tone
 from spanperch.views.widgets import button, captioned, choice, column, confirm, panel, row
-from spanperch.wording import abutment_names, with_local_lengths
+from spanperch.wording import abutment_names, place_text, with_local_lengths
 from spanperch_core.errors import InputError
 
 Action = tuple[str, Callable[[], object]]
@@ -92,7 +92,7 @@ class VisitBoard(QWidget):
         elif state.passes_kept and not state.faults and state.stage in ("move", "ready"):
             progress += " The last pass was checked and kept."
         self.board.instruct(
-            with_local_lengths(state.instruction, units),
+            place_text(with_local_lengths(state.instruction, units), units),
             with_local_lengths(" ".join([progress, *(f"⚠ {words}" for words in remarks)]), units),
             min((state.passes_kept + state.fraction * (state.stage != "checking")) / count, 1),
             _TONES.get(state.stage, "neutral"),
@@ -105,7 +105,7 @@ class VisitBoard(QWidget):
         if state.stage == "done":
             scene = replace(scene, measured=scene.points, holding=())
             came_from = {}
-        self.board.diagram.show_scene(replace(scene, came_from=came_from))
+        self.board.show_scene(replace(scene, came_from=came_from))
         self.offer(*self._choices(visit, state))
 
     def start_or_stop(self) -> None:
