@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from spanperch.records.case import corrected_recording
 from spanperch.records.folder import BridgeFolder, PlanChoice
+from spanperch.wording import capability
 from spanperch_core.bridge import Girder, Vehicle
 from spanperch_core.errors import InputError
 from spanperch_core.finding import Finding
@@ -85,7 +86,7 @@ def spacing_options(folder: BridgeFolder, choice: PlanChoice) -> list[Plan]:
 def forecast_text(folder: BridgeFolder, plan: Plan) -> str:
     """The detection limit to expect; of new damage, where there is a baseline. Takes seconds."""
     girder = folder.bridge
-    if not isinstance(girder, Girder) or girder.outside_beam_model:
+    if not isinstance(girder, Girder) or not capability(girder)[0]:
         return "Modes only: damage cannot be located"
     perches = tuple(tuple(each.items()) for each in plan.configurations)
     return _forecast(girder, perches, folder.vehicle, folder.baseline is not None)

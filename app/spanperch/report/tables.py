@@ -169,4 +169,5 @@ def _checks_text(one_pass: Pass, corrections: Corrections, finding: Finding | No
     if finding is None:
         return "Not analysed"
     faults = [fault.message for fault in finding.pass_faults if fault.pass_name == one_pass.name]
-    return " ".join(faults) or "No fault reported"
+    causes = [message.removeprefix(f"Repeat pass {one_pass.name}: ") for message in faults]
+    return " ".join(cause[:1].upper() + cause[1:] for cause in causes) or "No fault reported"

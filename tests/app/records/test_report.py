@@ -125,6 +125,9 @@ def test_a_signed_revision_is_reported_as_signed_and_only_for_its_own_samples(
     report.case.sign_off(report.revision)
     assert cli("report", cracked, "-o", tmp_path / "a.json")[0] == 0
     assert json.loads((tmp_path / "a.json").read_bytes())["finding"]["verdict"] == "intact"
+    report.case.add(report.case.revision_of(DAMAGED, Corrections()))
+    text = pdf_text(report, tmp_path)
+    assert "No damage detected" in text and "intact – Ana 2 " in text
     write_recording(visits[0], cracked, force=True)
     status, _, errors = cli("report", cracked, "--revision", 1, "-o", tmp_path / "b.pdf")
     assert status == 2 and "has changed since revision 1" in errors

@@ -40,6 +40,7 @@ def draw_frame(canvas: Canvas, rect: QRectF, scene: Scene, frame: Frame) -> None
         if piers and index < len(piers):
             _draw_state(canvas, shaft, name, piers[index], decided, room)
         else:
+            name = name if text_width(name, 11) < room else str(index + 1)
             canvas.text(x, top - 11, name, CENTRE, theme.muted, 11, room=room)
         if index < len(scene.planted_piers):
             words, colour = f"Planted: {scene.planted_piers[index]}", theme.series_colour(3)

@@ -125,8 +125,9 @@ def _add_provenance(pdf: PdfDocument, report: Report) -> None:
         ("Model versions", models or "None used"),
     ]
     pdf.heading("Record")
-    pdf.facts(facts)
-    pdf.table(tables.revision_table(report.case.revisions, report.units))
+    pdf.facts([*facts, ("Analysed", f"{revision.analysed_at:%Y-%m-%d %H:%M %Z}")])
+    if len(report.case.revisions) > 1:
+        pdf.table(tables.revision_table(report.case.revisions, report.units))
 
 
 def _photo(image: QImage) -> Figure:

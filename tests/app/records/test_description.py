@@ -5,9 +5,11 @@ import pytest
 from findings import FRAME
 from spanperch.plausibility import doubts
 from spanperch.units import SI, US, parse_numbers
-from spanperch.wording import with_local_lengths
+from spanperch.wording import capability, with_local_lengths
 from spanperch_core.bridge import PAPER_GIRDER, Girder, Vehicle
 from spanperch_core.errors import InputError
+from spanperch_models.analysis import analyze
+from spanperch_models.frame.posterior import MAX_PIERS
 
 
 @pytest.mark.parametrize(
@@ -54,3 +56,16 @@ def test_ordinary_bridges_are_not_questioned():
 )
 def test_a_slip_of_units_is_questioned(slip):
     assert slip.keys() <= doubts(replace(PAPER_GIRDER, **slip), Vehicle(), SI).keys()
+
+
+@pytest.mark.parametrize("depth_m", [1.42, 1.44])
+def test_the_form_promises_what_the_analysis_attempts_on_a_girder(visits, depth_m):
+    girder = Girder.rectangular(10, 0.3, depth_m)
+    reasons = analyze(replace(visits[0], passes=visits[0].passes[:1], bridge=girder)).reasons
+    assert capability(girder)[0] == all("too deep" not in reason for reason in reasons)
+
+
+@pytest.mark.parametrize("count", [MAX_PIERS, MAX_PIERS + 1])
+def test_the_form_promises_what_the_analysis_attempts_on_a_frame(count):
+    frame = replace(FRAME, spans_m=(50,) * (count + 1), pier_heights_m=(20,) * count)
+    assert capability(frame)[0] == (count <= MAX_PIERS)
