@@ -38,6 +38,11 @@ class FramePlan:
     duration_s: float
     warnings: tuple[str, ...] = ()
 
+    @property
+    def crossings(self) -> int:
+        """The number of passes, under the name that a girder's plan gives it."""
+        return len(self.configurations)
+
 
 def plan_frame(
     frame: Frame, drones: int, record_s: float = RECORD_S, airframe: Airframe = _AIRFRAME

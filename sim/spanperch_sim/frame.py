@@ -95,26 +95,30 @@ class FrameModel:
         self._energies = None
         if basis_size is not None:
             self._energies = np.array([forces.T @ (part @ forces) for part in self._parts])
+        self._remembered = lru_cache(maxsize=1024)(self._solve)
 
     def modes(self, structure: FrameStructure) -> FrameModes:
-        weights, count = self._weights(structure), self._masses.shape[1]
+        masses = (structure.deck_mass_factor, 1.0, structure.rotary)
+        modes = self._remembered(tuple(self._weights(structure).tolist()), masses)
+        return modes.stiffened(structure.modulus_factor)
+
+    def _solve(self, weights: tuple[float, ...], mass_weights: tuple[float, ...]) -> FrameModes:
+        count = self._masses.shape[1]
         if self._energies is None:
             whole = sum(weight * part for weight, part in zip(weights, self._parts, strict=True))
             energy = self._forces.T @ (whole @ self._forces)
         else:
             energy = np.tensordot(weights, self._energies, 1)
         flexibility = _compatible(energy, count + 2 * self._piers)
-        mass_weights = np.array([structure.deck_mass_factor, 1.0, structure.rotary])
         root = np.linalg.cholesky(np.tensordot(mass_weights, self._masses, 1))
         slowness, vectors = np.linalg.eigh(root.T @ flexibility[:count, :count] @ root)
         slowness = np.maximum(slowness[::-1], (2 * np.pi * _HIGHEST_HZ) ** -2)  # 1 / ω²
         vectors = vectors[:, ::-1]
         shapes = flexibility[count:, :count] @ root @ vectors / slowness
         ground = linalg.solve_triangular(
-            root, mass_weights @ self._ground_loads, lower=True, check_finite=False
+            root, np.array(mass_weights) @ self._ground_loads, lower=True, check_finite=False
         )
-        modes = FrameModes(slowness**-0.5 / (2 * np.pi), shapes * (ground @ vectors))
-        return modes.stiffened(structure.modulus_factor)
+        return FrameModes(slowness**-0.5 / (2 * np.pi), shapes * (ground @ vectors))
 
     def _weights(self, structure: FrameStructure) -> Floats:
         weights = np.empty(3 + 3 * self._piers)

@@ -89,6 +89,12 @@ def test_a_series_with_no_image_is_refused(encode, values, size, cause):
         encode(torch.tensor(values), size)
 
 
+def test_a_row_step_gives_those_rows_of_the_whole_image():
+    series = torch.randn(3, 90, generator=torch.Generator().manual_seed(0))
+    whole = encoders.fused(series, 30)
+    torch.testing.assert_close(encoders.fused(series, 30, row_step=7), whole[:, ::7])
+
+
 def test_weights_must_add_up_to_one():
     with pytest.raises(InputError, match="add up to 1"):
         encoders.fused(torch.arange(9), 3, (0.5, 0.5, 0.5))

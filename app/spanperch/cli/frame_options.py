@@ -64,6 +64,12 @@ def states_from(arguments: argparse.Namespace) -> tuple[PierState, ...]:
     return arguments.piers or ()
 
 
+def demo_states(frame: Frame) -> tuple[PierState, ...]:
+    """What the demo plants unless told: scenario 3, cut or padded to the number of piers."""
+    count = len(frame.pier_heights_m)
+    return state_names((*SCENARIOS[2], *[0] * count)[:count])
+
+
 def record_s_from(arguments: argparse.Namespace) -> float:
     return RECORD_S if arguments.seconds is None else float(arguments.seconds)
 

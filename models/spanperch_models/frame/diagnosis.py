@@ -1,20 +1,21 @@
 """A frame's finding. The CNN guesses, the fit decides, and the scrutiny can veto the verdict."""
 
 import math
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import numpy as np
 
 from spanperch_core.bridge import Frame
-from spanperch_core.finding import Finding, PassFault, PierFinding, Verdict
-from spanperch_core.piers import PIER_STATES, likeliest_scenario
+from spanperch_core.finding import CnnEstimate, Finding, PassFault, PierFinding, Verdict
+from spanperch_core.piers import PAPER_FRAME, PIER_STATES, likeliest_scenario, state_names
 from spanperch_core.recording import Recording
 from spanperch_models.frame import wording
 from spanperch_models.frame.fit import Fit, fit_frame, fitted_band_hz
-from spanperch_models.frame.posterior import MAX_PIERS, Posterior, weigh_states
+from spanperch_models.frame.posterior import MAX_PIERS, Posterior, by_pier, weigh_states
 from spanperch_models.frame.scrutiny import Scrutiny, scrutinise
 from spanperch_models.frame.stretches import Stretch, stretches_of
 
+FIT_VERSION = "1"
 MAX_STRETCHES = 16
 _LEAST_BAND_RATIO = 5.0  # of the highest frequency fitted to the lowest
 _DAMAGED_ODDS = math.log(50)
@@ -25,7 +26,12 @@ _LEAST_RESIDUE = 0.03  # a mode with less barely shows at the tops
 
 
 def diagnose_frame(blank: Finding, frame: Frame, recording: Recording) -> Finding:
-    blank = replace(blank, damage=None, not_examined=wording.NOT_EXAMINED)
+    blank = replace(
+        blank,
+        damage=None,
+        not_examined=wording.NOT_EXAMINED,
+        model_versions={"frame fit": FIT_VERSION},
+    )
     if len(frame.pier_heights_m) > MAX_PIERS:
         return replace(blank, reasons=(wording.too_many_piers(MAX_PIERS),))
     prepared = [stretches_of(one_pass, frame) for one_pass in recording.passes]
@@ -42,7 +48,9 @@ def diagnose_frame(blank: Finding, frame: Frame, recording: Recording) -> Findin
     if len(in_band) > MAX_STRETCHES:
         notes.append(wording.only_some_stretches(MAX_STRETCHES, len(in_band)))
     stretches = sorted(in_band, key=lambda stretch: -stretch.duration_s)[:MAX_STRETCHES]
-    guess: list[int] = []
+    blank, guess = _with_cnn(blank, frame, stretches)
+    if not is_like(frame, PAPER_FRAME):
+        notes.append(wording.NO_CNN)
 
     fit = fit_frame(frame, stretches, guess)
     scrutiny = scrutinise(fit)
@@ -77,6 +85,32 @@ def diagnose_frame(blank: Finding, frame: Frame, recording: Recording) -> Findin
         frequencies_hz=() if veto else _swaying_frequencies_hz(fit),
     )
     return _with_faults(finding, faults)
+
+
+def _with_cnn(
+    finding: Finding, frame: Frame, stretches: list[Stretch]
+) -> tuple[Finding, list[int]]:
+    """The finding with the CNN's estimate, and that estimate as indices of states."""
+    if not is_like(frame, PAPER_FRAME):
+        return finding, []
+    from spanperch_models.frame.cnn import bundled_cnn
+
+    network, version = bundled_cnn()
+    if (joint := network.joint(stretches)) is None:
+        return finding, []
+    guess = by_pier(joint).argmax(axis=1).tolist()
+    estimate = CnnEstimate(state_names(guess), likeliest_scenario(joint))
+    versions = {**finding.model_versions, "pier cnn": version}
+    return replace(finding, cnn=estimate, model_versions=versions), guess
+
+
+def is_like(frame: Frame, other: Frame) -> bool:
+    """Whether every dimension and material is the same to 1%."""
+    ours, theirs = (
+        np.hstack([value for value in astuple(each) if not isinstance(value, str)])
+        for each in (frame, other)
+    )
+    return len(ours) == len(theirs) and np.allclose(ours, theirs, rtol=0.01)
 
 
 def _without_culprits(stretches: list[Stretch], scrutiny: Scrutiny) -> list[Stretch]:

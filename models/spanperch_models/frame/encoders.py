@@ -29,8 +29,8 @@ def gadf(series: Tensor, size: int) -> Tensor:
 
 def mtf(series: Tensor, size: int, bins: int = QUANTILE_BINS) -> Tensor:
     """The Markov transition field: the chance of a step from the quantile of xi to that of xj."""
-    onwards, occupancy = _markov_factors(_checked(series, size), size, bins)
-    return onwards @ occupancy.mT
+    transitions, occupancy = _markov_factors(_checked(series, size), size, bins)
+    return occupancy.mT @ (transitions @ occupancy)
 
 
 def recurrence_plot(series: Tensor, size: int, dimension: int = 1, delay: int = 1) -> Tensor:
@@ -49,21 +49,26 @@ def fused(
     size: int,
     weights: tuple[float, float, float] = EQUAL_WEIGHTS,
     bins: int = QUANTILE_BINS,
+    row_step: int = 1,
 ) -> Tensor:
-    """The weighted sum of the GASF, the MTF and the recurrence plot, each brought into [0, 1]."""
+    """The weighted sum of the GASF, the MTF and the recurrence plot, each brought into [0, 1].
+
+    With a `row_step`, only the rows [::row_step] are made.
+    """
     if min(weights) < 0 or not abs(sum(weights) - 1) < 1e-6:
         raise InputError(f"the weights must not be negative and must add up to 1, not {weights}")
     angular, markov, recurrent = weights
     series = _checked(series, size)
     levels = _unit_range(_window_means(series, size))
     cosines, sines = _angles(levels)
-    onwards, occupancy = _markov_factors(series, size, bins)
+    transitions, occupancy = _markov_factors(series, size, bins)
     # The first two images have a low rank, so one product adds both to the third.
-    ones = torch.ones_like(levels)
-    left = torch.cat([torch.stack([cosines, -sines, ones], -1) * angular / 2, markov * onwards], -1)
-    right = torch.cat([torch.stack([cosines, sines, ones], -1), occupancy], -1)
-    images = _distances(recurrent * levels)
-    images.view(-1, size, size).baddbmm_(*(_one_batch(part) for part in (left, right.mT)))
+    right = torch.cat([torch.stack([cosines, sines, torch.ones_like(levels)], -2), occupancy], -2)
+    rows = right[..., ::row_step]
+    signs = series.new_tensor([[1.0], [-1.0], [1.0]]) * angular / 2
+    left = torch.cat([signs * rows[..., :3, :], markov * transitions.mT @ rows[..., 3:, :]], -2)
+    images = _distances(recurrent * levels, row_step)
+    _one_batch(images).baddbmm_(_one_batch(left).mT, _one_batch(right))
     return images
 
 
@@ -108,9 +113,9 @@ def _angles(levels: Tensor) -> tuple[Tensor, Tensor]:
     return 2 * levels - 1, 2 * (levels * (1 - levels)).sqrt()
 
 
-def _distances(values: Tensor) -> Tensor:
+def _distances(values: Tensor, row_step: int = 1) -> Tensor:
     values = values.contiguous()
-    return (values[..., :, None] - values[..., None, :]).abs_()
+    return (values[..., ::row_step, None] - values[..., None, :]).abs_()
 
 
 def _one_batch(matrices: Tensor) -> Tensor:
@@ -118,9 +123,9 @@ def _one_batch(matrices: Tensor) -> Tensor:
 
 
 def _markov_factors(series: Tensor, size: int, bins: int) -> tuple[Tensor, Tensor]:
-    """O W and O, where W is the transition matrix and O each window's share of each quantile.
+    """The transition matrix W, and O, the share of each window that lies in each quantile.
 
-    The field averaged over windows is O W Oᵀ, so the full field is never built. Tied quantiles
+    The field averaged over windows is Oᵀ W O, so the full field is never built. Tied quantiles
     leave empty bins, which change nothing.
     """
     require_between("the number of quantile bins", bins, 2, 100)
@@ -136,6 +141,6 @@ def _markov_factors(series: Tensor, size: int, bins: int) -> tuple[Tensor, Tenso
     steps = steps.view(*batch, bins, bins)
     windows, widths = _windows(series, size)
     counts = series.new_zeros(*batch, size * bins)
-    counts.scatter_add_(-1, quantiles.add_(windows * bins), ones)
-    occupancy = counts.view(*batch, size, bins) / widths[:, None]
-    return occupancy @ (steps / steps.sum(-1, keepdim=True).clamp(min=1)), occupancy
+    counts.scatter_add_(-1, torch.add(windows, quantiles, alpha=size), ones)
+    occupancy = counts.view(*batch, bins, size) / widths
+    return steps / steps.sum(-1, keepdim=True).clamp(min=1), occupancy

@@ -132,10 +132,11 @@ class Spectra:
         own = self._pooled(powers) / self._pooled(counts)
         typical = np.median(own[:, bases], axis=1, keepdims=True)
         ground = typical / 2
-        if (many := bases.sum()) > 1:
-            between = self._scatter[:, bases][:, :, bases].real.sum(axis=(1, 2))
-            between = (between - powers[:, bases].sum(axis=1)) / (many * (many - 1))
-            ground = np.maximum(self._pooled(between[:, None]) / self._pooled(counts), typical / 20)
+        if bases.sum() > 1:
+            first, second = (np.flatnonzero(bases)[k] for k in np.triu_indices(bases.sum(), 1))
+            between = self._pooled(self._scatter[:, first, second].real) / self._pooled(counts)
+            # The better pairs, since a spoilt base shares nothing with the others.
+            ground = np.maximum(np.quantile(between, 0.7, axis=1, keepdims=True), typical / 20)
         parts = np.split(powers / counts, self._level_starts[1:])
         quiet = np.array([np.median(part, axis=0) for part in parts])
         return ground + 1e-12, np.where(bases, np.maximum(own - ground, own / 10), quiet) + 1e-12

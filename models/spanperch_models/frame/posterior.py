@@ -67,14 +67,7 @@ class Posterior:
 
     @property
     def by_pier(self) -> Floats:
-        """[pier, state]"""
-        chances = np.exp(self.joint)
-        return np.array(
-            [
-                np.moveaxis(chances, pier, 0).reshape(4, -1).sum(axis=1)
-                for pier in range(chances.ndim)
-            ]
-        )
+        return by_pier(np.exp(self.joint))
 
     @property
     def evidence(self) -> Floats:
@@ -91,6 +84,13 @@ class _Account:
     between_states: float
     shear: float = 0.0
     footing: float = 0.0
+
+
+def by_pier(chances: Floats) -> Floats:
+    """[pier, state], from probabilities with an axis of states for each pier."""
+    return np.array(
+        [np.moveaxis(chances, pier, 0).reshape(4, -1).sum(axis=1) for pier in range(chances.ndim)]
+    )
 
 
 def weigh_states(frame: Frame, fit: Fit, dispersion: float = 1.0) -> Posterior:

@@ -77,9 +77,11 @@ def scrutinise(fit: Fit) -> Scrutiny:
     squares, amounts = np.concatenate(cells, axis=1)
     weights = amounts / (amounts + 20)  # cells with little signal could show no misfit
     excess = max(float(weights @ (squares - 1)), 0.0)
+    # A bad sensor also spoils what it says of the others, though less.
+    worst = max((min(abs(each.gain - 1), 2) for each in spoilt), default=0.0)
     return Scrutiny(
         tuple(unshaken),
-        tuple(sorted(spoilt, key=lambda suspect: -abs(suspect.gain - 1))),
+        tuple(each for each in spoilt if abs(each.gain - 1) > 0.6 * worst),
         tuple(misplaced),
         float(np.sqrt(excess / (weights @ amounts))),
         excess / float(np.linalg.norm(weights)),

@@ -1,4 +1,4 @@
-"""Watch simulated drones inspect a girder and find its crack.
+"""Watch simulated drones inspect a girder, or a frame, and find its damage.
 
 The real agents stream a simulated inspection over MAVLink on loopback. The station records it,
 and the recording is analysed. With no display, a picture of the result is saved beside it.
@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from spanperch.cli import options
+from spanperch.cli import frame_options, options
 from spanperch.cli.link_options import add_link_faults
 from spanperch_core.files import fresh_path, require_writable
 
@@ -27,6 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--headless", action="store_true", help="open no window")
     options.add_output(parser, required=False)
     options.add_json(parser)
+    parser.add_argument("--drones", type=int, default=3, help="default 3")
+    frame_options.add_frame_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -35,16 +37,25 @@ def run(arguments: argparse.Namespace) -> None:
     from spanperch.views import launch
 
     headless = arguments.headless or arguments.json or not launch.has_display()
+    frame = frame_options.frame_from(arguments)
     settings = DemoSettings(
         cracks=tuple(arguments.crack or DemoSettings.cracks),
         seed=arguments.seed,
+        drones=frame_options.drones_from(arguments, frame),
         loss=arguments.loss,
         duplicates=arguments.duplicates,
         reordering=arguments.reordering,
         speed=_HEADLESS_SPEED if headless else 1.0,
     )
     path = arguments.output or fresh_path(Path(), "demo", ".h5")
-    demo = Demo(settings, path, arguments.force)
+    if frame:
+        from spanperch.station.frame_demo import FrameDemo
+
+        states = frame_options.states_from(arguments) or frame_options.demo_states(frame)
+        record_s = frame_options.record_s_from(arguments)
+        demo: Demo = FrameDemo(settings, frame, states, record_s, path, arguments.force)
+    else:
+        demo = Demo(settings, path, arguments.force)
     if not headless:
         launch.show_demo(demo)
         return

@@ -1,0 +1,168 @@
+"""How often the finding on a frame is right, on fresh simulated records.
+
+python tests/benchmarks/pier_accuracy.py [--records 1200] [--hard-records 300] [--jobs N] [CASE...]
+"""
+
+import argparse
+import multiprocessing
+import sys
+import time
+import zlib
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from spanperch_core.bridge import Frame
+from spanperch_core.frame_plan import plan_frame
+from spanperch_core.piers import PAPER_FRAME, SCENARIOS, pier_points, state_losses, state_names
+from spanperch_models.analysis import analyze
+from spanperch_sim.frame_inspection import FRAME_CONDITIONS, PAPER, simulate_frame_visit
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+import frame_rig as rig
+
+UNSURE = replace(PAPER, modulus_spread=0.05)
+AS_BUILT = replace(FRAME_CONDITIONS["asbuilt"], sensor=None)
+OTHER_FRAME = Frame((30, 55, 50, 35), (18, 26, 22), 2500, 7, 9, 36e9, 5, 3.5, 33e9)
+
+
+def swap_tops(recording, rng):
+    return rig.swapped(recording, *rng.choice(pier_points(PAPER_FRAME)[:4], 2, replace=False))
+
+
+def swap_top_and_base(recording, rng):
+    return rig.swapped(recording, f"pier{rng.integers(1, 5)}-top", f"pier{rng.integers(1, 5)}-base")
+
+
+def any_point(rng):
+    return str(rng.choice(pier_points(PAPER_FRAME)))
+
+
+def misdescribe(recording, rng):
+    heights_m = np.array(PAPER_FRAME.pier_heights_m)
+    heights_m[rng.integers(4)] *= rng.choice([0.85, 0.95, 1.05, 1.15])
+    return replace(recording, bridge=replace(PAPER_FRAME, pier_heights_m=tuple(heights_m)))
+
+
+@dataclass(frozen=True)
+class Case:
+    """`states` is six, any, intact, or half (intact or any, in turn)."""
+
+    states: str = "half"
+    seconds: float = 60
+    conditions: object = UNSURE
+    frame: Frame = PAPER_FRAME
+    drones: int | None = None
+    spoil: object = None
+
+
+TARGETS = {
+    "six-10s": Case("six", 10, PAPER),
+    "six-10s-stiffness": Case("six", 10),
+    "six-60s": Case("six", 60, PAPER),
+    "any-10s": Case("any", 10),
+    "any-60s": Case("any"),
+    "intact-60s": Case("intact"),
+}
+HARD = {
+    "any-180s": Case("any", 180),
+    "5khz": Case(conditions=FRAME_CONDITIONS["field"]),
+    "four-drones": Case(drones=4),
+    "two-drones": Case(drones=2),
+    "quiet-sensors": Case(conditions=replace(UNSURE, noise=0.05)),
+    "loud-sensors": Case(conditions=replace(UNSURE, noise=2.0)),
+    "concrete": Case(conditions=replace(UNSURE, modulus_spread=0.25, damping=(0.01, 0.06))),
+    "other-frame": Case(frame=OTHER_FRAME),
+    "shear": Case(conditions=replace(UNSURE, shear=(1.0, 2.0))),
+    "footings": Case(conditions=replace(UNSURE, rocking_n_m_rad=(2e10, 2e12))),
+    "soft-soil": Case(
+        conditions=replace(UNSURE, rocking_n_m_rad=(2e10, 2e11), sway_n_m=(1e9, 1e10))
+    ),
+    "asbuilt": Case(conditions=AS_BUILT),
+    "asbuilt-quiet": Case(conditions=replace(AS_BUILT, noise=0.1)),
+    "wrong-height": Case(spoil=misdescribe),
+    "dead": Case(spoil=lambda recording, rng: rig.deaf(recording, any_point(rng), rng)),
+    "reversed": Case(spoil=lambda r, rng: rig.at_points(r, any_point(rng), np.negative)),
+    "clock-3ms": Case(spoil=lambda r, rng: rig.delayed(r, any_point(rng), 0.003)),
+    "tops-swapped": Case(spoil=swap_tops),
+    "tops-swapped-10s": Case(seconds=10, spoil=swap_tops),
+    "top-base-swapped": Case(spoil=swap_top_and_base),
+    "still-bases": Case(spoil=lambda recording, rng: rig.deaf(recording, "base", rng)),
+}
+CASES = TARGETS | HARD
+
+
+def trial(job):
+    name, seed, index = job
+    case, rng = CASES[name], np.random.default_rng([zlib.crc32(name.encode()), seed, index])
+    states = rng.integers(4, size=len(case.frame.pier_heights_m))
+    if case.states == "six":
+        states = SCENARIOS[index % 6]
+    elif case.states == "intact" or (case.states == "half" and index % 2):
+        states = states * 0
+    truth = state_names(states)
+    structure = case.conditions.draw_structure(case.frame, state_losses(case.frame, truth), rng)
+    configurations = case.drones and plan_frame(case.frame, case.drones).configurations
+    recording = simulate_frame_visit(structure, configurations, case.seconds, case.conditions, rng)
+    began = time.process_time()
+    finding = analyze(case.spoil(recording, rng) if case.spoil else recording)
+    return truth, finding, time.process_time() - began
+
+
+def summarise(name, outcomes):
+    def share(flags):
+        flags = list(flags)
+        return f"{np.mean(flags):.1%}" if flags else "-"
+
+    truths, findings, seconds = zip(*outcomes, strict=True)
+    pairs = list(zip(truths, findings, strict=True))
+    sound = [f for truth, f in pairs if set(truth) == {"intact"}]
+    hurt = [f for truth, f in pairs if set(truth) != {"intact"}]
+    graded = [
+        (pier.probability, pier.state == state)
+        for truth, f in pairs
+        if f.piers and (name in TARGETS or f.verdict != "inconclusive")
+        for pier, state in zip(f.piers, truth, strict=True)
+    ]
+    figures = {
+        "all piers": share(tuple(p.state for p in f.piers or ()) == t for t, f in pairs),
+        "CNN's": share(f.cnn.piers == t for t, f in pairs if f.cnn),
+        "inconclusive": share(f.verdict == "inconclusive" for f in findings),
+        "false alarms": share(f.verdict == "damaged" for f in sound),
+        "missed": share(f.verdict == "intact" for f in hurt),
+        "sure but wrong": share(not right for chance, right in graded if chance >= 0.95),
+        "faulted": share(bool(f.pass_faults) for f in findings),
+        "CPU s": f"{np.median(seconds):.2f} (99%: {np.quantile(seconds, 0.99):.2f})",
+    }
+    if CASES[name].states == "six":
+        figures["scenario"] = share(f.scenario == k % 6 + 1 for k, f in enumerate(findings))
+        figures["CNN's scenario"] = share(
+            f.cnn.scenario == k % 6 + 1 for k, f in enumerate(findings) if f.cnn
+        )
+    print(f"{name} ({len(pairs)}): " + ", ".join(f"{k} {v}" for k, v in figures.items()))
+    if name in TARGETS and CASES[name].states == "any":
+        chances, right = np.array(graded).T
+        for low, high in ((0, 0.6), (0.6, 0.8), (0.8, 0.95), (0.95, 0.99), (0.99, 2)):
+            if (inside := (chances >= low) & (chances < high)).any():
+                said, seen = chances[inside].mean(), right[inside].mean()
+                print(f"  said {said:.1%}, right {seen:.1%} of {inside.sum()} piers")
+    sys.stdout.flush()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
+    parser.add_argument("--records", type=int, default=1200)
+    parser.add_argument("--hard-records", type=int, default=300)
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    with multiprocessing.get_context("spawn").Pool(arguments.jobs) as pool:
+        for name in arguments.cases or CASES:
+            count = arguments.records if name in TARGETS else arguments.hard_records
+            summarise(name, pool.map(trial, [(name, arguments.seed, k) for k in range(count)], 4))
+
+
+if __name__ == "__main__":
+    main()
