@@ -112,9 +112,9 @@ class LivePlots(QFrame):
         self.images_button = button("Images", self._swap_images)
         self.images_button.setCheckable(True)
         self.images_button.setToolTip("Show one sensor as the images that the pier network reads")
-        scales = self._scales
+        self.title, scales = label("Acceleration", "heading"), self._scales
         headed = (
-            (self.acceleration, label("Acceleration", "heading"), scales[self.acceleration]),
+            (self.acceleration, self.title, scales[self.acceleration]),
             (self.tla, self.tla_form, scales[self.tla]),
             (self.spectrum, label("Spectrum", "heading"), label("Hz", "small")),
         )
