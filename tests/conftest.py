@@ -37,6 +37,11 @@ def cli(capsys):
 
 
 @pytest.fixture(autouse=True)
+def no_real_key(monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("SPANPERCH_KEY_FILE", str(tmp_path_factory.getbasetemp() / "absent.key"))
+
+
+@pytest.fixture(autouse=True)
 def no_leaked_threads():
     before = set(threading.enumerate())
     yield

@@ -1,5 +1,6 @@
 """Write a version 1 recording (docs/recording-format.md)."""
 
+import shutil
 from dataclasses import asdict
 from pathlib import Path
 
@@ -24,11 +25,25 @@ CHANNEL_FIELDS = (
     "clock_sd_s",
 )
 _BLOCK_SAMPLES = 1 << 20
+_OVERHEAD_BYTES = 16_384
 
 
 def write_recording(recording: Recording, path: Path, force: bool = False) -> None:
     with creating(path, force) as scratch:
+        require_room(recording, scratch)
         write_hdf5(recording, scratch)
+
+
+def require_room(recording: Recording, path: Path, extra_bytes: int = 0) -> None:
+    """The HDF5 library can crash the process when a write fails, so raise OSError beforehand."""
+    channels = [channel for one in recording.passes for channel in one.channels]
+    size_bytes = sum(c.samples.nbytes + c.gaps.nbytes + _OVERHEAD_BYTES for c in channels)
+    size_bytes += 4 * _OVERHEAD_BYTES + extra_bytes
+    if shutil.disk_usage(path.parent).free < size_bytes:
+        raise OSError("the disk is full")
+    with path.open("xb") as trial:
+        trial.truncate(size_bytes)  # a file system may limit the size of one file
+    path.unlink()
 
 
 def write_hdf5(recording: Recording, path: Path) -> None:

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import shutil
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
@@ -12,7 +11,7 @@ import h5py
 from spanperch_core.errors import InputError
 from spanperch_core.files import fresh_path, journal_path, replacing
 from spanperch_core.hdf5_reader import local_members, read_recording
-from spanperch_core.hdf5_writer import write_hdf5
+from spanperch_core.hdf5_writer import require_room, write_hdf5
 from spanperch_core.journal import JournalWriter, try_lock
 from spanperch_core.journal_reader import JournalContents
 from spanperch_core.recording import Recording
@@ -20,7 +19,6 @@ from spanperch_core.recording import Recording
 # A pass with this attribute, which says why, is kept in a group of this name, out of the analysis.
 SET_ASIDE = "set_aside"
 _JOURNAL_ID = "journal_id"
-_OVERHEAD_BYTES = 16_384
 
 
 class NoRoomError(InputError):
@@ -127,7 +125,7 @@ def _write(contents: JournalContents, outline: Recording, path: Path) -> None:
     recording = replace(recording, attributes={**recording.attributes, **notes})
     try:
         with replacing(path) as scratch:
-            _require_room(scratch, recording, path)
+            require_room(recording, scratch, path.stat().st_size if path.exists() else 0)
             try:
                 write_hdf5(recording, scratch)
                 offsets = _arrange(scratch, outline, _to_set_aside(recording), contents, path)
@@ -143,18 +141,6 @@ def _write(contents: JournalContents, outline: Recording, path: Path) -> None:
             f"{error}. The samples are safe in {journal_path(path).name}: make room, or copy that "
             "file to another disk, and run `spanperch recover`"
         ) from error
-
-
-def _require_room(scratch: Path, recording: Recording, path: Path) -> None:
-    """The HDF5 library can crash the process when a write fails, so find out beforehand."""
-    channels = [channel for one in recording.passes for channel in one.channels]
-    size_bytes = sum(c.samples.nbytes + c.gaps.nbytes + _OVERHEAD_BYTES for c in channels)
-    size_bytes += 4 * _OVERHEAD_BYTES + (path.stat().st_size if path.exists() else 0)
-    if shutil.disk_usage(path.parent).free < size_bytes:
-        raise InputError(f"{path}: cannot be written: the disk is full")
-    with scratch.open("xb") as trial:
-        trial.truncate(size_bytes)  # a file system may limit the size of one file
-    scratch.unlink()
 
 
 def _arrange(

@@ -68,7 +68,7 @@ def simulate_visit(
         raise InputError(f"a simulated crossing may take at most {MAX_CROSSING_S:g} s")
     if configurations is None:
         configurations = plan_leapfrog(girder.span_m, girder.span_m / 10).configurations
-    crossings = _draw_crossings(
+    crossings = draw_crossings(
         structure, damping_ratios, len(configurations), vehicle, conditions, rng, direction
     )
     fleet = _Fleet(conditions, girder.span_m, rng)
@@ -83,15 +83,16 @@ def simulate_visit(
     return Recording(tuple(passes), girder, vehicle, simulated=True)
 
 
-def _draw_crossings(
+def draw_crossings(
     structure: Structure,
     damping_ratios: Floats,
     count: int,
     vehicle: Vehicle,
     conditions: Conditions,
     rng: np.random.Generator,
-    direction: int,
+    direction: int = 1,
 ) -> list[Crossing]:
+    """One vehicle on one road, at a new speed each time."""
     span_m = structure.girder.span_m
     modes = girder_modes(structure, _MODE_COUNT)
     # What the sensor's anti-alias filter would remove must not fold back into the record.

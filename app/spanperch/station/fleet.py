@@ -19,11 +19,8 @@ from spanperch_firmware_bridge.endpoint import Endpoint
 from spanperch_firmware_bridge.sources import Counts, Run
 from spanperch_firmware_bridge.wire import BLOCK_NS, BLOCK_SAMPLES, SAMPLE_NS
 from spanperch_sim.conditions import FIELD
-from spanperch_sim.crossing import Crossing, modal_responses
-from spanperch_sim.girder import girder_modes
-from spanperch_sim.inspection import MAX_CROSSING_S, draw_damping
-from spanperch_sim.quarter_car import QuarterCar
-from spanperch_sim.road import Road
+from spanperch_sim.crossing import modal_responses
+from spanperch_sim.inspection import MAX_CROSSING_S, draw_crossings, draw_damping
 from spanperch_sim.sensor import Accelerometer, SensorGrade
 
 MAX_DRONES = 64
@@ -81,19 +78,11 @@ class _Traffic:
         girder, vehicle = settings.girder, settings.vehicle
         structure = replace(FIELD.draw_structure(girder, rng), cracks=tuple(settings.cracks))
         damping_ratios = draw_damping(FIELD, rng)
-        modes = girder_modes(structure, len(damping_ratios))
-        modes.nodal_shapes[:, modes.frequencies_hz > 0.45 * SAMPLE_RATE_HZ] = 0
-        axles = zip(vehicle.axle_masses_kg, vehicle.axle_offsets_m, strict=True)
+        (crossing,) = draw_crossings(structure, damping_ratios, 1, vehicle, FIELD, rng)
         self.period = round(settings.period_s * SAMPLE_RATE_HZ)
         self._settings = settings
-        self._crossing = Crossing(
-            modes,
-            damping_ratios,
-            tuple(QuarterCar.carrying(mass_kg, offset_m) for mass_kg, offset_m in axles),
-            speed_m_s=vehicle.speed_m_s,
-            entry_s=1.0,
-            duration_s=settings.period_s + 0.01,
-            road=Road.draw(girder.span_m, FIELD.roughness_m3, FIELD.footprint_m, rng),
+        self._crossing = replace(
+            crossing, speed_m_s=vehicle.speed_m_s, duration_s=settings.period_s + 0.01
         )
         self._latest: tuple[int, Floats] = (-1, np.empty(0))
 
