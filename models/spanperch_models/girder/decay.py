@@ -20,8 +20,8 @@ _SPARSITY = 6.0  # a jolt must stand this far above chance to be kept
 _SMEAR, _MOST_SMEAR = 0.05, 3.0  # of a jolt into its neighbours, by the band filter
 # The road's drive is not white, and is the same in every pass, so its errors do not average out.
 _ROAD_DISTRUST = 8.0
-_CROSSTALK = 0.01  # share of a jolt that other modes put into the band
-_DYNAMIC_RANGE = 3e-3
+_CROSSTALK = 0.003  # share of a jolt that other modes put into the band
+_DYNAMIC_RANGE = 2e-3
 _DAMPING_RANGE = (5e-4, 0.15)
 _IGNORED = 1e8
 

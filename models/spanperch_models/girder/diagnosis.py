@@ -20,7 +20,7 @@ from spanperch_models.girder.search import Outcome
 from spanperch_models.girder.survey import Survey, survey_modes
 
 FIT_VERSION = "1"
-_SURE, _SUSPECT = 0.95, 0.5  # probability of a crack
+_SURE, _SUSPECT = 0.9, 0.5  # probability of a crack
 _USELESS_LIMIT_PCT = 80.0
 
 
@@ -64,15 +64,17 @@ def diagnose_girder(
 
 
 def survey_visit(recording: Recording, girder: Girder) -> tuple[Survey | None, list[PassFault]]:
-    passages, faults = examine_visit(recording.passes, girder, recording.vehicle)
+    wanted = [one for one in recording.passes if "set_aside" not in one.attributes]
+    passages, faults = examine_visit(wanted, girder, recording.vehicle)
     return survey_modes(passages, girder, recording.vehicle) if passages else None, faults
 
 
 def objection_to(survey: Survey) -> str | None:
-    if survey.stray_frequencies_hz:
+    if survey.stray_frequencies_hz or survey.first_mode_beats:
         listed = ", ".join(f"{hertz:.1f}" for hertz in survey.stray_frequencies_hz)
+        where = f"at {listed} Hz" if listed else "close to its first mode"
         return (
-            f"The span also rings at {listed} Hz, which one simple beam would not. If the deck has "
+            f"The span also rings {where}, which one simple beam would not. If the deck has "
             "several girders, skew or continuity, say so in its description and track its modes."
         )
     if len(survey.orders) < LEAST_MODES:

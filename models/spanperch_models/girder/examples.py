@@ -49,9 +49,10 @@ def simulate_pooled_visit(seed: int) -> PooledVisit | None:
 
 
 def draw_batch(
-    pool: Sequence[PooledVisit], size: int, rng: np.random.Generator
+    pool: Sequence[PooledVisit], size: int, seed: int, step: int
 ) -> tuple[Floats, Floats, Floats]:
     """Sequences, and the place and severity of each one's worst crack, both from 0 to 1."""
+    rng = np.random.default_rng([seed, 2, step])
     visits = rng.integers(len(pool), size=max(size // _BEAMS_A_VISIT, 1))
     sequences, places, severities = zip(*(_draw_beams(pool[k], rng) for k in visits), strict=True)
     return np.concatenate(sequences), np.concatenate(places), np.concatenate(severities)

@@ -7,7 +7,7 @@ out leaves a plain sum of squares in the beam's features: |target - matrix @ fea
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import coo_array, eye_array
+from scipy.sparse import coo_array, eye_array, hstack
 from scipy.sparse.linalg import splu
 
 from spanperch_core.arrays import Floats
@@ -25,6 +25,7 @@ class Allowance:
     frequency: float = 0.0
     shape: float = 0.0
     position_m: float = 0.0
+    perch_gain: float = 0.01  # beyond the sensor's own, which is the same on every perch
     noise_factor: float = 1.0
 
 
@@ -33,7 +34,6 @@ class Leftovers:
     """What a beam leaves unexplained. Scores are in standard deviations."""
 
     offsets_m: Floats  # [perch]
-    gains: Floats  # [perch], relative error
     perch_costs: Floats  # [perch], sum of squared scores
     shapes: Floats  # [row, mode]: the measured shapes, on the beam's own scale
 
@@ -61,19 +61,19 @@ class Likelihood:
         weight, amplitude = weights[rows, modes], self._amplitudes[rows, modes]
         shape, slope_m, perch = shapes[rows, modes], slopes_m[rows, modes], perches[rows]
         perch_count, index = len(survey.positions_m), np.arange(len(rows))
-        effects = [
-            amplitude * slope_m * self._position_sds_m[perch],
-            amplitude * shape * GAIN_SD,
-            shape,
-        ]
-        columns = [perch, perch_count + perch, 2 * perch_count + passes[rows] * len(orders) + modes]
-        nuisance = coo_array(
-            (
-                np.concatenate(effects) * np.tile(weight, 3),
-                (np.tile(index, 3), np.concatenate(columns)),
-            ),
-            shape=(len(rows), 2 * perch_count + sums[0].size),
-        ).tocsr()
+        effects_and_owners = (
+            (amplitude * slope_m * self._position_sds_m[perch], perch, perch_count),
+            (amplitude * shape * allowance.perch_gain, perch, perch_count),
+            (amplitude * shape * GAIN_SD, survey.perch_sensors[perch], perch_count),
+            (shape, passes[rows] * len(orders) + modes, sums[0].size),
+        )
+        nuisance = hstack(
+            [
+                coo_array((weight * effect, (index, owners)), shape=(len(rows), count))
+                for effect, owners, count in effects_and_owners
+            ],
+            format="csr",
+        )
         design = np.zeros((len(rows), *FEATURE_SHAPE))
         design[index, 1:, orders[modes] - 1] = (weight * amplitude)[:, None] * basis[rows]
         observed = weight * (survey.shapes[rows, modes] + amplitude * slope_m * offsets_m[perch])
@@ -81,9 +81,7 @@ class Likelihood:
         normal = splu((nuisance.T @ nuisance + eye_array(nuisance.shape[1])).tocsc())
         self._absorbed = normal.solve(nuisance.T @ system)
         self._remaining = system - nuisance @ self._absorbed
-        reduced = np.linalg.qr(np.vstack([self._remaining, self._absorbed]), mode="r")[
-            : len(rows) + 1
-        ]
+        triangle = np.linalg.qr(np.vstack([self._remaining, self._absorbed]), mode="r")
 
         sds = np.hypot(survey.frequency_sds * allowance.noise_factor, allowance.frequency * orders)
         self.frequency_sds: Floats = sds
@@ -91,7 +89,7 @@ class Likelihood:
         tones = np.zeros((len(orders), system.shape[1]))
         tones[range(len(orders)), orders - 1] = 1 / sds
         tones[:, -1] = np.log(survey.frequencies_hz / unit_hz) / sds
-        stacked = np.vstack([tones, reduced])
+        stacked = np.vstack([tones, triangle])
         self.matrix: Floats = stacked[:, :-1]
         self.target: Floats = stacked[:, -1]
         self.log_spread = float(np.log(np.abs(normal.U.diagonal())).sum() / 2)
@@ -107,4 +105,4 @@ class Likelihood:
         scaled[self._cells] = self.survey.shapes[self._cells] / (
             self._amplitudes[self._cells] + 1e-12
         )
-        return Leftovers(moves * self._position_sds_m, gains * GAIN_SD, costs, scaled)
+        return Leftovers(moves * self._position_sds_m, costs, scaled)

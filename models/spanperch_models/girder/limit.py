@@ -27,6 +27,8 @@ def detection_limit(outcome: Outcome, new_since_baseline: bool = False) -> Along
     """It allows for the most change between visits, and for the cracks already found."""
     fitted = replace(outcome.best, drift=Drift.EVERYTHING)
     _, sds = outcome.problem.added_crack(fitted, _PLACES, old=not new_since_baseline)
+    if new_since_baseline:
+        sds = np.minimum(sds, outcome.problem.added_crack(fitted, _PLACES, old=True)[1])
     limits_pct = np.clip(np.ceil(severity_pct_of(_DETECTABLE * sds)), _LEAST_PCT, 100)
     positions_m = (_PLACES * outcome.problem.girder.span_m).round(3)
     return AlongSpan(tuple(positions_m.tolist()), tuple(limits_pct.tolist()))

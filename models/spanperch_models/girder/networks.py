@@ -20,7 +20,7 @@ from spanperch_models.girder.survey import Survey
 from spanperch_models.wavenet import WaveNet, WaveNetConfig
 
 BUNDLED = Path(__file__).with_name("wavenets.safetensors")
-_CONFIG = WaveNetConfig(CHANNELS, channels=40)
+_CONFIG = WaveNetConfig(CHANNELS)
 
 
 class Networks(nn.Module):

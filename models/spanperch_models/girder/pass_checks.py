@@ -1,6 +1,7 @@
 """Whether a crossing can be trusted, sensor by sensor, and what to repeat if not."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.ndimage import maximum_filter1d
@@ -15,10 +16,14 @@ from spanperch_models.girder.traces import Traces
 
 _LEAST_RING_DOWN = 4  # samples of the first mode's band, about a cycle each
 _LEAST_SAMPLES_A_CYCLE = 12
-_WRONG_WAY = -3.5
+_CLEAR_DIRECTION = 2.0  # standard deviations
 _WRONG_WAY_WORDS = (
     "the vehicle seems to have crossed the other way; "
     "check its direction, and that positions count from the first abutment"
+)
+_NO_RING_DOWN_WORDS = (
+    "the span must ring freely for a few seconds after the vehicle leaves, "
+    "with no second vehicle and no gap"
 )
 SensorFault = tuple[Channel, str, str]
 
@@ -37,13 +42,19 @@ def examine_visit(
     passages = [passage for passage, _ in examined if passage]
     if not passages:
         return [], faults
-    usual_hz = np.median([passage.frequency_hz for passage in passages])
+    usual_hz = float(np.median([passage.frequency_hz for passage in passages]))
     scores = [direction_score(passage, girder.span_m) for passage in passages]
-    all_reversed = np.sum(scores) / np.sqrt(len(scores)) < _WRONG_WAY
+    # Once one pass has gone the wrong way, the others must show that they did not.
+    in_doubt = any(each.kind == "direction" for each in faults)
+    all_reversed = np.sum(scores) / np.sqrt(len(scores)) < _CLEAR_DIRECTION * (
+        1 if in_doubt else -1
+    )
     kept = []
     for passage in passages:
         if all_reversed:
             faults.append(fault(passage.source.name, None, "direction", _WRONG_WAY_WORDS))
+        elif _rings_faintly(passage):
+            kept.append(replace(passage, frequency_hz=usual_hz))
         elif abs(passage.frequency_hz / usual_hz - 1) > 0.03:
             words = (
                 f"the span rang at {passage.frequency_hz:.2f} Hz, against {usual_hz:.2f} Hz in the "
@@ -77,9 +88,10 @@ def examine_pass(
             break
         if (~passage.first_mode().spoilt).sum() < _LEAST_RING_DOWN:
             faults += _spoilt_samples(passage)
-            note(
-                "ring-down", "it needs a few quiet seconds, without gaps, after the vehicle leaves"
-            )
+            note("ring-down", _NO_RING_DOWN_WORDS)
+            break
+        if _is_disturbed(passage):
+            note("second vehicle", _NO_RING_DOWN_WORDS)
             break
         if rejected := list(_interference(passage)) or list(_disagreements(passage, girder.span_m)):
             for channel, kind, words in rejected:
@@ -94,7 +106,7 @@ def examine_pass(
                 f"the span was loaded for {driven_s:.1f} s, as by a second vehicle",
             )
         passage = synchronised(passage)
-        if direction_score(passage, girder.span_m) < _WRONG_WAY:
+        if direction_score(passage, girder.span_m) < -_CLEAR_DIRECTION:
             note("direction", _WRONG_WAY_WORDS)
             break
         return passage, faults
@@ -121,11 +133,23 @@ def _spoilt_samples(passage: Passage) -> Iterator[PassFault]:
             yield fault(passage.source.name, channel.name, kind, words)
 
 
+def _rings_faintly(passage: Passage) -> bool:
+    """A vehicle can leave the first mode too still for the pass to show its frequency."""
+    _, energy, noise = passage.ring_down_unrest()
+    return bool(energy.sum() < 4 * noise.sum())
+
+
+def _is_disturbed(passage: Passage) -> bool:
+    """Whether most sensors see the first mode being pushed in the ring-down."""
+    pushes, energy, noise = passage.ring_down_unrest()
+    return bool(np.median(pushes / (0.02 * energy + 4 * noise)) > 1)
+
+
 def _interference(passage: Passage) -> Iterator[SensorFault]:
     """Vibration that is not the bridge's."""
     traces = passage.traces
     for row, tone_hz in _steady_tones(passage):
-        words = f"hums at {tone_hz:.0f} Hz, as from a turning rotor"
+        words = f"hums at {tone_hz:.0f} Hz, as from a rotor or a loose perch"
         yield traces.channels[row], "rotor", words
     high = traces.frequencies_hz > 20 * passage.frequency_hz
     whole = (np.abs(traces.spectra[:, high]) ** 2).sum(axis=1)
@@ -142,17 +166,20 @@ def _interference(passage: Passage) -> Iterator[SensorFault]:
 
 
 def _steady_tones(passage: Passage) -> Iterator[tuple[int, float]]:
-    """A rotor's line is as strong late in the ring-down as early; a mode's has faded."""
+    """A rotor's line is there before the vehicle and to the end; a mode's comes and fades."""
     tail = passage.tail
     half_s = tail.duration_s / 2
     frequencies_hz, late = tail.between(half_s, 2 * half_s).density()
     early_hz, early = passage.traces.between(passage.exit_s, passage.exit_s + half_s).density()
+    lead_in_hz, lead_in = passage.traces.between(0, max(passage.entry_s, half_s / 4)).density()
     searched = frequencies_hz > 2.5 * passage.frequency_hz
     searched &= frequencies_hz < 60 * passage.frequency_hz
     for row in range(len(late) if searched.any() and not tail.spoilt.any() else 0):
         before = np.interp(frequencies_hz, early_hz, maximum_filter1d(early[row], 3))
         floor = max(np.median(late[row]), 1e-6 * late[row].max())
         steady = searched & (late[row] > 100 * floor) & (before < 1.6 * late[row])
+        at_rest = np.interp(frequencies_hz, lead_in_hz, maximum_filter1d(lead_in[row], 3))
+        steady &= at_rest > 0.05 * late[row]
         if steady.any():
             yield row, frequencies_hz[(late[row] * steady).argmax()]
 

@@ -31,10 +31,6 @@ class Passage:
     frequency_hz: float
     delay_sd_s: Floats
 
-    @property
-    def ring_down_cycles(self) -> float:
-        return (self.traces.duration_s - self.exit_s) * self.frequency_hz
-
     @cached_property
     def tail(self) -> Traces:
         """The later, quieter part of the ring-down."""
@@ -79,6 +75,17 @@ class Passage:
             band, times_s=band.times_s[free], values=band.values[:, free], spoilt=band.spoilt[free]
         )
 
+    def ring_down_unrest(self) -> tuple[Floats, Floats, Floats]:
+        """For each channel, sums of squares over the first mode's ring-down: what one free decay
+        leaves unexplained, the signal itself, and what noise alone would leave."""
+        band = self.first_mode()
+        usable = ~(band.spoilt[1:] | band.spoilt[:-1])
+        before, after = band.values[:, :-1][:, usable], band.values[:, 1:][:, usable]
+        energy = np.vecdot(before, before).real + 1e-300
+        pushes = np.vecdot(after, after).real - np.abs(np.vecdot(before, after)) ** 2 / energy
+        noise = 2 * self.noise_density(self.frequency_hz) * band.noise_gain_hz * usable.sum()
+        return pushes, energy, noise
+
 
 def find_passage(
     source: Pass, traces: Traces, girder: Girder, vehicle: Vehicle | None
@@ -101,9 +108,11 @@ def find_passage(
     if not driven_s:
         return None
     entry_s, exit_s = min(driven_s), max(driven_s)
-    free = band.values[:, band.times_s > exit_s] * ~band.spoilt[band.times_s > exit_s]
-    turn = np.vdot(free[:, :-1], free[:, 1:]) * np.exp(-2j * np.pi * first_hz * band.step_s)
-    frequency_hz = first_hz + np.angle(turn) / (2 * np.pi * band.step_s)
+    free = (band.times_s > exit_s) & ~band.spoilt
+    free &= band.times_s < exit_s + _KEPT_CYCLES / first_hz
+    tried_hz = first_hz * np.linspace(0.6, 1.4, 801)
+    waves = np.exp(-2j * np.pi * np.outer(band.times_s[free], tried_hz))
+    frequency_hz = tried_hz[(np.abs(band.values[:, free] @ waves) ** 2).sum(axis=0).argmax()]
     start_s = max(entry_s - _LEAD_IN_S, 0)
     traces = traces.between(start_s, exit_s + _KEPT_CYCLES / frequency_hz)
     return Passage(

@@ -26,8 +26,8 @@ STIFFNESS_SD = 0.35
 CRACK_MEAN, CRACK_SD = -0.2, 1.5
 # Flexibility varies along a real span; this is the size of each cosine in it.
 UNEVENNESS_SD = 0.02 / np.sqrt(np.arange(1, 17))
-POSITION_SD_M = 0.025
-GAIN_SD = 0.012
+POSITION_SD_M = 0.02
+GAIN_SD = 0.01
 CLOCK_SD_S = 2e-4
 TYRE_N_M_PER_KG = 350.0
 

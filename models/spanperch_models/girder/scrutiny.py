@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -58,7 +59,9 @@ def _odd_perch(outcome: Outcome) -> tuple[int, int] | None:
         costs = left.perch_costs * outcome.allowance.noise_factor**2
         excess = (costs - counts) / np.sqrt(2 * counts + 4)
         if excess.max() > max(10, 4 * np.median(excess)):
-            return visit, int(excess.argmax())
+            # A bad sensor spreads its misfit over its pass, so try each suspect's absence.
+            suspects = np.argsort(-excess)[:4].tolist()
+            return visit, min(suspects, key=partial(outcome.misfit_without, visit))
         offsets_m = np.abs(left.offsets_m)
         usual_m = max(np.median(offsets_m), survey.position_sds_m.max())
         if offsets_m.max() > max(0.25, 8 * usual_m):

@@ -17,8 +17,8 @@ from spanperch_models.girder.survey import Survey
 MAX_CRACKS = 3
 _GRID = (np.arange(CELLS) + 0.5) / CELLS
 _ROUGH = Allowance(frequency=1e-3, shape=0.012, position_m=0.1)
-_POSITION_SDS_M = (0.0, 0.06, 0.14, 0.3)
-_DOUBT_OF_POSITIONS = 2.5  # log odds against each wider spread
+_POSITION_SDS_M = (0.0, 0.05, 0.12, 0.3)
+_PERCH_GAINS = (0.003, 0.01, 0.03)
 _SUGGESTIVE = 2.5  # standard deviations for one more crack to be worth fitting
 _OUT_OF_THE_RACE = 14.0  # log evidence below the best
 _HISTORIES: tuple[CrackHistory, ...] = ("new", "unchanged", "grown")
@@ -46,6 +46,12 @@ class Outcome:
         likelihood = self.problem.likelihoods[0]
         misfits = self.problem.frequency_scores(self.best)[0] * likelihood.frequency_sds
         return likelihood.survey.frequencies_hz * np.exp(-misfits)
+
+    def misfit_without(self, visit: int, perch: int) -> float:
+        surveys = [each.survey for each in self.problem.likelihoods]
+        surveys[visit] = surveys[visit].without_rows(surveys[visit].row_perches == perch)
+        offsets = [np.zeros(len(survey.positions_m)) for survey in surveys]
+        return _refitted(surveys, self.best, offsets, self.allowance, [self.best]).misfit
 
     def leftovers(self, visit: int) -> Leftovers:
         features = visit_features(self.best, visit, self.problem.decay)
@@ -115,21 +121,31 @@ def _recentred(outcome: Outcome, allowance: Allowance) -> Outcome:
 
 
 def _with_fair_allowance(outcome: Outcome) -> Outcome:
-    """Allow for a crack's true shape, for perches further off than stated, and for misfit."""
+    """Allow for a crack's true shape, for perches less exact than stated, and for misfit."""
     girder = outcome.problem.girder
     strength = _strength(outcome.best, girder.depth_m / girder.span_m)
     floor = outcome.best.log_evidence - 2 * _OUT_OF_THE_RACE
     outcome = replace(outcome, hypotheses=[h for h in outcome.hypotheses if h.log_evidence > floor])
-    allowance = Allowance(frequency=0.006 * strength, shape=0.015 * strength)
-    fairest = _recentred(outcome, allowance)
-    for position_m in _POSITION_SDS_M[1:]:
-        wider = _recentred(fairest, replace(allowance, position_m=position_m))
-        if wider.best.log_evidence < fairest.best.log_evidence + _DOUBT_OF_POSITIONS:
+    tightest = Allowance(0.006 * strength, 0.015 * strength, _POSITION_SDS_M[0], _PERCH_GAINS[0])
+    fairest = _recentred(outcome, tightest)
+    while rivals := [
+        (_recentred(fairest, wider), doubt) for wider, doubt in _wider(fairest.allowance)
+    ]:
+        rival, doubt = max(rivals, key=lambda each: each[0].best.log_evidence - each[1])
+        if rival.best.log_evidence - doubt < fairest.best.log_evidence:
             break
-        fairest = _recentred(wider, wider.allowance) if position_m > 0.1 else wider
+        fairest = _recentred(rival, rival.allowance)
     if fairest.misfit > 1.3:
         fairest = _recentred(fairest, replace(fairest.allowance, noise_factor=fairest.misfit**0.5))
     return fairest
+
+
+def _wider(allowance: Allowance) -> Iterable[tuple[Allowance, float]]:
+    """The next wider spread of positions and of gains, each with the log odds against it."""
+    for position_m in [sd for sd in _POSITION_SDS_M if sd > allowance.position_m][:1]:
+        yield replace(allowance, position_m=position_m), 2.0
+    for gain in [sd for sd in _PERCH_GAINS if sd > allowance.perch_gain][:1]:
+        yield replace(allowance, perch_gain=gain), 0.0 if gain < 0.02 else 3.0
 
 
 def _explored(outcome: Outcome, drifts: Sequence[Drift], stride: int) -> Outcome:

@@ -37,7 +37,9 @@ class Instrument:
     @classmethod
     def of(cls, survey: Survey) -> tuple[Self, Floats, Floats]:
         """Also the survey's own log frequencies, and the whitened misfit of its shapes."""
-        likelihood = Likelihood(survey, PLAIN, np.zeros(len(survey.positions_m)), Allowance())
+        likelihood = Likelihood(
+            survey, PLAIN, np.zeros(len(survey.positions_m)), Allowance(perch_gain=0.006)
+        )
         matrix, target = (a[len(survey.orders) :] for a in (likelihood.matrix, likelihood.target))
         by_sine = np.einsum("dtn,tk->dkn", matrix.reshape(-1, *FEATURE_SHAPE)[:, 1:], PLAIN[1:])
         by_sine = by_sine.reshape(len(matrix), beam.MAX_ORDER**2)

@@ -14,8 +14,9 @@ from spanperch_models.girder.numbering import number_modes
 from spanperch_models.girder.passage import Passage
 
 _FREQUENCY_FLOOR = 6e-5  # relative, times the order
-_SHAPE_FLOOR = 1.2e-3  # of the peak, times the order
+_SHAPE_FLOOR = 8e-4  # of the peak, times the order
 _LEAST_CLARITY = 150.0  # a mode's signal-to-noise ratio in energy, over all passes
+_NODE_INTRUSION = 0.006
 _WORST_FREQUENCY_SD = 0.01
 _WORST_SHAPE_SD = 0.25  # of the size of a pass's shape
 
@@ -38,8 +39,10 @@ class Survey:
     row_perches: Integers
     positions_m: Floats  # [perch]
     position_sds_m: Floats
+    perch_sensors: Integers
     row_names: tuple[tuple[str, str], ...] = ()  # pass, sensor
     stray_frequencies_hz: tuple[float, ...] = ()
+    first_mode_beats: bool = False
 
     def without_rows(self, rows: Flags) -> Self:
         return replace(self, shape_sds=np.where(rows[:, None], np.inf, self.shape_sds))
@@ -86,8 +89,17 @@ def survey_modes(passages: Sequence[Passage], girder: Girder, vehicle: Vehicle |
             and decay.damping_ratio < 0.1
         ):
             decays[int(order)] = decay
-    survey = _assemble(passages, girder, decays)
-    return replace(survey, stray_frequencies_hz=tuple(numbering.stray_ratios * first.frequency_hz))
+    return replace(
+        _assemble(passages, girder, decays),
+        stray_frequencies_hz=tuple(numbering.stray_ratios * first.frequency_hz),
+        first_mode_beats=_beats(passages),
+    )
+
+
+def _beats(passages: Sequence[Passage]) -> bool:
+    """Whether the first mode is really two, too close together to show as separate peaks."""
+    pushes, energy, noise = np.array([np.sum(p.ring_down_unrest(), axis=1) for p in passages]).T
+    return bool(np.mean(pushes > 1.3 * noise + 7e-4 * energy) >= 0.5)
 
 
 def _first_mode(passages: Sequence[Passage]) -> tuple[Decay, Floats]:
@@ -118,12 +130,13 @@ def _assemble(passages: Sequence[Passage], girder: Girder, decays: dict[int, Dec
     orders = np.array(list(decays))
     frequencies_hz = np.array([decay.frequency_hz for decay in decays.values()])
     perches: dict[tuple[str, float | None], int] = {}
-    positions, row_perches, row_passes, names, shapes, sds = [], [], [], [], [], []
+    positions, sensors, row_perches, row_passes, names, shapes, sds = [], [], [], [], [], [], []
     for index, passage in enumerate(passages):
         held, perches = perches, {}
         for channel in passage.traces.channels:
             key = channel.name, channel.position_m
             if key not in held:
+                sensors.append(channel.name)
                 stated_m = channel.position_sd_m
                 positions.append((channel.position_m, max(stated_m or priors.POSITION_SD_M, 0.005)))
             perches[key] = held.get(key, len(positions) - 1)
@@ -135,21 +148,36 @@ def _assemble(passages: Sequence[Passage], girder: Girder, decays: dict[int, Dec
         sizes = np.linalg.norm(values, axis=0) + 1e-300
         values, noise = values / sizes, noise / sizes
         blur = np.outer(passage.delay_sd_s, 2 * np.pi * frequencies_hz) ** 2 * values
-        errors = np.sqrt(noise**2 + blur**2 + (_SHAPE_FLOOR * orders) ** 2)
+        # With every sensor near a node, what the band holds is mostly the other modes.
+        places = (
+            np.array([channel.position_m for channel in passage.traces.channels]) / girder.span_m
+        )
+        reach = np.mean(np.sin(np.pi * np.outer(places, orders)) ** 2, axis=0)
+        intrusion = _NODE_INTRUSION * (orders > 1) * np.maximum(1 / (reach + 1e-6) - 2.5, 0)
+        errors = np.sqrt(noise**2 + blur**2 + intrusion**2 + (_SHAPE_FLOOR * orders) ** 2)
         shapes.append(values)
-        sds.append(np.where(noise.min(axis=0) < _WORST_SHAPE_SD, errors, np.inf))
+        sds.append(
+            np.where(np.hypot(noise.min(axis=0), intrusion) < _WORST_SHAPE_SD, errors, np.inf)
+        )
     positions_m, position_sds_m = np.array(positions).T
+    damping = np.array([decay.damping_ratio for decay in decays.values()])
+    frequency_sds = np.hypot(
+        [decay.frequency_sd for decay in decays.values()], _FREQUENCY_FLOOR * orders
+    )
+    # A peak far broader than the others may be two modes, and its centre neither's frequency.
+    is_broad = damping > max(0.045, 2.5 * np.median(damping))
     return Survey(
         girder,
         orders,
         frequencies_hz,
-        np.hypot([decay.frequency_sd for decay in decays.values()], _FREQUENCY_FLOOR * orders),
-        np.array([decay.damping_ratio for decay in decays.values()]),
+        np.where(is_broad, damping, frequency_sds),
+        damping,
         np.vstack(shapes),
         np.vstack(sds),
         np.array(row_passes),
         np.array(row_perches),
         positions_m,
         position_sds_m,
+        np.unique(sensors, return_inverse=True)[1],
         tuple(names),
     )

@@ -1,11 +1,14 @@
 """Train the location and severity WaveNets from nothing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from torch.nn import functional
+from torch.utils.data import DataLoader, Dataset
 
 from spanperch_core.errors import InputError
 from spanperch_models.girder.examples import draw_batch, simulate_pooled_visit
@@ -18,18 +21,18 @@ _CHECKPOINT_STEPS = 250
 
 
 def train_networks(
-    path: Path, steps: int, visits: int, seed: int, report: Callable[[str], None]
+    path: Path, steps: int, visits: int, seed: int, workers: int, report: Callable[[str], None]
 ) -> Networks:
     """The file at `path` is a usable checkpoint all along. One seed gives one result on a CPU."""
     pool = []
-    for index in range(visits):
-        if visit := simulate_pooled_visit(seed * visits + index):
-            pool.append(visit)
-        if (index + 1) % 50 == 0:
-            report(f"simulated {index + 1} of {visits} inspections")
+    for index, visit in enumerate(
+        _made(simulate_pooled_visit, range(seed * visits, (seed + 1) * visits), workers), 1
+    ):
+        pool += [visit] if visit else []
+        if index % 100 == 0:
+            report(f"simulated {index} of {visits} inspections")
     if not pool:
         raise InputError("none of the simulated inspections could be used; ask for more")
-    rng = np.random.default_rng(seed)
     torch.manual_seed(seed)
     device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
     networks = Networks().to(device)
@@ -37,11 +40,9 @@ def train_networks(
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, steps)
     grid = torch.tensor(PLACES, dtype=torch.float32, device=device)
     losses = []
-    for step in range(1, steps + 1):
-        sequences, places, severities = (
-            torch.tensor(array, dtype=torch.float32, device=device)
-            for array in draw_batch(pool, BATCH, rng)
-        )
+    batches = _made(partial(draw_batch, pool, BATCH, seed), range(steps), workers)
+    for step, batch in enumerate(batches, 1):
+        sequences, places, severities = (tensor.to(device, torch.float32) for tensor in batch)
         logits, estimates = networks(sequences)
         # Sharing the label between the two nearest steps lets their mean fall between them.
         labels = (1 - (grid - places[:, None]).abs() * len(grid)).clamp(min=0)
@@ -58,3 +59,16 @@ def train_networks(
             place_mean, severity_mean = np.mean(losses[-_CHECKPOINT_STEPS:], axis=0)
             report(f"step {step} of {steps}: place {place_mean:.3f}, severity {severity_mean:.2f}")
     return networks.cpu().eval()
+
+
+class _OnDemand(Dataset[Any]):
+    def __init__(self, make: Callable[[int], Any]) -> None:
+        self._make = make
+
+    def __getitem__(self, index: int) -> Any:
+        return self._make(index)
+
+
+def _made(make: Callable[[int], Any], indices: range, workers: int) -> Iterable[Any]:
+    """In order, by `workers` other processes. Arrays come back as tensors."""
+    return DataLoader(_OnDemand(make), batch_size=None, sampler=indices, num_workers=workers)
