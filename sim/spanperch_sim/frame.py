@@ -24,7 +24,8 @@ class FrameStructure:
 
     `losses` are the shares of the modulus lost in each pier's lowest tenth. `shear` is 0 for
     Euler-Bernoulli members, 1 for solid sections and about 2 for hollow ones; `rotary` is 1 to
-    count rotary inertia. The footings' flexibilities are 0 where they are rigid.
+    count rotary inertia. The footings' flexibilities are 0 where they are rigid. A pier's
+    flexibility factor applies to its bending.
     """
 
     frame: Frame
@@ -36,6 +37,8 @@ class FrameStructure:
     rotary: float = 0.0
     rocking_rad_n_m: tuple[float, ...] = (0.0,)
     sway_m_n: tuple[float, ...] = (0.0,)
+    pier_flexibility_factors: tuple[float, ...] = (1.0,)
+    pier_mass_factors: tuple[float, ...] = (1.0,)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +79,7 @@ class FrameModel:
         self_stresses = orthogonal[:, size:]
         # Forces in equilibrium with a unit load on each freedom.
         carrying = linalg.solve_triangular(triangle[:size], orthogonal[:, :size].T).T
-        root = linalg.cholesky(mesh.masses[0] + mesh.masses[1], lower=True)
+        root = linalg.cholesky(mesh.masses[0] + mesh.masses[2:].sum(axis=0), lower=True)
         basis = np.eye(size)  # orthonormal, in coordinates where the mass is the identity
         ground = root.T @ mesh.along_bridge
         if basis_size is not None:
@@ -98,7 +101,8 @@ class FrameModel:
         self._remembered = lru_cache(maxsize=1024)(self._solve)
 
     def modes(self, structure: FrameStructure) -> FrameModes:
-        masses = (structure.deck_mass_factor, 1.0, structure.rotary)
+        piers = np.broadcast_to(structure.pier_mass_factors, self._piers).tolist()
+        masses = (structure.deck_mass_factor, structure.rotary, *piers)
         modes = self._remembered(tuple(self._weights(structure).tolist()), masses)
         return modes.stiffened(structure.modulus_factor)
 
@@ -121,10 +125,11 @@ class FrameModel:
         return FrameModes(slowness**-0.5 / (2 * np.pi), shapes * (ground @ vectors))
 
     def _weights(self, structure: FrameStructure) -> Floats:
-        weights = np.empty(3 + 3 * self._piers)
+        weights = np.empty(3 + 4 * self._piers)
         weights[:3] = 1 / structure.deck_modulus_factor, 1.0, structure.shear
-        feet, rocking, sway = weights[3:].reshape(3, -1)
-        feet[:] = 1 / (1 - np.array(structure.losses))
+        feet, rocking, sway, shafts = weights[3:].reshape(4, -1)
+        shafts[:] = structure.pier_flexibility_factors
+        feet[:] = shafts / (1 - np.array(structure.losses))
         # `modulus_factor` scales the answer afterwards, and the soil is not made of concrete.
         rocking[:] = structure.modulus_factor * np.array(structure.rocking_rad_n_m)
         sway[:] = structure.modulus_factor * np.array(structure.sway_m_n)

@@ -30,9 +30,9 @@ _ROTATION = np.array([[36, 3, -36, 3], [3, 4, -3, -1], [-36, -3, 36, -3], [3, -1
 class FrameMesh:
     """`flexibilities` are the parts of f, and `masses` the parts of the mass matrix.
 
-    Flexibilities: the deck; the piers above their lowest tenths; shear; each pier's lowest tenth;
-    a unit rocking of each footing; a unit sway of each footing.
-    Masses: the deck; the piers; rotary inertia.
+    Flexibilities: the deck; the piers' stretching above their lowest tenths; shear; each pier's
+    lowest tenth; a unit rocking of each footing; a unit sway of each; each pier's other bending.
+    Masses: the deck; rotary inertia; each pier.
     """
 
     deformations: Floats  # B
@@ -47,30 +47,31 @@ def mesh_frame(frame: Frame) -> FrameMesh:
     deck_nodes = (piers + 1) * _SPAN_ELEMENTS + 1
     tops = _SPAN_ELEMENTS * np.arange(1, piers + 1)
     bases = deck_nodes + _PIER_ELEMENTS * np.arange(piers)
-    # (first node, second node, length, which flexibility it belongs to)
-    elements = [
-        (node, node + 1, frame.spans_m[node // _SPAN_ELEMENTS] / _SPAN_ELEMENTS, 0)
+    # (first node, second node, length, the pier's index or None for the deck)
+    elements: list[tuple[int, int, float, int | None]] = [
+        (node, node + 1, frame.spans_m[node // _SPAN_ELEMENTS] / _SPAN_ELEMENTS, None)
         for node in range(deck_nodes - 1)
     ]
     for pier, height_m in enumerate(frame.pier_heights_m):
         nodes = [*range(bases[pier], bases[pier] + _PIER_ELEMENTS), tops[pier]]
-        elements += [
-            (low, high, height_m / _PIER_ELEMENTS, 3 + pier if low == bases[pier] else 1)
-            for low, high in pairwise(nodes)
-        ]
+        elements += [(low, high, height_m / _PIER_ELEMENTS, pier) for low, high in pairwise(nodes)]
     size, rows = 3 * (deck_nodes + piers * _PIER_ELEMENTS), 3 * len(elements) + 2 * piers
-    deformations, masses = np.zeros((rows, size)), np.zeros((3, size, size))
+    deformations, masses = np.zeros((rows, size)), np.zeros((2 + piers, size, size))
     # Each row of f has three entries, in the columns of its own element.
-    entries = np.zeros((3 + 3 * piers, rows, 3))
+    entries = np.zeros((3 + 4 * piers, rows, 3))
     columns = np.minimum(np.arange(rows)[:, None] // 3 * 3 + np.arange(3), rows - 1)
-    for index, (first, second, length_m, part) in enumerate(elements):
+    for index, (first, second, length_m, owner) in enumerate(elements):
         freedoms = np.r_[3 * first : 3 * first + 3, 3 * second : 3 * second + 3]
         own = slice(3 * index, 3 * index + 3)
-        natural, bending, shear, mass, rotary = _element(frame, length_m, is_pier=part > 0)
+        natural, bending, shear, mass, rotary = _element(frame, length_m, owner is not None)
         deformations[own, freedoms] = natural
-        entries[part, own], entries[2, own] = bending, shear
-        masses[min(part, 1)][np.ix_(freedoms, freedoms)] += mass
-        masses[2][np.ix_(freedoms, freedoms)] += rotary
+        entries[2, own] = shear
+        if owner is None or first == bases[owner]:
+            entries[0 if owner is None else 3 + owner, own] = bending
+        else:
+            entries[1, own][0], entries[3 + 3 * piers + owner, own][1:] = bending[0], bending[1:]
+        masses[0 if owner is None else 2 + owner][np.ix_(freedoms, freedoms)] += mass
+        masses[1][np.ix_(freedoms, freedoms)] += rotary
     for spring, freedom in enumerate((*(3 * bases + 2), *(3 * bases))):
         row = 3 * len(elements) + spring
         deformations[row, freedom] = entries[3 + piers + spring, row, row % 3] = 1

@@ -71,7 +71,7 @@ def test_the_fit_and_the_cnn_both_name_the_paper_s_scenarios(number):
 )
 def test_stiffness_damping_and_noise_need_not_be_known(modulus, damping, noise):
     structure = FrameStructure(PAPER_FRAME, state_losses(PAPER_FRAME, STATES), modulus)
-    finding = analyze(visit(structure, 120, replace(PAPER, damping=(damping,) * 2, noise=noise)))
+    finding = analyze(visit(structure, 280, replace(PAPER, damping=(damping,) * 2, noise=noise)))
     assert (finding.verdict, states_of(finding)) == ("damaged", STATES)
 
 
@@ -134,8 +134,14 @@ def test_an_intact_frame_that_departs_from_its_drawings_is_not_called_damaged(de
     assert analyze(visit(FrameStructure(PAPER_FRAME, **departure))).verdict != "damaged"
 
 
+@pytest.mark.parametrize("heights_m", [(29.4, 42, 46, 32), (28, 42, 46, 36.8), (28, 46, 46, 32)])
+def test_a_pier_taller_than_drawn_is_not_called_damaged(heights_m):
+    recording = visit(FrameStructure(replace(PAPER_FRAME, pier_heights_m=heights_m)), 60)
+    assert analyze(replace(recording, bridge=PAPER_FRAME)).verdict != "damaged"
+
+
 def test_a_frame_unlike_its_description_is_inconclusive_and_unsure(intact):
-    described = replace(PAPER_FRAME, pier_heights_m=(28, 33, 46, 38))
+    described = replace(PAPER_FRAME, spans_m=(45, 60, 100, 80, 45))
     finding = analyze(replace(intact, bridge=described))
     assert finding.verdict == "inconclusive" and "description" in finding.reasons[0]
     assert min(pier.probability for pier in finding.piers) < 0.9

@@ -18,7 +18,7 @@ from spanperch_models.frame.stretches import Stretch, stretches_of
 FIT_VERSION = "1"
 MAX_STRETCHES = 16
 _LEAST_BAND_RATIO = 5.0  # of the highest frequency fitted to the lowest
-_DAMAGED_ODDS = math.log(50)
+_DAMAGED_ODDS = math.log(10)
 _INTACT_CHANCE = 0.95
 _VETOED_DISPERSION = 100.0  # a model that is known to be wrong has no right to be sure
 _REPORTED_MODES = 4

@@ -6,7 +6,7 @@ Gaussian about the combination's own values, and they integrate out in closed fo
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -23,6 +23,7 @@ _INTACT_ODDS = 4.0
 # The flexibility of the footings, as the multiple of a lowest tenth's own that it acts like.
 _FOOTINGS = np.geomspace(0.04, 6.0, 20)
 _FOOTING_SCATTER = 0.2
+_ODD_HEIGHT_SD = 0.08
 _AS_DRAWN = {
     "log_modulus": 0.05,
     "log_damping": 0.4,
@@ -33,6 +34,7 @@ _AS_DRAWN = {
     "log_deck_modulus": 0.003,
     "log_deck_mass": 0.003,
     "sway_pct": 0.005,
+    "rocking": 0.002,
 }
 _AS_BUILT = {
     "log_modulus": 0.15,
@@ -44,6 +46,7 @@ _AS_BUILT = {
     "log_deck_modulus": 0.06,
     "log_deck_mass": 0.06,
     "sway_pct": 0.6,
+    "rocking": 0.02,
 }
 _OTHER_CONCRETE = _AS_BUILT | {name: _AS_DRAWN[name] for name in ("shear", "sway_pct")}
 
@@ -77,13 +80,18 @@ class Posterior:
 
 @dataclass(frozen=True)
 class _Account:
-    """`between_states` is the standard deviation of softness about a state's own."""
+    """`between_states` is the standard deviation of softness about a state's own.
+
+    The `odd_pier` is well off its drawn height.
+    """
 
     weight: float
     sds: dict[str, float]
     between_states: float
+    height_sd: float
     shear: float = 0.0
     footing: float = 0.0
+    odd_pier: int | None = None
 
 
 def by_pier(chances: Floats) -> Floats:
@@ -97,16 +105,16 @@ def weigh_states(frame: Frame, fit: Fit, dispersion: float = 1.0) -> Posterior:
     """A `dispersion` over 1 says that the records count for that many times less than they seem."""
     piers = len(frame.pier_heights_m)
     states = np.array(list(product(range(4), repeat=piers)))
-    heights_m = np.array(frame.pier_heights_m)
     information, score = fit.information / dispersion, fit.score / dispersion
-    accounts, evidences = list(_accounts()), []
+    accounts, evidences = list(_accounts(piers)), []
     for account in accounts:
-        footings = account.footing * heights_m.mean() / heights_m
+        footings = account.footing * unknowns.footing_shares(frame)
         scatter = np.hypot(account.between_states, _FOOTING_SCATTER * unknowns.softness(footings))
-        variances = unknowns.vector_of(scatter, **account.sds) ** 2
-        offsets = np.tile(
-            unknowns.vector_of(np.zeros(piers), shear=account.shear), (len(states), 1)
-        )
+        heights = np.where(np.arange(piers) == account.odd_pier, _ODD_HEIGHT_SD, account.height_sd)
+        variances = unknowns.vector_of(scatter, heights, **account.sds) ** 2
+        rocking = float(unknowns.softness(np.array(account.footing)))
+        means = unknowns.vector_of(np.zeros(piers), shear=account.shear, rocking=rocking)
+        offsets = np.tile(means, (len(states), 1))
         offsets[:, :piers] = unknowns.softness(unknowns.STATE_FLEXIBILITIES[states] + footings)
         offsets -= fit.vector
         widening = np.eye(len(score)) + information * variances
@@ -121,16 +129,19 @@ def weigh_states(frame: Frame, fit: Fit, dispersion: float = 1.0) -> Posterior:
     return Posterior(logsumexp(weighed, axis=0).reshape((4,) * piers), float(soft))
 
 
-def _accounts() -> Iterator[_Account]:
-    for sds, shear, weight, on_soft_ground in (
-        (_AS_DRAWN, 0.0, 0.55, 0.05),
-        (_OTHER_CONCRETE, 0.0, 0.1, 0.1),
-        (_AS_BUILT, 1.2, 0.35, 0.7),
+def _accounts(piers: int) -> Iterator[_Account]:
+    for sds, height_sd, shear, weight, on_soft_ground in (
+        (_AS_DRAWN, 0.001, 0.0, 0.55, 0.05),
+        (_OTHER_CONCRETE, 0.01, 0.0, 0.1, 0.1),
+        (_AS_BUILT, 0.015, 1.2, 0.35, 0.7),
     ):
-        for between_states, share in ((0.01, 0.85), (0.06, 0.1), (0.2, 0.05)):
-            yield _Account(weight * (1 - on_soft_ground) * share, sds, between_states, shear)
+        plain = _Account(weight * (1 - on_soft_ground), sds, 0.01, height_sd, shear)
+        for between_states, share in ((0.01, 0.75), (0.06, 0.1), (0.2, 0.05)):
+            yield replace(plain, weight=plain.weight * share, between_states=between_states)
+        for pier in range(piers):
+            yield replace(plain, weight=plain.weight * 0.1 / piers, odd_pier=pier)
         for footing in _FOOTINGS:
-            yield _Account(weight * on_soft_ground / len(_FOOTINGS), sds, 0.02, shear, footing)
+            yield replace(plain, weight=weight * on_soft_ground / len(_FOOTINGS), footing=footing)
 
 
 def _log_prior(combinations: int) -> Floats:

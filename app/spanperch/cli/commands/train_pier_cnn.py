@@ -9,9 +9,9 @@ from spanperch_core.files import require_writable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--steps", type=int, default=8000, help="default %(default)s")
+    parser.add_argument("--steps", type=int, default=7000, help="default %(default)s")
     parser.add_argument(
-        "--records", type=int, default=250_000, help="to simulate; default %(default)s"
+        "--records", type=int, default=220_000, help="to simulate; default %(default)s"
     )
     add_seed(parser)
     add_output(parser)
