@@ -8,7 +8,7 @@ from typing import TypeAlias
 from spanperch_core.bridge import Frame
 from spanperch_core.errors import require_between
 from spanperch_core.piers import pier_points
-from spanperch_core.plan import MAX_DRONES, MAX_PERCH_S, Airframe, Battery, Plan, _scheduled
+from spanperch_core.plan import MAX_DRONES, MAX_PERCH_S, Airframe, Battery, Plan, scheduled
 
 FrameConfiguration: TypeAlias = Mapping[int, str]  # drone to a point such as "pier1-top"
 RECORD_S = 60.0
@@ -78,7 +78,7 @@ def _in_pairs(frame: Frame, pairs: int, record_s: float, airframe: Airframe) -> 
     along_m = dict(zip(points, 2 * list(accumulate(frame.spans_m[:-1])), strict=True))
     in_metres = tuple({drone: along_m[at] for drone, at in each.items()} for each in configurations)
     blank = Plan(sum(frame.spans_m), 0.0, (), in_metres, (), (), (), 0.0)
-    timed = _scheduled(blank, record_s, airframe)
+    timed = scheduled(blank, record_s, airframe)
     grounded: FrameConfiguration = {}
     stages = (grounded, *configurations, grounded)
     moves = tuple(

@@ -128,6 +128,9 @@ def _train(
 ) -> tuple[nn.Module, int]:
     """Table 2. The epoch that does best on the validation records is kept."""
     network = paper_cnn(inputs.shape[1:]).to(inputs.device)
+    for weights in network.parameters():
+        if weights.ndim == 4:  # pooling is several times as fast in this layout on a processor
+            weights.data = weights.data.to(memory_format=torch.channels_last)
     optimiser = torch.optim.Adam(network.parameters(), 1e-4, (0.98, 0.95), weight_decay=_L2)
     best = (-1.0, network, 0)
     for epoch in range(1, epochs + 1):
