@@ -12,12 +12,12 @@ from spanperch_core.errors import InputError
 from spanperch_core.finding import Finding
 from spanperch_core.frame_plan import RECORD_S, FramePlan, plan_frame
 from spanperch_core.plan import (
-    _CROSSING_OVERHEAD_S,
     Airframe,
     Plan,
-    _scheduled,
-    _within_perch_limit,
+    pass_duration_s,
     plan_leapfrog,
+    scheduled,
+    within_perch_limit,
 )
 
 _DIVISIONS = (5, 8, 10, 20)
@@ -105,7 +105,7 @@ def _girder_plan(folder: BridgeFolder, girder: Girder, choice: PlanChoice) -> Pl
             plan, points_m=tuple(sorted({*plan.points_m, *closer.points_m})), alternative=None
         )
         airframe = Airframe()
-        if both := _within_perch_limit(
+        if both := within_perch_limit(
             blank, choice.drones, airframe.clearance_m, folder.vehicle, airframe
         ):
             return both
@@ -146,5 +146,5 @@ def _repeated(folder: BridgeFolder, girder: Girder, name: str) -> Plan:
         raise InputError(f"{folder.visit(name)}: has no perches on this span to repeat")
     spacing_m = (points_m[-1] - points_m[0]) / (len(points_m) - 1)
     blank = Plan(girder.span_m, spacing_m, tuple(points_m), tuple(configurations), (), (), (), 0.0)
-    crossing_s = _CROSSING_OVERHEAD_S + folder.vehicle.crossing_s(girder.span_m)
-    return _scheduled(blank, crossing_s, Airframe())
+    crossing_s = pass_duration_s(girder.span_m, folder.vehicle)
+    return scheduled(blank, crossing_s, Airframe())

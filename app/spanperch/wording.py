@@ -10,8 +10,8 @@ from spanperch_models.girder.wording import about_crack
 
 SIMULATED = "SIMULATED DATA"
 CONDITION_STATES = {1: "CS1 Good", 2: "CS2 Fair", 3: "CS3 Poor", 4: "CS4 Severe"}
-# The analysis has the same limits, but takes too long to load for a form. A test holds them equal.
-_MOST_PIERS, _LEAST_SLENDERNESS = 7, 7
+# The analysis has the same limit, but takes too long to load for a form. A test holds them equal.
+_MOST_PIERS = 7
 _SINCE_BASELINE = {
     "new": "It is new since the baseline, or was too small to see then.",
     "grown": "It has grown since the baseline.",
@@ -91,8 +91,7 @@ def capability(bridge: Bridge) -> tuple[bool, str]:
         if len(bridge.pier_heights_m) > _MOST_PIERS:
             return False, f"No more than {_MOST_PIERS} piers can be graded on one frame. {tracked}"
         return True, "Each pier's base can be graded, if the ground shakes during the recording."
-    too_deep = bridge.span_m < _LEAST_SLENDERNESS * bridge.depth_m
-    if features := (*bridge.outside_beam_model, *["is too deep for its span"] * too_deep):
+    if features := bridge.outside_beam_model:
         return False, f"Damage cannot be located here: the deck {' and '.join(features)}. {tracked}"
     return True, "Damage can be located here: the deck is one simply supported beam."
 

@@ -76,11 +76,12 @@ class Girder:
 
     @property
     def outside_beam_model(self) -> tuple[str, ...]:
-        """What makes this deck more than one simple beam. If anything, only modes are tracked."""
+        """What sets this deck apart from a simple beam. If anything, only modes are tracked."""
         features = (
             (self.girder_count > 1, f"has {self.girder_count} girders"),
             (abs(self.skew_deg) > 10, f"is skewed by {abs(self.skew_deg):g}°"),
             (self.continuous, "is continuous over a support"),
+            (self.span_m < 7 * self.depth_m, "is too deep for its span"),
         )
         return tuple(words for present, words in features if present)
 

@@ -78,6 +78,10 @@ _VEHICLE = Vehicle()
 _CROSSING_OVERHEAD_S = 25.0  # calling the driver, the run-up and the ring-down
 
 
+def pass_duration_s(span_m: float, vehicle: Vehicle) -> float:
+    return _CROSSING_OVERHEAD_S + vehicle.crossing_s(span_m)
+
+
 def plan_leapfrog(
     span_m: float,
     spacing_m: float,
@@ -100,7 +104,7 @@ def plan_leapfrog(
     if not points:
         raise InputError(f"a spacing of {spacing_m:g} m leaves no point on the {span_m:g} m span")
     blank = Plan(span_m, spacing_m, points, (), (), (), (), 0.0)
-    plan = _within_perch_limit(blank, drones, 0.0, vehicle, airframe)
+    plan = within_perch_limit(blank, drones, 0.0, vehicle, airframe)
     if plan is None:
         raise InputError(
             f"no drone can hold through two crossings in {MAX_PERCH_S:g} s; "
@@ -108,7 +112,7 @@ def plan_leapfrog(
         )
     if spacing_m >= airframe.clearance_m or len(points) == 1:
         return plan
-    apart = _within_perch_limit(blank, drones, airframe.clearance_m, vehicle, airframe)
+    apart = within_perch_limit(blank, drones, airframe.clearance_m, vehicle, airframe)
     advice = (
         f"The alternative plan keeps them apart, in {apart.crossings} crossings."
         if apart
@@ -121,17 +125,17 @@ def plan_leapfrog(
     return replace(plan, warnings=(*plan.warnings, warning), alternative=apart)
 
 
-def _within_perch_limit(
+def within_perch_limit(
     blank: Plan, drones: int, clearance_m: float, vehicle: Vehicle, airframe: Airframe
 ) -> Plan | None:
     """Drones move one at a time, so a large fleet would keep the first one waiting too long."""
     wanted = max(2, min(drones, len(blank.points_m)))
-    crossing_s = _CROSSING_OVERHEAD_S + vehicle.crossing_s(blank.span_m)
+    crossing_s = pass_duration_s(blank.span_m, vehicle)
     for used in range(min(wanted, int(MAX_PERCH_S / airframe.hop_s) + 1), 1, -1):
         configurations = tuple(_leapfrog(blank.points_m, used, clearance_m))
         if {x for each in configurations for x in each.values()} != set(blank.points_m):
             return None
-        plan = _scheduled(replace(blank, configurations=configurations), crossing_s, airframe)
+        plan = scheduled(replace(blank, configurations=configurations), crossing_s, airframe)
         if max(perch.duration_s for perch in plan.perches) <= MAX_PERCH_S:
             spares = (
                 f"Only {used} of the {drones} drones are used: with more, a perch would last "
@@ -175,7 +179,8 @@ def _leapfrog(
             yield dict(perched)
 
 
-def _scheduled(plan: Plan, crossing_s: float, airframe: Airframe) -> Plan:
+def scheduled(plan: Plan, crossing_s: float, airframe: Airframe) -> Plan:
+    """Add the moves, perches and batteries that its configurations need."""
     moves: list[Move] = []
     perches: list[Perch] = []
     perched_at_s: dict[int, float] = {}

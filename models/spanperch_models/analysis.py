@@ -14,7 +14,6 @@ from spanperch_models.girder.pass_checks import examine_pass, fault
 
 MAX_PASS_SAMPLES = 60_000_000  # 32 sensors for five minutes are 48 million
 MAX_CHANNELS = 3000
-_LEAST_SLENDERNESS = 7
 
 
 def analyze(recording: Recording, baseline: Recording | None = None) -> Finding:
@@ -86,10 +85,7 @@ def _why_only_modes(recording: Recording) -> str | None:
         return f"The recording lacks {' and '.join(lacks)}, so damage cannot be located."
     if not isinstance(bridge, Girder):
         return None
-    features = list(bridge.outside_beam_model)
-    if bridge.span_m < _LEAST_SLENDERNESS * bridge.depth_m:
-        features.append("is too deep for its span")
-    if features:
+    if features := bridge.outside_beam_model:
         return (
             f"This deck {' and '.join(features)}, so it is not one simple beam, and damage cannot "
             "be located on it. Its modes can be tracked from visit to visit."

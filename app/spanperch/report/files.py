@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from spanperch.exporters.series import spreadsheet_text
 from spanperch.records.case import Case, sha256_of
 from spanperch.records.document import make_folder
 from spanperch.records.folder import DESCRIPTION_FILE, file_stem
@@ -165,6 +166,4 @@ def _write_csv(rows: Iterable[dict[str, Any]], path: Path) -> None:
 
 
 def _as_text(value: object) -> object:
-    """A leading apostrophe stops a spreadsheet from running a name or a note as a formula."""
-    risky = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if risky else value
+    return spreadsheet_text(value) if isinstance(value, str) else value

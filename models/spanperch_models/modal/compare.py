@@ -214,7 +214,7 @@ def _cautions(changes: list[ModeChange], warming_c: float | None) -> tuple[str, 
     shifts, sds = np.array([(change.shift_pct, change.shift_sd_pct) for change in changes]).T
     if len(changes) > 2 and (np.abs(shifts - np.average(shifts, weights=sds**-2)) < 2 * sds).all():
         notes.append(
-            "All modes moved alike, which is more typical of temperature than of one crack."
+            "The modes moved about alike. Temperature does that, but it does not rule out a crack."
         )
     if warming_c is None:
         notes.append("Temperature also moves frequencies, and was not noted on both visits.")

@@ -87,7 +87,7 @@ def test_a_neighbour_is_not_mistaken_for_a_shift():
 def test_a_shift_of_every_mode_points_at_temperature():
     change = compare_modes(analysis([3.9, 11.7, 23.4]), analysis([4, 12, 24]), warming_c=21)
     assert flags(change) == [True] * 3
-    assert "moved alike" in change.notes[0]
+    assert "moved about alike" in change.notes[0]
     assert "21 °C warmer" in change.notes[1]
 
 

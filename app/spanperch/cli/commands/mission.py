@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spanperch_core.errors import InputError, require_between
-from spanperch_core.files import creating, require_writable
 from spanperch_core.plan import plan_leapfrog
 
 if TYPE_CHECKING:
@@ -54,33 +53,16 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.upload is not None:
         require_between("the move to upload", arguments.upload, 1, len(missions))
     if arguments.output:
-        _export(missions, arguments.output, arguments.firmware or "ardupilot", arguments.force)
+        from spanperch.mission_export import export_missions
+
+        export_missions(
+            missions, arguments.output, arguments.firmware or "ardupilot", arguments.force
+        )
     if talks:
         _talk(missions, arguments)
     else:
         for mission in missions:
             print(f"{mission.number}: {mission.summary}")
-
-
-def _export(missions: list["Mission"], folder: Path, firmware: str, force: bool) -> None:
-    from spanperch_firmware_bridge.missions.files import plan_text, waypoints_text
-
-    texts = {}
-    for mission in missions:
-        stem = f"move-{mission.number:03d}-drone-{mission.move.drone}"
-        texts[folder / f"{stem}.plan"] = plan_text(mission, firmware)
-        texts[folder / f"{stem}.waypoints"] = waypoints_text(mission)
-    try:
-        folder.mkdir(exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{folder}: the folder cannot be made: {error.strerror}") from error
-    if stale := sorted(set(folder.glob("move-*-drone-*")) - texts.keys()):
-        raise InputError(f"{stale[0]}: belongs to another plan; choose an empty folder")
-    for path in texts:
-        require_writable(path, force)
-    for path, text in texts.items():
-        with creating(path, force) as scratch:
-            scratch.write_text(text, encoding="ascii")
 
 
 def _talk(missions: list["Mission"], arguments: argparse.Namespace) -> None:

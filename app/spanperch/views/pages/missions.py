@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QPlainTextEdit, QWidget
 
-from spanperch.cli.commands.mission import _export
+from spanperch.mission_export import export_missions
 from spanperch.records.folder import BridgeFolder
 from spanperch.station.keys import required_key
 from spanperch.views.background import BusyBar
@@ -145,7 +145,7 @@ class MissionDialog(QDialog):
         if folder := ask_for_folder(self, "Write the missions in", self._folder.path):
             self.busy.start(
                 "Exporting",
-                lambda _: _export(missions, folder, firmware, False),
+                lambda _: export_missions(missions, folder, firmware, False),
                 lambda _: self.busy.say(
                     f"Wrote {counted(len(missions), 'mission')} in {folder}", "good"
                 ),
