@@ -186,7 +186,7 @@ def test_a_new_crack_is_told_from_an_old_one():
 @pytest.mark.parametrize("change", [{"modulus_factor": 1.2}, {"surfacing": 0.1}])
 def test_season_and_surfacing_are_not_damage(change):
     finding = analyze(*two_visits((), (), **change))
-    assert finding.verdict == "intact"
+    assert finding.damage == ()
     assert np.median(finding.new_damage_limit_pct.values) < np.median(
         finding.detection_limit_pct.values
     )

@@ -21,6 +21,7 @@ _SMEAR, _MOST_SMEAR = 0.05, 3.0  # of a jolt into its neighbours, by the band fi
 # The road's drive is not white, and is the same in every pass, so its errors do not average out.
 _ROAD_DISTRUST = 8.0
 _CROSSTALK = 0.003  # share of a jolt that other modes put into the band
+_USUAL_SHARPNESS = 5.5  # the second mode's frequency over its band's width; higher modes crowd
 _DYNAMIC_RANGE = 2e-3
 _DAMPING_RANGE = (5e-4, 0.15)
 _IGNORED = 1e8
@@ -75,6 +76,7 @@ def fit_decay(
     inflation = 1.0 if drifting else max(1.0, scatter / (1 + np.sqrt(2 / len(shifts))))
     # What the road drove is repeated in every pass, error and all.
     inflation *= (1 + chain.loaded_share / 2) ** 2
+    inflation *= max(chain.crowding / 2, 1) ** 3
     return Decay(
         frequency_hz * np.exp(mean),
         np.sqrt(inflation / weights.sum()),
@@ -99,6 +101,8 @@ class _Chain:
         self.turns = (
             2 * np.pi * frequency_hz * np.array([s.band.step_s * s.warmth for s in stretches])
         )
+        self.crowding = frequency_hz / stretches[0].band.width_hz / _USUAL_SHARPNESS
+        self.crosstalk = _CROSSTALK * self.crowding**2
         self.shifts = np.zeros(len(stretches))
         self.log_damping = np.log(0.02)
         self.noise_sds = [_noise_sds(stretch) for stretch in stretches]
@@ -175,7 +179,7 @@ class _Chain:
         solved, precision = self._whitened_differences(ratios)
         smoothed = self.series - self.noise * (solved - np.append(ratios.conj() * solved, 0)[1:])
         drive = np.minimum(self.jolts + self.floors[self.loaded], np.abs(self.series) ** 2 + 1)
-        weights = 1 / (self.noise + _CROSSTALK * np.convolve(drive, [1, 1, 0.1], "same"))
+        weights = 1 / (self.noise + self.crosstalk * np.convolve(drive, [1, 1, 0.1], "same"))
         freedoms = weights * precision * (self.jolts + self.floors[self.loaded])
         directions, self.shapes, self.shape_sds = [], [], []
         for part, whitened, sds in zip(self.parts, self.whitened, self.noise_sds, strict=True):

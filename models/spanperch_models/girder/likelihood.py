@@ -50,6 +50,8 @@ class Likelihood:
         shapes = basis @ coefficients
         slopes_m = beam.polynomials(places, 1) @ coefficients / girder.span_m
         weights = 1 / np.hypot(survey.shape_sds * allowance.noise_factor, allowance.shape * orders)
+        # One sensor alone says nothing about a shape.
+        weights *= np.bincount(passes, weights.any(axis=1))[passes, None] > 1
         sums = np.zeros((2, passes.max() + 1, len(orders)))
         np.add.at(sums[0], passes, weights**2 * shapes * survey.shapes)
         np.add.at(sums[1], passes, weights**2 * shapes**2)

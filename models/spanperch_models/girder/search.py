@@ -75,6 +75,10 @@ def search(surveys: Sequence[Survey], guess: tuple[float, float] | None = None) 
         outcome = _explored(_with_fair_allowance(outcome), drifts, stride=1)
         if _alike(before, outcome.best, girder.depth_m / girder.span_m):
             break
+    if outcome.misfit > 1.3:
+        # Only now, when no crack can explain the misfit, is it taken for noise.
+        noisier = replace(outcome.allowance, noise_factor=outcome.misfit**0.5)
+        outcome = _explored(_recentred(outcome, noisier), drifts, stride=1)
     return outcome
 
 
@@ -121,7 +125,7 @@ def _recentred(outcome: Outcome, allowance: Allowance) -> Outcome:
 
 
 def _with_fair_allowance(outcome: Outcome) -> Outcome:
-    """Allow for a crack's true shape, for perches less exact than stated, and for misfit."""
+    """Allow for a crack's true shape, and for perches less exact than stated."""
     girder = outcome.problem.girder
     strength = _strength(outcome.best, girder.depth_m / girder.span_m)
     floor = outcome.best.log_evidence - 2 * _OUT_OF_THE_RACE
@@ -135,8 +139,6 @@ def _with_fair_allowance(outcome: Outcome) -> Outcome:
         if rival.best.log_evidence - doubt < fairest.best.log_evidence:
             break
         fairest = _recentred(rival, rival.allowance)
-    if fairest.misfit > 1.3:
-        fairest = _recentred(fairest, replace(fairest.allowance, noise_factor=fairest.misfit**0.5))
     return fairest
 
 

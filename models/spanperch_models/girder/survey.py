@@ -14,7 +14,7 @@ from spanperch_models.girder.numbering import number_modes
 from spanperch_models.girder.passage import Passage
 
 _FREQUENCY_FLOOR = 6e-5  # relative, times the order
-_SHAPE_FLOOR = 8e-4  # of the peak, times the order
+_SHAPE_FLOOR = 1.2e-3  # of the peak, times the order
 _LEAST_CLARITY = 150.0  # a mode's signal-to-noise ratio in energy, over all passes
 _NODE_INTRUSION = 0.006
 _WORST_FREQUENCY_SD = 0.01
