@@ -1,4 +1,8 @@
-"""Give one finding for each recording. A bad file is reported, and the rest go on."""
+"""Give one finding for each recording.
+
+Excluded passes and corrected positions from its review apply. A bad file is reported, and the rest
+go on.
+"""
 
 import argparse
 import sys
@@ -16,14 +20,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from spanperch.opening import open_recording
+    from spanperch.records.case import corrected_recording
     from spanperch_models.analysis import analyze
 
-    baseline = open_recording(arguments.baseline) if arguments.baseline else None
+    baseline = corrected_recording(arguments.baseline) if arguments.baseline else None
     status = 0
     for path in arguments.files:
         try:
-            print_finding(analyze(open_recording(path), baseline), arguments.json)
+            print_finding(analyze(corrected_recording(path), baseline), arguments.json)
         except InputError as error:
             print(f"spanperch: {error}", file=sys.stderr)
             status = 2

@@ -1,0 +1,62 @@
+"""Spanperch from Python (docs/api.md). Bad input raises `InputError`."""
+
+from os import PathLike
+from pathlib import Path
+
+from spanperch.records.case import Case, corrected_recording
+from spanperch.report.files import Report, write_report
+from spanperch_core.bridge import Frame, Girder, Vehicle
+from spanperch_core.crack import Crack
+from spanperch_core.errors import InputError
+from spanperch_core.finding import Finding
+from spanperch_core.hdf5_writer import write_recording
+from spanperch_core.plan import Plan
+from spanperch_core.plan import plan_leapfrog as plan
+from spanperch_core.recording import Recording
+from spanperch_core.tla import tla
+from spanperch_core.vertical import measured_acceleration as acceleration
+from spanperch_models.analysis import analyze
+from spanperch_models.modal.identify import identify_modes as modes
+from spanperch_sim.conditions import CONDITIONS
+from spanperch_sim.inspection import simulate_inspection as simulate
+
+__all__ = [
+    "CONDITIONS",
+    "Crack",
+    "Finding",
+    "Frame",
+    "Girder",
+    "InputError",
+    "Plan",
+    "Recording",
+    "Vehicle",
+    "acceleration",
+    "analyze",
+    "modes",
+    "open",
+    "plan",
+    "report",
+    "save",
+    "simulate",
+    "tla",
+]
+FileName = str | PathLike[str]
+
+
+def open(path: FileName) -> Recording:
+    """A recording, recovered if its writer died, with its review's corrections applied."""
+    return corrected_recording(Path(path))
+
+
+def save(recording: Recording, path: FileName, force: bool = False) -> None:
+    write_recording(recording, Path(path), force)
+
+
+def report(
+    recording: FileName, output: FileName, baseline: FileName | None = None, force: bool = False
+) -> Finding:
+    """Write a saved recording's report as PDF, CSV or JSON, and give the finding in it."""
+    case = Case(Path(recording), None if baseline is None else Path(baseline))
+    revision = case.current()
+    write_report(Report(case, revision), Path(output), force)
+    return revision.finding

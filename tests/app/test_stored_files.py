@@ -1,0 +1,35 @@
+"""Files written by the first release. They are never regenerated: every release must open them."""
+
+import shutil
+import zlib
+from pathlib import Path
+
+import pytest
+
+from pdf_text import text_of
+from spanperch import api
+from spanperch.records.case import Case
+from spanperch.records.folder import BridgeFolder
+
+
+@pytest.fixture
+def stored(tmp_path):
+    return shutil.copytree(Path(__file__).parents[1] / "stored" / "version-1", tmp_path / "copy")
+
+
+def checksums(recording):
+    return [zlib.crc32(channel.samples.tobytes()) for channel in recording.passes[0].channels]
+
+
+def test_an_unfinished_journal_is_recovered(stored):
+    assert checksums(api.open(stored / "unfinished.h5")) == [707133729, 1154766834]
+
+
+def test_a_bridge_folder_keeps_its_recording_and_signed_finding(stored, cli, qapp):
+    folder = BridgeFolder.open(stored / "folder")
+    assert (folder.bridge.identity, folder.bridge.span_m) == ("Stored test span", 10)
+    (visit,) = folder.visits()
+    assert checksums(api.open(visit)) == [3885212905, 3548200574, 3790917059]
+    assert Case(visit).revision(1).finding.damage[0].location_m == 3.02
+    assert cli("report", visit, "--revision", 1, "-o", stored / "report.pdf")[0] == 0
+    assert "Test fixture" in text_of(stored / "report.pdf")
