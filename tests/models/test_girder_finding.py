@@ -138,6 +138,26 @@ def test_passes_cut_short_are_inconclusive(cracked, count):
     assert finding.pass_faults
 
 
+@pytest.mark.parametrize(
+    ("change", "kind"),
+    [
+        (lambda c: replace(c, gaps=np.arange(500, 11_000, 700)[:, None] + [0, 40]), "gap"),
+        (lambda c: replace(c, start_s=100.0 * int(c.name)), "clock"),
+    ],
+)
+def test_a_crossing_hidden_by_another_fault_is_not_blamed_on_the_driver(cracked, change, kind):
+    spoilt = with_every_channel(cracked, change).passes[1]
+    assert {fault.kind for fault in check_pass(spoilt, PAPER_GIRDER, Vehicle())} == {kind}
+
+
+def test_a_long_wait_before_the_vehicle_changes_nothing():
+    finding = analyze(
+        simulate_inspection(cracks=[CRACK], conditions=replace(FIELD, lead_in_s=(8, 12)))
+    )
+    assert_finds(finding, CRACK)
+    assert not finding.pass_faults
+
+
 def test_modes_from_opensees_give_the_crack():
     assert_finds(analyze(single_girder([CRACK], np.random.default_rng(0))), CRACK)
 

@@ -8,7 +8,7 @@ import numpy as np
 from spanperch.records.review import Corrections, Revision, place_of
 from spanperch.units import Units
 from spanperch.wording import chance_text, intervals_text, place_text, short_finding
-from spanperch_core.change import ModalChange
+from spanperch_core.change import CurvatureChange, ModalChange
 from spanperch_core.finding import Finding
 from spanperch_core.piers import PIER_STATES
 from spanperch_core.recording import Channel, Pass, Recording
@@ -91,20 +91,27 @@ def modes_table(finding: Finding) -> TextTable:
     )
 
 
-def change_table(change: ModalChange) -> TextTable:
+def change_table(change: ModalChange, units: Units) -> TextTable:
     return TextTable(
-        ("Baseline, Hz", "Now, Hz", "Shift", "Shape match", "Changed?"),
+        ("Baseline, Hz", "Now, Hz", "Shift", "Shape match", "Curvature", "Changed?"),
         [
             (
                 f"{mode.baseline_hz:.2f}",
                 f"{mode.frequency_hz:.2f}",
                 f"{mode.shift_pct:+.2f} ± {mode.shift_sd_pct:.2f}%",
                 "–" if mode.mac is None else f"{mode.mac:.3f}",
+                _curvature_text(mode.curvature, units),
                 "Yes" if mode.flagged else "Match unsure" if mode.ambiguous else "No",
             )
             for mode in change.modes
         ],
     )
+
+
+def _curvature_text(curvature: CurvatureChange | None, units: Units) -> str:
+    if curvature is None:
+        return "–"
+    return "Same" if curvature.peak_m is None else f"Up at {units.length.text(curvature.peak_m)}"
 
 
 def pass_table(

@@ -84,10 +84,14 @@ def examine_pass(
         traces = Traces.align(list(clipped), list(clipped.values()))
         passage = find_passage(one_pass, traces, girder, vehicle)
         if passage is None:
-            note("no vehicle", "no crossing shows in it, near the frequency that the drawings give")
+            faults += _spoilt_samples(one_pass, traces)
+            if traces.duration_s < max(channel.duration_s for channel in clipped) / 2:
+                note("clock", "its sensors share too little time; check their clocks and links")
+            elif not traces.spoilt.any():
+                note("no vehicle", "no crossing shows in it, near the drawings' first frequency")
             break
         if (~passage.first_mode().spoilt).sum() < _LEAST_RING_DOWN:
-            faults += _spoilt_samples(passage)
+            faults += _spoilt_samples(one_pass, passage.traces)
             note("ring-down", _NO_RING_DOWN_WORDS)
             break
         if _is_disturbed(passage):
@@ -98,7 +102,7 @@ def examine_pass(
                 if clipped.pop(channel, None) is not None:
                     note(kind, words, channel)
             continue
-        faults += _spoilt_samples(passage)
+        faults += _spoilt_samples(one_pass, passage.traces)
         driven_s = passage.exit_s - passage.entry_s - 3 / passage.frequency_hz
         if vehicle and driven_s > 1.45 * vehicle.crossing_s(girder.span_m):
             note(
@@ -123,14 +127,14 @@ def _unplaceable(channel: Channel, girder: Girder) -> tuple[str, str] | None:
     return None
 
 
-def _spoilt_samples(passage: Passage) -> Iterator[PassFault]:
+def _spoilt_samples(one_pass: Pass, traces: Traces) -> Iterator[PassFault]:
     """These stretches are left out, and the rest of the pass is still used."""
-    for channel, spoilt in zip(passage.traces.channels, passage.traces.spoilt, strict=True):
+    for channel, spoilt in zip(traces.channels, traces.spoilt, strict=True):
         if spoilt.any():
             kind = "clipping" if clipped_samples(channel).any() else "gap"
             verb = "was past its range" if kind == "clipping" else "lost samples"
-            words = f"{verb} for {1000 * spoilt.sum() / passage.traces.rate_hz:.3g} ms"
-            yield fault(passage.source.name, channel.name, kind, words)
+            words = f"{verb} for {1000 * spoilt.sum() / traces.rate_hz:.1f} ms"
+            yield fault(one_pass.name, channel.name, kind, words)
 
 
 def _rings_faintly(passage: Passage) -> bool:

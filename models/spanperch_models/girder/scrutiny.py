@@ -49,7 +49,9 @@ def scrutinise(surveys: Sequence[Survey], guess: tuple[float, float]) -> Scrutin
             surveys = [survey.up_to(surveys[0].orders[-1] - 1) for survey in surveys]
         else:
             break
-    return Scrutiny(outcome, faults, _doubts(outcome))
+    doubts = _doubts(outcome)
+    # If setting perches aside did not help, they were not what is wrong.
+    return Scrutiny(outcome, [] if doubts else faults, doubts)
 
 
 def _odd_perch(outcome: Outcome) -> tuple[int, int] | None:

@@ -50,7 +50,7 @@ class Evidence(QTabWidget):
         self.change_summary.setText(prose.change_summary(revision))
         change = finding.change if finding.change and finding.change.modes else None
         if change:
-            _fill(self.changes, tables.change_table(change))
+            _fill(self.changes, tables.change_table(change, units))
             self.shifts.show_figure(charts.frequency_shifts(change))
         self.changes.setVisible(bool(change))
         self.shifts.setVisible(bool(change))

@@ -109,7 +109,7 @@ def _add_evidence(pdf: PdfDocument, report: Report, recording: Recording) -> Non
     pdf.heading("Change since the baseline")
     pdf.paragraph(prose.change_summary(report.revision))
     if finding.change and finding.change.modes:
-        pdf.table(tables.change_table(finding.change))
+        pdf.table(tables.change_table(finding.change, report.units))
         height = min(48 + 20 * len(finding.change.modes), 600)
         pdf.figure(charts.frequency_shifts(finding.change), height)
 
