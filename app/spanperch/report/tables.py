@@ -111,7 +111,7 @@ def change_table(change: ModalChange, units: Units) -> TextTable:
 def _curvature_text(curvature: CurvatureChange | None, units: Units) -> str:
     if curvature is None:
         return "–"
-    return "Same" if curvature.peak_m is None else f"Up at {units.length.text(curvature.peak_m)}"
+    return "Unclear" if curvature.peak_m is None else f"Up at {units.length.text(curvature.peak_m)}"
 
 
 def pass_table(
