@@ -63,6 +63,11 @@ def test_an_intact_bridge_gets_a_limit_that_rises_towards_the_supports(condition
     assert finding.not_examined
 
 
+@pytest.mark.parametrize("crack", [Crack(4.6, 90), Crack(4.0, 95)])
+def test_a_severe_crack_does_not_put_the_modes_out_of_order(crack):
+    assert_finds(analyze(simulate_inspection(cracks=[crack], seed=2)), crack)
+
+
 def test_two_cracks_come_worst_first():
     cracks = Crack(6.6, 60), Crack(2.2, 40)
     assert_finds(analyze(simulate_inspection(cracks=cracks, seed=4, direction=-1)), *cracks)

@@ -124,9 +124,19 @@ def _shape_agreement(
 def _library(girder: Girder) -> Floats:
     """Features of plausible beams. The first is the plain, intact one."""
     rng = np.random.default_rng(0)
+    # Severe cracks move the modes furthest, so they need beams of their own.
+    usual, severe = _draw_beams(girder, 0, 92, 0.75, rng), _draw_beams(girder, 78, 96, 1, rng)
+    return np.concatenate([usual, severe])
+
+
+def _draw_beams(
+    girder: Girder, least_pct: float, most_pct: float, cracked: float, rng: np.random.Generator
+) -> Floats:
     logs = rng.normal(priors.property_means(girder), priors.PROPERTY_SD, (_LIBRARY_SIZE, 6))
     properties = np.exp(logs @ priors.TO_PROPERTIES.T)
-    severities_pct = rng.uniform(0, 92, _LIBRARY_SIZE) * (rng.random(_LIBRARY_SIZE) < 0.75)
+    severities_pct = rng.uniform(least_pct, most_pct, _LIBRARY_SIZE) * (
+        rng.random(_LIBRARY_SIZE) < cracked
+    )
     severities_pct[0] = 0
     softness = compliance_of(severities_pct)[:, None] * beam.crack_softness(
         rng.random(_LIBRARY_SIZE), decay_length(girder.depth_m / girder.span_m)
