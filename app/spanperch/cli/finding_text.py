@@ -2,6 +2,7 @@
 
 import json
 
+from spanperch.wording import chance_text
 from spanperch_core.finding import Finding
 
 
@@ -18,8 +19,11 @@ def print_finding(finding: Finding, as_json: bool) -> None:
             f"Crack: {crack.location_m:.2f} m (90%: {stretches}), "
             f"{crack.severity_pct:.1f}% (90%: {low:.1f}-{high:.1f})"
         )
-    for number, pier in enumerate(finding.piers or (), 1):
-        lines.append(f"Pier {number}: {pier.state} ({pier.probability:.0%} likely)")
+    if finding.piers and finding.verdict != "inconclusive":
+        for number, pier in enumerate(finding.piers, 1):
+            lines.append(f"Pier {number}: {pier.state} ({chance_text(pier.probability)} likely)")
+        if finding.cnn:
+            lines.append(f"CNN alone: {', '.join(finding.cnn.piers)}")
     if (estimate := finding.wavenet) and finding.damage:
         lines.append(f"Networks alone: {estimate.location_m:.2f} m, {estimate.severity_pct:.1f}%")
     if finding.frequencies_hz:

@@ -16,6 +16,6 @@ view polls returns at once and is safe from any thread.
             if state.steps and state.steps[0].action == "perch":
                 visit.perch(state.steps[0].drone, confirmed=True)  # once the operator says so
 
-  `Visit.resume` continues an interrupted visit, and `visit_plan.frame_configurations` plans a
+  `Visit.resume` continues an interrupted visit, and `frame_plan.plan_frame` plans a
   frame's. `spanperch_firmware_bridge.links.serial_ports()` lists ports to choose a link from.
 """

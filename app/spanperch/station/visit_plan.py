@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from spanperch.station.placement import Place, placement_at
 from spanperch.station.take import MAX_PASS_S
-from spanperch_core.bridge import Bridge, Frame, Girder, Vehicle
+from spanperch_core.bridge import Bridge, Girder, Vehicle
 from spanperch_core.errors import InputError, require_between
 from spanperch_core.journal_recovery import SET_ASIDE
 from spanperch_core.plan import MAX_DRONES
@@ -62,15 +62,6 @@ class VisitPlan:
         stored = {"configurations": list(map(dict, self.configurations)), "timed_s": self.timed_s}
         attributes = {**self.attributes, _PLAN: json.dumps(stored)}
         return Recording((), self.bridge, self.vehicle, attributes=attributes)
-
-
-def frame_configurations(frame: Frame, drones: int) -> list[dict[int, Place]]:
-    """Each pier's base and top together, for as many piers at a time as the drones allow."""
-    require_between("the number of drones", drones, 2, MAX_DRONES)
-    piers = range(1, len(frame.pier_heights_m) + 1)
-    points: list[Place] = [f"pier{pier}-{end}" for pier in piers for end in ("base", "top")]
-    size = drones // 2 * 2
-    return [dict(enumerate(points[k : k + size], 1)) for k in range(0, len(points), size)]
 
 
 def stored_plan(recording: Recording) -> VisitPlan:

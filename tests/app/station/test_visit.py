@@ -8,10 +8,11 @@ from spanperch.station.simulated_drone import SimulatedCraft
 from spanperch.station.station import Station
 from spanperch.station.trigger import onset
 from spanperch.station.visit import Visit
-from spanperch.station.visit_plan import VisitPlan, configurations_left, frame_configurations
+from spanperch.station.visit_plan import VisitPlan, configurations_left
 from spanperch_core.bridge import PAPER_GIRDER, Frame, Vehicle
 from spanperch_core.errors import InputError
 from spanperch_core.finding import PassFault
+from spanperch_core.frame_plan import plan_frame
 from spanperch_core.plan import plan_leapfrog
 from spanperch_core.vertical import measured_acceleration
 from spanperch_sim.inspection import simulate_inspection
@@ -112,7 +113,7 @@ def test_a_faulty_pass_is_repeated_with_a_spare_drone_and_set_aside(tmp_path, st
 
 def test_a_frame_visit_closed_mid_pass_loses_nothing_and_resumes(tmp_path, station, faults):
     path = tmp_path / "visit.h5"
-    plan = VisitPlan(frame_configurations(FRAME, 3), FRAME, timed_s=30.0)
+    plan = VisitPlan(plan_frame(FRAME, 3).configurations, FRAME, timed_s=30.0)
     with flier(station, 1), flier(station, 2):
         with Visit(station, plan, path) as visit:
             obey(visit, ["ready"])
