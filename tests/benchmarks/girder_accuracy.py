@@ -1,6 +1,8 @@
 """The tables of docs/girder-accuracy.md, on fresh simulated cases.
 
 python tests/benchmarks/girder_accuracy.py [--cases 200] [--seed 1] [--workers 2] [--only WORD]
+
+WORD is a row's name or a part of one, or `spoilt`, `decks` or `reference`.
 """
 
 import argparse
@@ -270,7 +272,7 @@ def main():
 
         print_accuracy(
             (n, run(one_case, n, options.cases // (1 if ROWS[n].has_target else 2)))
-            for n in ROWS
+            for n in ([options.only] if options.only in ROWS else ROWS)
             if options.only in n
         )
         table("Spoilt by", "Fault named", "Right", "Inconclusive", "Wrong")
