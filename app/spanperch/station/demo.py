@@ -91,6 +91,8 @@ class _Cancelled(Exception):
 class Demo:
     """Making one checks the settings and the path (InputError), and opens nothing."""
 
+    _ANALYSING = "Analysing the recording"
+
     def __init__(self, settings: DemoSettings, path: Path, force: bool = False) -> None:
         require_writable(path, force)
         self.settings = settings
@@ -113,16 +115,8 @@ class Demo:
 
     def run(self) -> DemoResult | None:
         """Blocks until the finding is ready, and keeps it in `result`. None if cancelled."""
-        settings = self.settings
-        script = simulate_inspection(
-            settings.girder,
-            settings.cracks,
-            self.plan.configurations,
-            settings.vehicle,
-            self._conditions,
-            settings.seed,
-        )
-        about = Recording((), settings.girder, settings.vehicle, simulated=True)
+        script = self._script()
+        about = Recording((), script.bridge, script.vehicle, simulated=True)
         with (
             contextlib.suppress(_Cancelled),
             Recorder(self.path, about, self._force) as recorder,
@@ -130,12 +124,11 @@ class Demo:
             self._flying(script, station),
         ):
             for index, one_pass in enumerate(script.passes):
-                self._move(station, index)
-                self._cross(station, recorder, index, one_pass)
+                self._play(station, recorder, index, one_pass)
         if self._cancelled.is_set():
             return None
         last = self.plan.crossings - 1
-        self._progress = DemoProgress("analysing", last, 0.9, "Analysing the recording")
+        self._progress = DemoProgress("analysing", last, 0.9, self._ANALYSING)
         from spanperch_models.analysis import analyze
 
         recording = open_recording(self.path)
@@ -152,6 +145,22 @@ class Demo:
 
     def drones(self) -> tuple[DroneStatus, ...]:
         return self._roster.drones()
+
+    def _script(self) -> Recording:
+        """What the simulated sensors will play."""
+        settings = self.settings
+        return simulate_inspection(
+            settings.girder,
+            settings.cracks,
+            self.plan.configurations,
+            settings.vehicle,
+            self._conditions,
+            settings.seed,
+        )
+
+    def _play(self, station: Station, recorder: Recorder, index: int, script: Pass) -> None:
+        self._move(station, index)
+        self._cross(station, recorder, index, script)
 
     @contextlib.contextmanager
     def _flying(self, script: Recording, station: Station) -> Iterator[None]:

@@ -1,13 +1,11 @@
 """The demo on a rigid frame: the same agents, link and station, with timed passes at the piers."""
 
-import contextlib
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import cast
 
-from spanperch.opening import open_recording
-from spanperch.station.demo import Demo, DemoProgress, DemoResult, DemoSettings, _Cancelled
+from spanperch.station.demo import Demo, DemoSettings
 from spanperch.station.placement import Placement
 from spanperch.station.station import Station
 from spanperch.station.take import PassOrder, Recorder
@@ -24,6 +22,8 @@ from spanperch_sim.frame_inspection import FRAME_CONDITIONS, simulate_frame_insp
 
 class FrameDemo(Demo):
     """Of `settings`, the drones, the seed, the link's faults and the speed count."""
+
+    _ANALYSING = "Grading the piers"
 
     def __init__(
         self,
@@ -42,9 +42,9 @@ class FrameDemo(Demo):
         self.settings = replace(self.settings, girder=cast(Girder, frame))
         self.plan = cast(Plan, self.frame_plan)
 
-    def run(self) -> DemoResult | None:
+    def _script(self) -> Recording:
         plan = self.frame_plan
-        script = simulate_frame_inspection(
+        return simulate_frame_inspection(
             self.frame,
             self.states,
             plan.configurations,
@@ -52,24 +52,10 @@ class FrameDemo(Demo):
             FRAME_CONDITIONS["field"],
             self.settings.seed,
         )
-        with (
-            contextlib.suppress(_Cancelled),
-            Recorder(self.path, Recording((), self.frame, simulated=True), self._force) as recorder,
-            Station(["udpin:127.0.0.1:0"], roster=self._roster) as station,
-            self._flying(script, station),
-        ):
-            for index, one_pass in enumerate(script.passes):
-                self._fly_to_piers(station, index)
-                self._listen(station, recorder, index, one_pass)
-        if self._cancelled.is_set():
-            return None
-        from spanperch_models.analysis import analyze
 
-        self._progress = DemoProgress("analysing", plan.crossings - 1, 0.9, "Grading the piers")
-        recording = open_recording(self.path)
-        self.result = DemoResult(recording, analyze(recording))
-        self._progress = replace(self._progress, stage="done", fraction=1.0, message="Finished")
-        return self.result
+    def _play(self, station: Station, recorder: Recorder, index: int, script: Pass) -> None:
+        self._fly_to_piers(station, index)
+        self._listen(station, recorder, index, script)
 
     def _fly_to_piers(self, station: Station, index: int) -> None:
         for move in (move for move in self.frame_plan.moves if move.configuration == index):
