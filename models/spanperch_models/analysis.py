@@ -9,8 +9,8 @@ from spanperch_core.errors import InputError
 from spanperch_core.finding import Finding, PassFault
 from spanperch_core.recording import Pass, Recording
 from spanperch_models.baseline import require_fit_baseline
-from spanperch_models.channel_checks import disqualifying_fault
-from spanperch_models.girder.pass_checks import examine_pass, fault
+from spanperch_models.channel_checks import disqualifying_fault, fault
+from spanperch_models.girder.pass_checks import examine_pass
 
 MAX_PASS_SAMPLES = 60_000_000  # 32 sensors for five minutes are 48 million
 MAX_CHANNELS = 3000

@@ -1,15 +1,21 @@
-"""Faults that show in one channel alone, on any kind of bridge."""
+"""Faults that show in one channel alone, on any kind of bridge, and how any fault is worded."""
 
 import numpy as np
 
 from spanperch_core.arrays import Flags, Floats
 from spanperch_core.bridge import GRAVITY_M_S2
+from spanperch_core.finding import PassFault
 from spanperch_core.recording import Channel
 from spanperch_core.vertical import resting_level, up_direction
 
 _MOST_MISSING = 0.25
 _MOST_SLIP_DEG = 1.5
 _SLIP_WINDOW_S = 0.4
+
+
+def fault(pass_name: str, sensor: str | None, kind: str, words: str) -> PassFault:
+    subject = f"sensor {sensor} " if sensor else ""
+    return PassFault(pass_name, sensor, kind, f"Repeat pass {pass_name}: {subject}{words}.")
 
 
 def disqualifying_fault(channel: Channel) -> tuple[str, str] | None:

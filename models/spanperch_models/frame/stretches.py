@@ -14,8 +14,7 @@ from spanperch_core.frame_plan import SHORTEST_RECORD_S
 from spanperch_core.piers import FRAME_RATE_HZ, pier_points
 from spanperch_core.recording import Channel, Pass
 from spanperch_core.vertical import measured_acceleration, resting_level, up_direction
-from spanperch_models.channel_checks import clipped_samples, disqualifying_fault
-from spanperch_models.girder.pass_checks import fault
+from spanperch_models.channel_checks import clipped_samples, disqualifying_fault, fault
 
 _HIGHEST_HZ = 0.49 * FRAME_RATE_HZ
 _FLAT_SHARE = 0.4  # of another rate, below which a sensor's own filter is taken to do nothing

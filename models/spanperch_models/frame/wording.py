@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from spanperch_core.bridge import Frame
 from spanperch_core.finding import PassFault, PierFinding, Verdict
 from spanperch_core.piers import PIER_STATES, STATE_LOSSES, pier_points, point_words
+from spanperch_models.channel_checks import fault
 from spanperch_models.frame.scrutiny import Scrutiny, Suspect
-from spanperch_models.girder.pass_checks import fault
 
 NOT_EXAMINED = (
     "The deck, the bearings, the abutments, and each pier above its lowest tenth.",

@@ -9,7 +9,7 @@ from scipy.ndimage import maximum_filter1d
 from spanperch_core.bridge import Girder, Vehicle
 from spanperch_core.finding import PassFault
 from spanperch_core.recording import Channel, Pass
-from spanperch_models.channel_checks import clipped_samples, disqualifying_fault
+from spanperch_models.channel_checks import clipped_samples, disqualifying_fault, fault
 from spanperch_models.girder.direction import direction_score
 from spanperch_models.girder.passage import Passage, find_passage, synchronised
 from spanperch_models.girder.traces import Traces
@@ -26,11 +26,6 @@ _NO_RING_DOWN_WORDS = (
     "with no second vehicle and no gap"
 )
 SensorFault = tuple[Channel, str, str]
-
-
-def fault(pass_name: str, sensor: str | None, kind: str, words: str) -> PassFault:
-    subject = f"sensor {sensor} " if sensor else ""
-    return PassFault(pass_name, sensor, kind, f"Repeat pass {pass_name}: {subject}{words}.")
 
 
 def examine_visit(

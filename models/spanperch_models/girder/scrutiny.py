@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 
 from spanperch_core.finding import PassFault
+from spanperch_models.channel_checks import fault
 from spanperch_models.girder.hypothesis import FIRST_CRACK
-from spanperch_models.girder.pass_checks import fault
 from spanperch_models.girder.search import Outcome, search
 from spanperch_models.girder.survey import Survey
 
