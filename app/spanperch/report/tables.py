@@ -93,15 +93,15 @@ def modes_table(finding: Finding) -> TextTable:
 
 def change_table(change: ModalChange, units: Units) -> TextTable:
     return TextTable(
-        ("Baseline, Hz", "Now, Hz", "Shift", "Shape match", "Curvature", "Changed?"),
+        ("Baseline, Hz", "Now, Hz", "Shift", "Shape match", "Changed?", "Curvature"),
         [
             (
                 f"{mode.baseline_hz:.2f}",
                 f"{mode.frequency_hz:.2f}",
                 f"{mode.shift_pct:+.2f} ± {mode.shift_sd_pct:.2f}%",
                 "–" if mode.mac is None else f"{mode.mac:.3f}",
-                _curvature_text(mode.curvature, units),
                 "Yes" if mode.flagged else "Match unsure" if mode.ambiguous else "No",
+                _curvature_text(mode.curvature, units),
             )
             for mode in change.modes
         ],
