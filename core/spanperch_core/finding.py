@@ -81,6 +81,8 @@ class Finding:
     `crack_probability` is the chance of a crack in each short stretch of the span.
     `detection_limit_pct` is the loss of bending stiffness that this visit would have found, and
     `new_damage_limit_pct` the smaller loss that it would have found if new since the baseline.
+    `trained_model` names the bridge's own model where it stood in for the bundled networks, and
+    `model_note` says why one was passed over.
     """
 
     file: str
@@ -102,6 +104,8 @@ class Finding:
     change: ModalChange | None = None
     simulated: bool = False
     model_versions: dict[str, str] = field(default_factory=dict)
+    trained_model: str | None = None
+    model_note: str | None = None
 
     def to_json(self) -> dict[str, Any]:
         """Ready for `json.dumps`, with absent values left out."""

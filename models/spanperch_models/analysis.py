@@ -1,6 +1,7 @@
 """Recording in, finding out."""
 
 from dataclasses import replace
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
@@ -16,8 +17,13 @@ MAX_PASS_SAMPLES = 60_000_000  # 32 sensors for five minutes are 48 million
 MAX_CHANNELS = 3000
 
 
-def analyze(recording: Recording, baseline: Recording | None = None) -> Finding:
-    """Raises InputError only for an unfit baseline or a recording past the limits of size."""
+def analyze(
+    recording: Recording, baseline: Recording | None = None, trained: tuple[Any, str] | None = None
+) -> Finding:
+    """Raises InputError only for an unfit baseline or a recording past the limits of size.
+
+    `trained` is a network for this very bridge and its version, in place of the bundled one.
+    """
     for each in filter(None, (recording, baseline)):
         _require_modest(each)
     blank = Finding(
@@ -40,11 +46,11 @@ def analyze(recording: Recording, baseline: Recording | None = None) -> Finding:
         if isinstance(recording.bridge, Frame):
             from spanperch_models.frame.diagnosis import diagnose_frame
 
-            return diagnose_frame(blank, recording.bridge, recording)
+            return diagnose_frame(blank, recording.bridge, recording, trained)
         from spanperch_models.girder.diagnosis import diagnose_girder
 
         assert isinstance(recording.bridge, Girder)
-        return diagnose_girder(blank, recording.bridge, recording, baseline)
+        return diagnose_girder(blank, recording.bridge, recording, baseline, trained)
 
 
 def check_pass(

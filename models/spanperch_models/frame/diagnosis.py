@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import astuple, replace
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
@@ -15,6 +16,10 @@ from spanperch_models.frame.posterior import MAX_PIERS, Posterior, by_pier, weig
 from spanperch_models.frame.scrutiny import Scrutiny, scrutinise
 from spanperch_models.frame.stretches import Stretch, stretches_of
 
+if TYPE_CHECKING:
+    from spanperch_models.frame.cnn import PierCnn
+
+_Trained: TypeAlias = "tuple[PierCnn, str] | None"  # this bridge's own network, and its version
 FIT_VERSION = "1"
 MAX_STRETCHES = 16
 _LEAST_BAND_RATIO = 5.0  # of the highest frequency fitted to the lowest
@@ -25,7 +30,9 @@ _REPORTED_MODES = 4
 _LEAST_RESIDUE = 0.03  # a mode with less barely shows at the tops
 
 
-def diagnose_frame(blank: Finding, frame: Frame, recording: Recording) -> Finding:
+def diagnose_frame(
+    blank: Finding, frame: Frame, recording: Recording, trained: _Trained = None
+) -> Finding:
     blank = replace(
         blank,
         damage=None,
@@ -48,8 +55,8 @@ def diagnose_frame(blank: Finding, frame: Frame, recording: Recording) -> Findin
     if len(in_band) > MAX_STRETCHES:
         notes.append(wording.only_some_stretches(MAX_STRETCHES, len(in_band)))
     stretches = sorted(in_band, key=lambda stretch: -stretch.duration_s)[:MAX_STRETCHES]
-    blank, guess = _with_cnn(blank, frame, stretches)
-    if not is_like(frame, PAPER_FRAME):
+    blank, guess = _with_cnn(blank, frame, stretches, trained)
+    if not (trained or is_like(frame, PAPER_FRAME)):
         notes.append(wording.NO_CNN)
 
     fit = fit_frame(frame, stretches, guess)
@@ -88,14 +95,14 @@ def diagnose_frame(blank: Finding, frame: Frame, recording: Recording) -> Findin
 
 
 def _with_cnn(
-    finding: Finding, frame: Frame, stretches: list[Stretch]
+    finding: Finding, frame: Frame, stretches: list[Stretch], trained: _Trained
 ) -> tuple[Finding, list[int]]:
     """The finding with the CNN's estimate, and that estimate as indices of states."""
-    if not is_like(frame, PAPER_FRAME):
+    if not (trained or is_like(frame, PAPER_FRAME)):
         return finding, []
     from spanperch_models.frame.cnn import bundled_cnn
 
-    network, version = bundled_cnn()
+    network, version = trained or bundled_cnn()
     if (joint := network.joint(stretches)) is None:
         return finding, []
     guess = by_pier(joint).argmax(axis=1).tolist()

@@ -12,7 +12,7 @@ from spanperch_core.recording import Recording
 from spanperch_models.girder import beam, wording
 from spanperch_models.girder.fit import visit_features
 from spanperch_models.girder.limit import NOT_EXAMINED, detection_limit, worst_limit_pct
-from spanperch_models.girder.networks import bundled_networks
+from spanperch_models.girder.networks import Networks, bundled_networks
 from spanperch_models.girder.pass_checks import examine_visit
 from spanperch_models.girder.posterior import Posterior
 from spanperch_models.girder.scrutiny import LEAST_MODES, scrutinise
@@ -25,14 +25,21 @@ _USELESS_LIMIT_PCT = 80.0
 
 
 def diagnose_girder(
-    blank: Finding, girder: Girder, recording: Recording, baseline: Recording | None
+    blank: Finding,
+    girder: Girder,
+    recording: Recording,
+    baseline: Recording | None,
+    trained: tuple[Networks, str] | None = None,
 ) -> Finding:
-    """Fill in `blank`, which is inconclusive until shown otherwise."""
+    """Fill in `blank`, which is inconclusive until shown otherwise.
+
+    `trained` is this bridge's own networks and their version, in place of the bundled ones.
+    """
     survey, faults = survey_visit(recording, girder)
     finding = replace(blank, pass_faults=tuple(faults), not_examined=NOT_EXAMINED)
     if survey is None:
         return _with_reasons(finding, ["No pass can be used."])
-    networks, version = bundled_networks()
+    networks, version = trained or bundled_networks()
     estimate = networks.estimate(survey)
     finding = replace(
         finding,
