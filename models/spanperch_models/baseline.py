@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 import numpy as np
 
+from spanperch_core.bridge import Bridge
 from spanperch_core.errors import InputError
 from spanperch_core.recording import Recording
 
@@ -25,6 +26,11 @@ def _objection(recording: Recording, baseline: Recording) -> str | None:
         return None
     if ours is None or theirs is None:
         return "only one of the two describes its bridge"
+    return bridge_difference(ours, theirs)
+
+
+def bridge_difference(ours: Bridge, theirs: Bridge) -> str | None:
+    """What shows that a thing made for `theirs` is not of our bridge, if anything does."""
     if ours.kind != theirs.kind:
         return f"it is of a {theirs.kind}, not a {ours.kind}"
     for (name, value), other in zip(asdict(ours).items(), asdict(theirs).values(), strict=True):

@@ -26,6 +26,10 @@ def print_finding(finding: Finding, as_json: bool) -> None:
             lines.append(f"CNN alone: {', '.join(finding.cnn.piers)}")
     if (estimate := finding.wavenet) and finding.damage:
         lines.append(f"Networks alone: {estimate.location_m:.2f} m, {estimate.severity_pct:.1f}%")
+    if finding.trained_model:
+        lines.append(f"Model: {finding.trained_model}, trained for this bridge")
+    if finding.model_note:
+        lines.append(finding.model_note)
     if finding.frequencies_hz:
         lines.append(f"Modes: {', '.join(f'{hertz:.2f}' for hertz in finding.frequencies_hz)} Hz")
     for mode in finding.change.modes if finding.change else ():

@@ -26,6 +26,15 @@ def add_cracks(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--model",
+        type=lambda text: text if text == "bundled" else Path(text),
+        metavar="CARD",
+        help="a trained model's card, or `bundled`; by default, a visit uses its bridge's own",
+    )
+
+
 def add_seed(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--seed", type=_seed, default=0, help="the same seed gives the same samples"

@@ -25,6 +25,7 @@ from spanperch.records.review import (
     photo_folder,
     review_path,
 )
+from spanperch.records.trained import analyze, model_for
 from spanperch.wording import bridge_name
 from spanperch_core.errors import InputError
 from spanperch_core.files import replacing
@@ -108,8 +109,6 @@ class Case:
 
         A baseline that was asked for must be usable. One that was only found is left out if not.
         """
-        from spanperch_models.analysis import analyze
-
         corrections, path = self.review.corrections, baseline or self.baseline
         corrected = corrections.applied_to(self.recording)
         progress(0.3)
@@ -176,6 +175,10 @@ class Case:
             baseline = None  # analysing again without it would only lose information
         if baseline and sha256_of(baseline) != revision.baseline_sha256:
             return "The baseline has changed since this analysis."
+        if not revision.sign_off and self.folder:
+            trained, _ = model_for(revision.corrections.applied_to(self.recording))
+            if (trained and trained.name) != revision.finding.trained_model:
+                return "The bridge's trained model has changed since this analysis."
         return ""
 
     def save(self, **changes: Any) -> None:

@@ -29,9 +29,7 @@ class Document(BaseModel):
     @classmethod
     def load(cls, path: Path) -> Self:
         try:
-            if path.stat().st_size > MAX_DOCUMENT_BYTES:
-                raise InputError(f"{path}: is larger than {MAX_DOCUMENT_BYTES >> 20} MiB")
-            text = path.read_text(encoding="utf-8-sig")
+            text = read_bytes(path).decode("utf-8-sig")
             header = _Header.model_validate_json(text)
             if (header.format, header.version) != (cls.FORMAT, cls.VERSION):
                 raise InputError(
@@ -39,8 +37,6 @@ class Document(BaseModel):
                     f"this release reads {cls.FORMAT} version {cls.VERSION}"
                 )
             return cls.model_validate_json(text)
-        except OSError as error:
-            raise InputError(f"{path}: cannot be read: {error.strerror}") from error
         except UnicodeDecodeError as error:
             raise InputError(f"{path}: is not UTF-8 text; save it as UTF-8") from error
         except ValidationError as error:
@@ -53,6 +49,15 @@ class Document(BaseModel):
         stamped = self.model_copy(update={"format": self.FORMAT, "version": self.VERSION})
         with replacing(path) as scratch:
             scratch.write_text(stamped.model_dump_json(indent=1) + "\n", encoding="utf-8")
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_DOCUMENT_BYTES:
+            raise InputError(f"{path}: is larger than {MAX_DOCUMENT_BYTES >> 20} MiB")
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from error
 
 
 def make_folder(path: Path) -> Path:

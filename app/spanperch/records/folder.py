@@ -1,4 +1,4 @@
-"""A bridge as one portable folder: its description, visits, baseline and reports."""
+"""A bridge as one portable folder: its description, visits, baseline, models and reports."""
 
 import re
 from dataclasses import dataclass, field
@@ -99,6 +99,10 @@ class BridgeFolder:
     def reports(self) -> Path:
         return self.path / "reports"
 
+    @property
+    def models(self) -> Path:
+        return self.path / "models"
+
     def visit(self, name: str) -> Path:
         return self.path / "visits" / name
 
@@ -142,7 +146,9 @@ def is_bridge_folder(path: Path) -> bool:
 
 def file_stem(name: str) -> str:
     """A name in any script, without what a file system would refuse or misread."""
-    return re.sub(r"""[\s\x00-\x1f<>:"'/\\|?*.,;=&]+""", "-", name)[:50].strip("-") or "bridge"
+    stem = re.sub(r"""[\s\x00-\x1f<>:"'/\\|?*.,;=&]+""", "-", name)[:50].strip("-") or "bridge"
+    is_windows_device = re.fullmatch(r"(?i)con|prn|aux|nul|(com|lpt)[0-9¹²³]", stem)
+    return f"{stem}-bridge" if is_windows_device else stem
 
 
 def _by_kind(bridge: Bridge) -> dict[str, Any]:

@@ -61,6 +61,17 @@ def damage_table(finding: Finding, units: Units) -> TextTable:
 
 
 def network_text(finding: Finding, units: Units) -> str:
+    sentences = [_first_guess(finding, units)]
+    if finding.wavenet or finding.cnn:
+        sentences.append(
+            f"The model used was {finding.trained_model}, trained for this bridge."
+            if finding.trained_model
+            else "The model used was the bundled one."
+        )
+    return " ".join(filter(None, (*sentences, finding.model_note)))
+
+
+def _first_guess(finding: Finding, units: Units) -> str:
     if estimate := finding.wavenet:
         return (
             f"The networks' first guess was {estimate.severity_pct:.0f}% at "

@@ -22,7 +22,7 @@ from spanperch_core.arrays import Floats
 from spanperch_core.files import replacing
 from spanperch_core.piers import FRAME_RATE_HZ, PIER_STATES
 from spanperch_models.frame.encoders import fused
-from spanperch_models.frame.examples import COMBINATIONS, PIERS
+from spanperch_models.frame.examples import PIERS, combinations_of
 from spanperch_models.frame.stretches import Stretch
 
 BUNDLED = Path(__file__).with_name("pier_cnn.safetensors")
@@ -35,6 +35,7 @@ _RANGE_SDS = 3.5
 _QUANTILE_BINS = 4
 _DILATION = 18
 _WIDTH, _HIDDEN, _DIRECT = 48, 192, 64
+_MOST_WEIGHED_TOGETHER = 256  # combinations; with more, the piers are graded each on its own
 
 
 def band_spectra(tops: Tensor, base: Tensor) -> Tensor:
@@ -76,12 +77,13 @@ class PierCnn(nn.Module):
     spread: Tensor
     states: Tensor
 
-    def __init__(self) -> None:
+    def __init__(self, piers: int = PIERS) -> None:
         super().__init__()
-        images = PIERS * SPECTRA
+        self.piers = piers
+        images, combinations = piers * SPECTRA, combinations_of(piers)
         self.register_buffer("centre", torch.zeros(images, _BANDS))
         self.register_buffer("spread", torch.ones(images, _BANDS))
-        one_hot = functional.one_hot(torch.tensor(COMBINATIONS)).flatten(1).float()
+        one_hot = functional.one_hot(torch.tensor(combinations)).flatten(1).float()
         self.register_buffer("states", one_hot.T, persistent=False)
         kernels = torch.zeros(images, SIZE // _DILATION + 1, 1)
         kernels[:, 0], kernels[:, -1] = -1, 1  # starts by reading each column against the two ends
@@ -99,8 +101,9 @@ class PierCnn(nn.Module):
             nn.Linear(_HIDDEN + _DIRECT, _HIDDEN),
             nn.GELU(),
         )
-        self.each_pier = nn.Linear(_HIDDEN + _DIRECT, PIERS * len(PIER_STATES))
-        self.together = nn.Linear(_HIDDEN, len(COMBINATIONS))
+        self.each_pier = nn.Linear(_HIDDEN + _DIRECT, piers * len(PIER_STATES))
+        are_few = len(combinations) <= _MOST_WEIGHED_TOGETHER
+        self.together = nn.Linear(_HIDDEN, len(combinations)) if are_few else None
 
     def standardise_on(self, spectra: Tensor) -> None:
         self.spread, self.centre = torch.std_mean(spectra.flatten(1, 2).asinh(), 0)
@@ -118,12 +121,12 @@ class PierCnn(nn.Module):
         direct = self.direct(columns.flatten(1))
         hidden = self.hidden(torch.cat([self.deep(self.along_frequency(columns)), direct], 1))
         each_pier = self.each_pier(torch.cat([hidden, direct], 1))
-        logits: Tensor = each_pier @ self.states + self.together(hidden)
-        return logits
+        logits: Tensor = each_pier @ self.states
+        return logits + self.together(hidden) if self.together else logits
 
     def joint(self, stretches: Sequence[Stretch]) -> Floats | None:
         """Probabilities with an axis of states for each pier. None unless every top is recorded."""
-        totals, seconds = torch.zeros(PIERS, SPECTRA, _BANDS), torch.zeros(PIERS)
+        totals, seconds = torch.zeros(self.piers, SPECTRA, _BANDS), torch.zeros(self.piers)
         for stretch in stretches:
             motions = torch.from_numpy(stretch.motions / stretch.motions.std()).float()
             tops, bases = (
@@ -137,7 +140,7 @@ class PierCnn(nn.Module):
             return None
         with torch.inference_mode():
             chances: Floats = self(self.images(means[None])).double().softmax(1).numpy()
-        return chances.reshape((len(PIER_STATES),) * PIERS)
+        return chances.reshape((len(PIER_STATES),) * self.piers)
 
     def save(self, path: Path, training: dict[str, int]) -> None:
         tensors = {name: values.cpu() for name, values in self.state_dict().items()}

@@ -11,8 +11,13 @@ from spanperch_core.piers import FRAME_RATE_HZ, PAPER_FRAME, SCENARIOS, STATE_LO
 from spanperch_models.frame.fit import reduced_model
 from spanperch_sim.frame import FrameStructure
 
+
+def combinations_of(piers: int) -> tuple[tuple[int, ...], ...]:
+    return tuple(product(range(len(STATE_LOSSES)), repeat=piers))
+
+
 PIERS = len(PAPER_FRAME.pier_heights_m)
-COMBINATIONS = tuple(product(range(len(STATE_LOSSES)), repeat=PIERS))
+COMBINATIONS = combinations_of(PIERS)
 SCENARIO_COMBINATIONS = [COMBINATIONS.index(states) for states in SCENARIOS]
 _MODES = 56  # the rest barely move the tops along the bridge
 PERIOD = 8192  # samples; the frame forgets far sooner, so a periodic motion serves as a steady one

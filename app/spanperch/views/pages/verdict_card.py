@@ -47,7 +47,7 @@ class VerdictCard(QFrame):
         self.network.setText(network_text(finding, current_units()))
         self.truth.setText(_against_truth(finding, planted) if planted else "")
         self._mark.show()
-        self.network.setVisible(bool(finding.wavenet or finding.cnn))
+        self.network.setVisible(bool(finding.wavenet or finding.cnn or finding.model_note))
         self.truth.setVisible(planted is not None)
 
 

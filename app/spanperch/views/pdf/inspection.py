@@ -120,6 +120,8 @@ def _add_provenance(pdf: PdfDocument, report: Report) -> None:
     if revision.baseline_sha256:
         facts += [("Baseline", finding.baseline or ""), ("SHA-256", revision.baseline_sha256)]
     models = "; ".join(f"{name} {version}" for name, version in finding.model_versions.items())
+    if finding.trained_model:
+        facts.append(("Trained model", finding.trained_model))
     facts += [
         ("Software", f"Spanperch {revision.software}"),
         ("Model versions", models or "None used"),
