@@ -47,6 +47,12 @@ class Epoch:
     seconds: float
 
 
+def in_epochs(steps: int, most_steps: int) -> tuple[int, int]:
+    """The fewest equal epochs that hold so many steps, and the steps in each."""
+    epochs = math.ceil(steps / most_steps)
+    return epochs, math.ceil(steps / epochs)
+
+
 def fastest_device() -> torch.device:
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 

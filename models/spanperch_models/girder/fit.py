@@ -25,6 +25,7 @@ from spanperch_models.girder.hypothesis import (
 from spanperch_models.girder.likelihood import Likelihood
 
 _MOST_STEPS = 14
+_DRAW_STEPS = 6
 _SETTLED = 0.1  # the gain in cost that is not worth another step
 _HOPELESS = 30.0  # cost above the best
 _visit_map = cache(visit_map)
@@ -81,6 +82,20 @@ class Problem:
         mimicked = np.linalg.solve(jacobian @ jacobian.T + np.eye(len(jacobian)), overlap)
         information = np.maximum((effects**2).sum(axis=0) - (overlap * mimicked).sum(axis=0), 1e-9)
         return residuals @ effects / information, information**-0.5
+
+    def draws(self, fitted: Hypothesis, count: int, rng: np.random.Generator) -> Floats:
+        """[draw, number] from its posterior: each is a fit to jittered data and priors."""
+        means, sds = fitted.prior(self.girder)
+        means = rng.normal(means, sds, (count, len(means)))
+        jitter = rng.normal(size=(count, len(self._even[1])))
+        values = np.tile(fitted.values, (count, 1))
+        for _ in range(_DRAW_STEPS):
+            residuals, jacobian = self._linearised(fitted.kind, values)
+            jacobian *= sds[:, None]
+            downhill = np.matvec(jacobian, residuals + jitter) - (values - means) / sds
+            hessians = jacobian @ jacobian.mT + np.eye(len(sds))
+            values = _stepped(values, np.linalg.solve(hessians, downhill[..., None])[..., 0] * sds)
+        return values
 
     def _data(self, kind: BeamKind) -> tuple[Floats, Floats, float]:
         return self._uneven if kind is BeamKind.AS_BUILT else self._even
@@ -157,20 +172,26 @@ def visit_features(hypothesis: Hypothesis, visit: int, decay: float) -> Floats:
     return features
 
 
-def _visit_modes(
-    kind: BeamKind, values: Floats, visit: int, decay: float
-) -> tuple[beam.BeamModes, Floats, Floats]:
-    """The modes, their features, and the softness's slopes by crack location and log compliance."""
+def visit_beams(kind: BeamKind, values: Floats, visit: int) -> tuple[Floats, ...]:
+    """Log frequency scales, properties, and cracks' locations and compliances; each [beam, ...]."""
     cracks = (values.shape[1] - FIRST_CRACK) // 3
     numbers = values @ _visit_map(cracks, visit > 0).T
     properties = np.exp(numbers[:, 1:7]) * (kind is not BeamKind.AS_DRAWN)
     if kind is BeamKind.WITHOUT_SHEAR:
         properties[:, :2] = 0
-    locations, compliances = numbers[:, 7 : 7 + cracks], np.exp(numbers[:, 7 + cracks :, None])
+    return numbers[:, :1], properties, numbers[:, 7 : 7 + cracks], np.exp(numbers[:, 7 + cracks :])
+
+
+def _visit_modes(
+    kind: BeamKind, values: Floats, visit: int, decay: float
+) -> tuple[beam.BeamModes, Floats, Floats]:
+    """The modes, their features, and the softness's slopes by crack location and log compliance."""
+    log_scales, properties, locations, compliances = visit_beams(kind, values, visit)
+    compliances = compliances[..., None]
     softness = compliances * beam.crack_softness(locations, decay)
     modes = beam.beam_modes(properties, softness.sum(axis=1))
     features = modes.features
-    features[:, 0] += numbers[:, :1]
+    features[:, 0] += log_scales
     sliding = compliances * beam.crack_softness_slope(locations, decay)
     return modes, features, np.concatenate([sliding, softness], axis=1)
 
