@@ -16,7 +16,8 @@ class ArduCopter:
     """Listens on `link`, and speaks to whoever spoke last."""
 
     def __init__(self, loss=0.0):
-        self.parameters = {"FS_OPTIONS": 16, "FLIGHT_OPTIONS": 0}
+        self.parameters = {"FS_OPTIONS": 16, "FLIGHT_OPTIONS": 0, "GRIP_ENABLE": 1}
+        self.parameters |= {"GRIP_TYPE": 1, "GRIP_GRAB": 1900, "GRIP_NEUTRAL": 1900}
         self.armed, self.mode, self.battery_pct, self.healthy = False, 0, 80, True
         self.mission, self.commands = [], []
         self.refuses = self.shifts_items = self.idling = False
@@ -55,7 +56,7 @@ class ArduCopter:
 
     def _answer(self, message, asker):
         match message.get_type():
-            case "PARAM_REQUEST_READ" if message.param_id in self.parameters:
+            case "PARAM_REQUEST_READ" if self.parameters.get(message.param_id) is not None:
                 value = self.parameters[message.param_id]
                 self._mav.param_value_send(message.param_id.encode(), value, 6, 2, 0)
             case "COMMAND_LONG":

@@ -10,7 +10,7 @@ from spanperch_core.errors import InputError, require_between
 from spanperch_firmware_bridge import wire
 from spanperch_firmware_bridge.downlink import Downlink
 from spanperch_firmware_bridge.endpoint import Endpoint, Received
-from spanperch_firmware_bridge.framing import Sender, mavlink, payload_of
+from spanperch_firmware_bridge.framing import Sender, heartbeat, mavlink, payload_of
 from spanperch_firmware_bridge.history import History
 from spanperch_firmware_bridge.sources import AgentClock, Craft, PlacedByHand, SampleSource
 from spanperch_firmware_bridge.wire import Flag, Order, Outcome
@@ -21,16 +21,6 @@ _STATUS_S = 0.2
 _STATUS_WHEN_SLOW_S = 0.5
 _LINGER_S = 1.5
 _OUTAGE_S = 12.0
-_HEARTBEAT = payload_of(
-    mavlink.MAVLink_heartbeat_message(
-        mavlink.MAV_TYPE_ONBOARD_CONTROLLER,
-        mavlink.MAV_AUTOPILOT_INVALID,
-        0,
-        0,
-        mavlink.MAV_STATE_ACTIVE,
-        3,
-    )
-)
 
 
 class Agent:
@@ -167,7 +157,7 @@ class Agent:
         state = self._craft.state()
         if now >= self._heartbeat_due:
             self._heartbeat_due = now + 1
-            self._endpoint.broadcast(self.sender, _HEARTBEAT)
+            self._endpoint.broadcast(self.sender, heartbeat(mavlink.MAV_TYPE_ONBOARD_CONTROLLER))
         for downlink, due in self._status_due.items():
             if now < due:
                 continue

@@ -5,7 +5,7 @@ import time
 from typing import Any
 
 from spanperch_firmware_bridge.endpoint import Endpoint
-from spanperch_firmware_bridge.framing import Frame, Sender, mavlink, payload_of
+from spanperch_firmware_bridge.framing import Frame, Sender, heartbeat, mavlink, payload_of
 from spanperch_firmware_bridge.sources import CraftState
 from spanperch_firmware_bridge.wire import AGENT_COMPONENT, Order, Outcome
 
@@ -16,6 +16,8 @@ _STALE_S = 3.0
 _RETRY_S = 0.5
 _TRIES = 8
 _GRIPPER_MOVES_S = 5.0
+# PX4's answers to a repeat of the order that its gripper is obeying, and to the one it dropped.
+_GRIPPER_BUSY = (mavlink.MAV_RESULT_TEMPORARILY_REJECTED, 6)  # 6 is MAV_RESULT_CANCELLED
 # GNSS and the compass are left out: under a deck they are expected to fail.
 _NEEDED_TO_FLY = (
     mavlink.MAV_SYS_STATUS_SENSOR_3D_GYRO
@@ -52,18 +54,21 @@ class AutopilotCraft:
 
     def state(self) -> CraftState:
         self._listen()
-        heartbeat = self._fresh(mavlink.MAVLINK_MSG_ID_HEARTBEAT)
+        beat = self._fresh(mavlink.MAVLINK_MSG_ID_HEARTBEAT)
         health, flight = map(self._fresh, _TELEMETRY)
-        if (health is None or flight is None) and time.monotonic() > self._ask_at:
+        if time.monotonic() > self._ask_at:
             self._ask_at = time.monotonic() + 1
-            for message_id in _TELEMETRY:
+            # On USB, PX4 may say nothing until it has heard a heartbeat.
+            self._endpoint.broadcast(self._sender, heartbeat(mavlink.MAV_TYPE_ONBOARD_CONTROLLER))
+            self._endpoint.flush()
+            for message_id in _TELEMETRY if health is None or flight is None else ():
                 self._send(mavlink.MAV_CMD_SET_MESSAGE_INTERVAL, message_id, _TELEMETRY_EVERY_US)
-        if heartbeat is None or health is None:
+        if beat is None or health is None:
             return CraftState(has_autopilot=True)
         ailing = health.onboard_control_sensors_enabled & ~health.onboard_control_sensors_health
         ready = (
-            is_armed(heartbeat)
-            and heartbeat.system_status == mavlink.MAV_STATE_ACTIVE
+            is_armed(beat)
+            and beat.system_status == mavlink.MAV_STATE_ACTIVE
             # Armed with its motors idling, it would still fall.
             and flight is not None
             and flight.landed_state == mavlink.MAV_LANDED_STATE_IN_AIR
@@ -75,17 +80,17 @@ class AutopilotCraft:
         )
 
     def begin(self, order: Order, position_m: float) -> None:
-        heartbeat = self._fresh(mavlink.MAVLINK_MSG_ID_HEARTBEAT)
+        beat = self._fresh(mavlink.MAVLINK_MSG_ID_HEARTBEAT)
         self._outcome, self._tries, self._retry_at = Outcome.PENDING, 0, 0.0
         if order != Order.HOLD:
             grab = order == Order.PERCH
             action = mavlink.GRIPPER_ACTION_GRAB if grab else mavlink.GRIPPER_ACTION_RELEASE
             self._command = (mavlink.MAV_CMD_DO_GRIPPER, 0, action)
-        elif heartbeat is None:
+        elif beat is None:
             self._outcome = Outcome.AUTOPILOT_SILENT
-        elif not is_armed(heartbeat):
+        elif not is_armed(beat):
             self._outcome = Outcome.DONE
-        elif mode := _HOLD_MODES.get(heartbeat.autopilot):
+        elif mode := _HOLD_MODES.get(beat.autopilot):
             custom = mavlink.MAV_MODE_FLAG_CUSTOM_MODE_ENABLED | mavlink.MAV_MODE_FLAG_SAFETY_ARMED
             self._command = (mavlink.MAV_CMD_DO_SET_MODE, custom, *mode)
         else:
@@ -103,8 +108,8 @@ class AutopilotCraft:
             elif self._tries == _TRIES:
                 self._outcome = Outcome.AUTOPILOT_SILENT
             else:
+                self._send(*self._command, repeats=self._tries)
                 self._tries, self._retry_at = self._tries + 1, time.monotonic() + _RETRY_S
-                self._send(*self._command)
         return self._outcome
 
     def _fresh(self, message_id: int) -> Any:
@@ -126,6 +131,9 @@ class AutopilotCraft:
             self._outcome != Outcome.PENDING
             or not self._tries
             or answer.command != self._command[0]
+            or answer.target_system not in (0, self._sender.system_id)
+            or answer.target_component not in (0, AGENT_COMPONENT)
+            or (answer.command == mavlink.MAV_CMD_DO_GRIPPER and answer.result in _GRIPPER_BUSY)
         ):
             return
         if answer.result == mavlink.MAV_RESULT_IN_PROGRESS:
@@ -134,9 +142,9 @@ class AutopilotCraft:
             accepted = answer.result == mavlink.MAV_RESULT_ACCEPTED
             self._outcome = Outcome.DONE if accepted else Outcome.AUTOPILOT_REFUSED
 
-    def _send(self, command: float, *parameters: float) -> None:
+    def _send(self, command: float, *parameters: float, repeats: int = 0) -> None:
         target = (self._sender.system_id, mavlink.MAV_COMP_ID_AUTOPILOT1)
         padded = (*parameters, *[0] * (7 - len(parameters)))
-        message = mavlink.MAVLink_command_long_message(*target, command, 0, *padded)
+        message = mavlink.MAVLink_command_long_message(*target, command, repeats, *padded)
         self._endpoint.broadcast(self._sender, payload_of(message))
         self._endpoint.flush()

@@ -123,6 +123,13 @@ class Sender:
         return header + payload + _checksum(header + payload, message_id)
 
 
+def heartbeat(kind: int, state: int = mavlink.MAV_STATE_ACTIVE) -> tuple[int, bytes]:
+    """Of a component that is not an autopilot. `kind` is a MAV_TYPE."""
+    return payload_of(
+        mavlink.MAVLink_heartbeat_message(kind, mavlink.MAV_AUTOPILOT_INVALID, 0, 0, state, 3)
+    )
+
+
 def payload_of(message: Any) -> tuple[int, bytes]:
     """The id and payload of a pymavlink message."""
     return message.id, message.pack(mavlink.MAVLink(None))[_V2_HEADER.size : -2]

@@ -32,7 +32,7 @@ from spanperch_firmware_bridge import agent_cli, wire
 from spanperch_firmware_bridge.agent import Agent
 from spanperch_firmware_bridge.autopilot import AutopilotCraft
 from spanperch_firmware_bridge.endpoint import Endpoint
-from spanperch_firmware_bridge.framing import Sender
+from spanperch_firmware_bridge.framing import Sender, mavlink
 from spanperch_firmware_bridge.history import History
 from spanperch_firmware_bridge.links import open_link
 from spanperch_firmware_bridge.signing import Signer, read_key
@@ -180,6 +180,30 @@ def test_release_needs_confirmation_and_a_drone_that_is_ready_to_fly():
         assert {(DO_GRIPPER, 1), (DO_GRIPPER, 0), (DO_SET_MODE, 5)} <= set(copter.commands)
         copter.refuses = True
         assert "pilot must take over" in refusal(station.hold_all()[0])
+
+
+def test_the_gripper_is_worked_as_px4_expects():
+    """Silent until a heartbeat, busy at a repeated order, and answering other callers too."""
+    with socket.socket(type=socket.SOCK_DGRAM) as px4:
+        px4.bind(("127.0.0.1", 0))
+        px4.settimeout(30)
+        codec = mavlink.MAVLink(None, 1, 1)
+        with Endpoint([f"udpout:127.0.0.1:{px4.getsockname()[1]}"]) as endpoint:
+            craft = AutopilotCraft(endpoint, 1)
+            craft.begin(wire.Order.PERCH, 1.0)
+            craft.outcome()
+            first, agent = px4.recvfrom(2048)
+            assert codec.parse_buffer(first)[0].get_type() == "HEARTBEAT"
+
+            def answer(result, caller=(1, wire.AGENT_COMPONENT)):
+                ack = mavlink.MAVLink_command_ack_message(DO_GRIPPER, result, 0, 0, *caller)
+                px4.sendto(ack.pack(codec), agent)
+                endpoint.wait(30)
+                return craft.outcome()
+
+            assert answer(mavlink.MAV_RESULT_TEMPORARILY_REJECTED) == wire.Outcome.PENDING
+            assert answer(mavlink.MAV_RESULT_ACCEPTED, (255, 190)) == wire.Outcome.PENDING
+            assert answer(mavlink.MAV_RESULT_ACCEPTED) == wire.Outcome.DONE
 
 
 def test_pairing_is_one_step_and_replaces_no_key_by_accident(cli, tmp_path, monkeypatch, capsys):

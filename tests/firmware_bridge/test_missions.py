@@ -202,16 +202,18 @@ def test_ardupilot_keeps_its_home_in_item_0_over_a_lossy_link(monkeypatch):
 @pytest.mark.parametrize(
     ("state", "cause"),
     [
-        ({"parameters": {"FS_OPTIONS": 48, "FLIGHT_OPTIONS": 0}}, "FS_OPTIONS opens.*set it to 16"),
-        ({"parameters": {"FS_OPTIONS": 0, "FLIGHT_OPTIONS": 4}}, "on loss of thrust"),
-        ({"parameters": {"FLIGHT_OPTIONS": 0}}, "FS_OPTIONS could not be read"),
+        ({"FS_OPTIONS": 48}, "FS_OPTIONS opens.*set it to 16"),
+        ({"FLIGHT_OPTIONS": 4}, "on loss of thrust"),
+        ({"FS_OPTIONS": None}, "FS_OPTIONS could not be read"),
+        ({"GRIP_TYPE": 0}, "has no gripper"),
+        ({"GRIP_NEUTRAL": 1500}, "opens the gripper if it restarts"),
         ({"armed": True, "mode": 3}, "flying a mission"),
         ({"shifts_items": True}, "differs from what was sent"),
     ],
 )
 def test_an_unsafe_drone_is_left_with_no_mission(state, cause):
     copter = ArduCopter()
-    vars(copter).update(state)
+    (copter.parameters if min(state).isupper() else vars(copter)).update(state)
     with (
         copter.running(),
         Endpoint([copter.link]) as endpoint,

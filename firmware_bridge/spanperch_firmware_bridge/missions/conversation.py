@@ -8,7 +8,7 @@ from typing import Any
 from spanperch_core.errors import InputError
 from spanperch_firmware_bridge.autopilot import is_autopilot_heartbeat
 from spanperch_firmware_bridge.endpoint import Endpoint
-from spanperch_firmware_bridge.framing import Sender, mavlink, payload_of
+from spanperch_firmware_bridge.framing import Sender, heartbeat, mavlink, payload_of
 from spanperch_firmware_bridge.missions.files import FIRMWARES
 from spanperch_firmware_bridge.wire import STATION_COMPONENT, STATION_SYSTEM
 
@@ -33,8 +33,8 @@ class Conversation:
         while system_id not in self.heartbeats:
             if time.monotonic() > give_up_at:
                 raise InputError(f"{endpoint.links[0].name}: {self.name}'s autopilot was not heard")
-            ground = (mavlink.MAV_TYPE_GCS, mavlink.MAV_AUTOPILOT_INVALID)
-            self.send(mavlink.MAVLink_heartbeat_message(*ground, 0, 0, mavlink.MAV_STATE_ACTIVE, 3))
+            endpoint.broadcast(self._sender, heartbeat(mavlink.MAV_TYPE_GCS))
+            endpoint.flush()
             # A whole period, so that every other autopilot on the link is heard too.
             list(self.listen((), _HEARTBEAT_S))
         kind = self.heartbeats[system_id].autopilot

@@ -1,8 +1,10 @@
-"""Look for parameters that would open the gripper on a failsafe, and drop a perched drone."""
+"""Look for parameters that would open the gripper or never close it, and drop a drone."""
 
 from spanperch_firmware_bridge.missions.conversation import Conversation
 
 _ARDUPILOT_BITS = {"FS_OPTIONS": (5, "on any failsafe"), "FLIGHT_OPTIONS": (2, "on loss of thrust")}
+_ARDUPILOT_GRIPPER = ("GRIP_ENABLE", "GRIP_TYPE", "GRIP_GRAB", "GRIP_NEUTRAL")
+_ARDUPILOT_SERVO = 1
 _PX4_GRIPPER_FUNCTION = 430
 _PX4_OUTPUTS = [(bank, number) for bank in ("MAIN", "AUX") for number in range(1, 17)]
 
@@ -13,8 +15,13 @@ def gripper_hazards(autopilot: Conversation) -> list[str]:
 
 
 def _ardupilot(autopilot: Conversation) -> list[str]:
-    values = autopilot.parameters(_ARDUPILOT_BITS)
+    values = autopilot.parameters([*_ARDUPILOT_BITS, *_ARDUPILOT_GRIPPER])
+    enabled, kind, closed, neutral = map(values.get, _ARDUPILOT_GRIPPER)
     hazards = []
+    if not (enabled and kind):  # with no type, it accepts an order to grab and does nothing
+        hazards.append("it has no gripper; set GRIP_ENABLE and GRIP_TYPE, and restart it")
+    elif kind == _ARDUPILOT_SERVO and (closed is None or neutral != closed):
+        hazards.append("GRIP_NEUTRAL opens the gripper if it restarts; set it to GRIP_GRAB's value")
     for name, (bit, when) in _ARDUPILOT_BITS.items():
         if not abs(values.get(name, 2**32)) < 2**32:
             hazards.append(f"{name} could not be read, and its bit {bit} opens the gripper {when}")

@@ -49,8 +49,12 @@ class IioSensor:
         self._next = 0
         self._last_ns: int | None = None
         try:
-            self._configure()
+            # The kernel admits one reader. Opening first leaves another program's buffer alone.
             self._descriptor = os.open(node, os.O_RDONLY | os.O_NONBLOCK)
+            with contextlib.ExitStack() as opened:
+                opened.callback(os.close, self._descriptor)
+                self._configure()
+                opened.pop_all()
         except (OSError, ValueError) as error:
             raise InputError(f"{folder}: not a usable IIO accelerometer: {error}") from error
 
