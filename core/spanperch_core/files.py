@@ -2,8 +2,10 @@
 
 import os
 import secrets
+import sys
+import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from spanperch_core.errors import InputError
@@ -29,6 +31,26 @@ def require_writable(path: Path, force: bool = False) -> None:
         raise InputError(f"{path}: already exists; choose another name, or add --force")
 
 
+def force_to_disk(descriptor: int) -> None:
+    os.fsync(descriptor)
+    if sys.platform == "darwin":
+        import fcntl
+
+        # There, fsync leaves the data in the drive's own cache. Network drives refuse this.
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+
+
+def force_name_to_disk(path: Path) -> None:
+    """Where the system allows it: Windows and some network drives do not."""
+    with suppress(OSError):
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            force_to_disk(folder)
+        finally:
+            os.close(folder)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that takes `path`'s place, on disk, if the block succeeds."""
@@ -36,14 +58,14 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         yield scratch
         with scratch.open("r+b") as written:
-            os.fsync(written.fileno())
-        scratch.replace(path)
-        if os.name == "posix":
-            folder = os.open(path.parent, os.O_RDONLY)
-            try:
-                os.fsync(folder)
-            finally:
-                os.close(folder)
+            force_to_disk(written.fileno())
+        try:
+            scratch.replace(path)
+        except PermissionError as error:  # Windows replaces no file that is open
+            raise InputError(
+                f"{path}: cannot be replaced; close it in any program that has it open"
+            ) from error
+        force_name_to_disk(path)
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno else error
         raise InputError(f"{path}: cannot be written: {cause}") from error
@@ -63,6 +85,11 @@ def creating(path: Path, force: bool = False) -> Iterator[Path]:
 
 def fresh_path(folder: Path, stem: str, suffix: str) -> Path:
     """The first of stem, stem-2, ... that no file in `folder` uses, whatever its suffix."""
-    taken = {entry.name.split(".")[0] for entry in folder.iterdir()}
+    taken = {_folded(entry.name).split(".")[0] for entry in folder.iterdir()}
     names = (stem if number == 1 else f"{stem}-{number}" for number in range(1, len(taken) + 2))
-    return folder / (next(name for name in names if name not in taken) + suffix)
+    return folder / (next(name for name in names if _folded(name) not in taken) + suffix)
+
+
+def _folded(name: str) -> str:
+    """Windows and macOS take names that differ only in case as one, and macOS in accents' form."""
+    return unicodedata.normalize("NFD", name).casefold()

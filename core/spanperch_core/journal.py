@@ -1,7 +1,6 @@
 """The append-only journal that holds a recording until it is finished (docs/journal.md)."""
 
 import json
-import os
 import secrets
 import struct
 import sys
@@ -14,7 +13,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from spanperch_core.errors import InputError
-from spanperch_core.files import journal_path, require_writable
+from spanperch_core.files import force_name_to_disk, force_to_disk, journal_path, require_writable
 from spanperch_core.recording import Channel, Pass, Recording
 
 SAMPLE_BYTES = 6  # x, y and z as little-endian int16
@@ -64,8 +63,8 @@ def read_records(file: BinaryIO) -> Iterator[tuple[int, bytes]]:
         yield (kind, payload) if zlib.crc32(payload) == crc else (Kind.DAMAGE, b"")
 
 
-def try_lock(file: BinaryIO) -> bool:
-    """An exclusive lock on the journal itself, which the system drops when its holder dies."""
+def lock_or_close(file: BinaryIO, path: Path) -> None:
+    """An exclusive lock on `path`'s journal, which the system drops when its holder dies."""
     try:
         if sys.platform == "win32":
             import msvcrt
@@ -78,9 +77,13 @@ def try_lock(file: BinaryIO) -> bool:
             import fcntl
 
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
-        return False
-    return True
+    except OSError as error:
+        file.close()
+        if isinstance(error, BlockingIOError | PermissionError):
+            raise InputError(f"{path}: is still being recorded; stop the recording first") from None
+        raise InputError(
+            f"{path}: this drive cannot lock its journal ({error.strerror}); use a local disk"
+        ) from error
 
 
 class JournalWriter:
@@ -99,9 +102,11 @@ class JournalWriter:
             self.file: BinaryIO = journal_path(path).open("x+b", buffering=0)
         except OSError as error:
             raise InputError(f"{path}: cannot be written: {error.strerror}") from error
-        if not try_lock(self.file):
-            self.file.close()
-            raise InputError(f"{path}: another program is using its journal")
+        try:
+            lock_or_close(self.file, path)
+        except InputError:
+            journal_path(path).unlink(missing_ok=True)
+            raise
         self._identity = {"id": secrets.token_hex(8), "force": force, "extend": extend}
         self._pending: list[bytes] = []
         self._runs: dict[int, tuple[int, bytearray]] = {}
@@ -180,8 +185,9 @@ class JournalWriter:
     def _keep_synced(self) -> None:
         # A slow disk can take long over this, and the link must not wait for it.
         try:
+            force_name_to_disk(self.path)
             while not self._stopping.wait(_SYNC_S):
-                os.fsync(self.file.fileno())
-            os.fsync(self.file.fileno())
+                force_to_disk(self.file.fileno())
+            force_to_disk(self.file.fileno())
         except OSError as error:
             self._error = error

@@ -12,7 +12,7 @@ from spanperch_core.errors import InputError
 from spanperch_core.files import fresh_path, journal_path, replacing
 from spanperch_core.hdf5_reader import local_members, read_recording
 from spanperch_core.hdf5_writer import require_room, write_hdf5
-from spanperch_core.journal import JournalWriter, try_lock
+from spanperch_core.journal import JournalWriter, lock_or_close
 from spanperch_core.journal_reader import JournalContents
 from spanperch_core.recording import Recording
 
@@ -56,9 +56,7 @@ def _open_abandoned(path: Path) -> BinaryIO:
         file = journal_path(path).open("rb")
     except OSError as error:
         raise InputError(f"{journal_path(path)}: cannot be read: {error.strerror}") from error
-    if not try_lock(file):
-        file.close()
-        raise InputError(f"{path}: is still being recorded; stop the recording first")
+    lock_or_close(file, path)
     return file
 
 
@@ -131,6 +129,7 @@ def _write(contents: JournalContents, outline: Recording, path: Path) -> None:
                 offsets = _arrange(scratch, outline, _to_set_aside(recording), contents, path)
             except (RuntimeError, ValueError, TypeError) as error:
                 raise InputError(f"{path}: cannot be written: {error}") from error
+            del recording  # it may map the earlier file, which Windows would then not replace
             # Straight into each dataset's place in the file, so that memory stays small.
             with scratch.open("r+b") as file:
                 for place, offset, data in contents.pieces():
@@ -138,8 +137,8 @@ def _write(contents: JournalContents, outline: Recording, path: Path) -> None:
                     file.write(data)
     except InputError as error:
         raise NoRoomError(
-            f"{error}. The samples are safe in {journal_path(path).name}: make room, or copy that "
-            "file to another disk, and run `spanperch recover`"
+            f"{error}. The samples are safe in {journal_path(path).name}: put that right, or copy "
+            "the journal to another disk, and run `spanperch recover`"
         ) from error
 
 

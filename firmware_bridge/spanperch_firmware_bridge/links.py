@@ -1,12 +1,14 @@
 """Links move bytes over UDP, TCP or a serial port. They never block, and they reconnect."""
 
 import contextlib
+import errno
 import ipaddress
 import math
 import os
 import re
 import select
 import socket
+import sys
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
@@ -24,6 +26,8 @@ _DATAGRAM_BYTES = 1400
 _READS_PER_POLL = 256
 _BACKLOG_BYTES = 64_000
 _PEER_TIMEOUT_S = 60.0
+_MAX_CONNECTIONS = 256  # on Windows, `select` takes 512 sockets in all
+_DEVICE = r"((?i:COM)\d+|[^,:]*[/\\][^,]*)(?:,([1-9]\d{2,7}))?"
 _SPELLING = "udpin:HOST:PORT, udpout:HOST:PORT, tcp:HOST:PORT, tcpin:HOST:PORT or DEVICE[,BAUD]"
 
 
@@ -75,13 +79,16 @@ class UdpLink(Link):
 
     def receive(self) -> list[tuple[Peer, bytes]]:
         received: list[tuple[Peer, bytes]] = []
-        # Besides "nothing to read", Windows reports an earlier datagram's failure here.
-        with contextlib.suppress(OSError):
-            for _ in range(_READS_PER_POLL):
+        for _ in range(_READS_PER_POLL):
+            try:
                 data, peer = self._socket.recvfrom(65536)
-                received.append((peer, data))
-                if peer in self._heard_at or len(self._heard_at) < MAX_PEERS:
-                    self._heard_at[peer] = time.monotonic()
+            except ConnectionResetError:
+                continue  # Windows reports here each earlier datagram that nobody took
+            except OSError:
+                break
+            received.append((peer, data))
+            if peer in self._heard_at or len(self._heard_at) < MAX_PEERS:
+                self._heard_at[peer] = time.monotonic()
         return received
 
     def send(self, frames: list[bytes], peer: Peer) -> None:
@@ -115,6 +122,7 @@ class _Connection:
     def __init__(self, port: socket.socket | serial.Serial) -> None:
         self.port = port
         self.backlog = bytearray()
+        self._writing = b""
 
     def exchange(self) -> bytes:
         """Write what fits and read what is there. OSError means that the connection is gone."""
@@ -132,14 +140,21 @@ class _Connection:
         return bytes(data)
 
     def write(self) -> None:
-        if not self.backlog:
+        if not self.backlog or not self._is_ready():
             return
-        # pyserial spins on a full port, even when told not to wait.
-        if os.name == "posix" and not select.select([], [self.port], [], 0)[1]:
-            return
+        self._writing = bytes(self.backlog)  # Windows reads it after pyserial has returned
         write = self.port.send if isinstance(self.port, socket.socket) else self.port.write
         with contextlib.suppress(BlockingIOError, serial.SerialTimeoutException):
-            del self.backlog[: write(self.backlog) or 0]
+            del self.backlog[: write(self._writing) or 0]
+
+    def is_selectable(self) -> bool:
+        return sys.platform != "win32" or isinstance(self.port, socket.socket)
+
+    def _is_ready(self) -> bool:
+        """Told not to wait, pyserial spins on a full port, or on Windows overlaps its writes."""
+        if isinstance(self.port, socket.socket) or self.is_selectable():
+            return bool(select.select([], [self.port], [], 0)[1])
+        return not self.port.out_waiting
 
 
 class _StreamLink(Link):
@@ -180,15 +195,14 @@ class _StreamLink(Link):
         return min((len(connection.backlog) for connection in self._connections), default=0)
 
     def waitables(self) -> list[Any]:
-        ports = [connection.port for connection in self._connections]
-        return [port for port in ports if os.name == "posix" or isinstance(port, socket.socket)]
+        return [each.port for each in self._connections if each.is_selectable()]
 
     def close(self) -> None:
         while self._connections:
             self._connections.pop().port.close()
 
     def _fail(self, error: OSError) -> None:
-        self.fault = os.strerror(error.errno) if error.errno else error.strerror or "disconnected"
+        self.fault = _cause(error)
         self._retry_at = time.monotonic() + _RETRY_S
 
     def _adopt(self, connected: socket.socket) -> None:
@@ -212,7 +226,12 @@ class SerialLink(_StreamLink):
 
     def _connect(self) -> None:
         if not self._connections:
-            port = serial.Serial(self._device, self._baud, timeout=0, write_timeout=0)
+            # Two readers of one port would each get half of its bytes.
+            port = serial.Serial(
+                self._device, self._baud, timeout=0, write_timeout=0, exclusive=True
+            )
+            if hasattr(port, "set_buffer_size"):  # Windows starts with room for 44 ms
+                port.set_buffer_size(rx_size=_BACKLOG_BYTES)
             self._connections.append(_Connection(port))
 
 
@@ -233,7 +252,7 @@ class TcpClientLink(_StreamLink):
             dialled, self._dialling = self._dialling, None
             if code := dialled.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR):
                 dialled.close()
-                raise OSError(code, os.strerror(code))
+                raise OSError(code, "nothing answers there")
             self._adopt(dialled)
 
     def close(self) -> None:
@@ -251,7 +270,7 @@ class TcpServerLink(_StreamLink):
     def _connect(self) -> None:
         with contextlib.suppress(BlockingIOError):
             self._adopt(self._listener.accept()[0])
-        if len(self._connections) > MAX_PEERS:
+        if len(self._connections) > _MAX_CONNECTIONS:
             self._connections.pop(0).port.close()
 
     def close(self) -> None:
@@ -270,13 +289,19 @@ def open_link(name: str) -> Link:
             if scheme.startswith("udp"):
                 return UdpLink(name, address, listens)
             return TcpServerLink(name, address) if listens else TcpClientLink(name, address)
-        if device := re.fullmatch(r"(COM\d+|[^,:]*[/\\][^,]*)(?:,([1-9]\d{2,7}))?", name):
+        if device := re.fullmatch(_DEVICE, name):
             return SerialLink(name, device[1], int(device[2]) if device[2] else None)
     except (OSError, ValueError) as error:
-        number = getattr(error, "errno", None) or 0
-        cause = os.strerror(number) if number > 0 else error
-        raise InputError(f"{name}: the link cannot be opened: {cause}") from error
+        raise InputError(f"{name}: the link cannot be opened: {_cause(error)}") from error
     raise InputError(f"{name!r} is not a link; write {_SPELLING}")
+
+
+def _cause(error: Exception) -> str:
+    """`os.strerror` does not know Windows' socket errors, so their own words are used."""
+    if isinstance(error, serial.SerialException) and error.errno:
+        taken = error.errno == errno.EAGAIN
+        return "another program is using it" if taken else os.strerror(error.errno)
+    return getattr(error, "strerror", None) or str(error)
 
 
 def serial_ports() -> list[tuple[str, str]]:

@@ -8,6 +8,7 @@ _BUCKET_NS = 2 * 10**9
 _BUCKETS = 300
 _CRYSTAL_SD = 50e-6
 _UNMEASURED_SD_S = 0.25
+_STEP_S = 0.01
 _UNIFORM_SD = 1 / math.sqrt(12)
 
 
@@ -37,6 +38,10 @@ class ClockFit:
     def note_exchange(self, sent_ns: int, agent_ns: int, received_ns: int) -> None:
         middle_ns = (sent_ns + received_ns) // 2
         round_trip_s = max(received_ns - sent_ns, 1000) / 1e9
+        error_s = abs(agent_ns - self.agent_ns(middle_ns)) / 1e9
+        if error_s > round_trip_s + 5 * self.sd_s(middle_ns) + _STEP_S:
+            # The station's clock stands still while its laptop sleeps. That is no drift.
+            self._exchanges.clear()
         bucket = middle_ns // _BUCKET_NS
         if bucket in self._exchanges and self._exchanges[bucket][2] <= round_trip_s:
             return

@@ -183,3 +183,20 @@ def test_timesync_finds_drift_and_its_uncertainty_covers_its_error():
         )
         ratios.append((fit.station_ns(agent_ns(sent_ns)) - sent_ns) / 1e9 / fit.sd_s(sent_ns))
     assert 0.5 < np.sqrt(np.mean(np.square(ratios))) < 1.2
+
+
+@pytest.mark.parametrize("slept_s", [2, 3600])
+def test_a_laptops_sleep_is_not_taken_for_drift(slept_s):
+    fit = ClockFit(0, 0)
+    for sent_ns in range(0, 60 * 10**9, 4 * 10**8):
+        agent_ns = sent_ns + 10**6 + slept_s * 10**9 * (sent_ns > 40 * 10**9)
+        fit.note_exchange(sent_ns, agent_ns, sent_ns + 2 * 10**6)
+    assert fit.drift == pytest.approx(0, abs=1e-6)
+    assert fit.station_ns(agent_ns) == pytest.approx(sent_ns + 10**6, abs=1e4)
+
+
+@posix_only
+def test_an_iio_device_that_cannot_be_opened_is_left_as_it_was(iio):
+    with pytest.raises(InputError, match="not a usable"):
+        IioSensor(iio, iio / "absent")
+    assert (iio / "buffer/enable").read_text() == "0\n"

@@ -2,19 +2,24 @@
 
 import argparse
 import importlib
+import io
+import os
 import pkgutil
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 
 from spanperch.cli import commands
 from spanperch_core.errors import InputError
 
 BAD_INPUT = 2
 INTERRUPTED = 130
+OUTPUT_CLOSED = 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A pipe on Windows gets a legacy code page, which lacks most names and some units.
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     words = list(sys.argv[1:] if argv is None else argv)
     names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
     modules = {name.rstrip("_").replace("_", "-"): name for name in names}
@@ -24,16 +29,26 @@ def main(argv: Sequence[str] | None = None) -> int:
         modules = {words[0]: modules[words[0]]}
     arguments = _parser(modules).parse_args(words)
     try:
-        return int(arguments.run(arguments) or 0)
+        status = int(arguments.run(arguments) or 0)
+        sys.stdout.flush()
+        return status
     except InputError as error:
         print(f"spanperch: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except BrokenPipeError:  # as under `| head`; Python would otherwise complain again on leaving
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return OUTPUT_CLOSED
+    except OSError as error:
+        if error.filename is None:
+            raise
+        print(f"spanperch: {error.filename}: {error.strerror}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
 
 
 def _looks_like_file(word: str) -> bool:
-    return not word.startswith("-") and (Path(word).exists() or not word.isalpha())
+    return not word.startswith("-") and (not word.isalpha() or os.path.lexists(word))
 
 
 def _parser(modules: dict[str, str]) -> argparse.ArgumentParser:

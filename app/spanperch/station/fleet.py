@@ -118,8 +118,8 @@ class _Sensor:
         self._origin = self._given = 0
         self._cycle: tuple[int, Counts] | None = None
 
-    def start(self, monotonic_ns: int) -> None:
-        self._origin = self._clock.reading_at(monotonic_ns) // BLOCK_NS * BLOCK_SAMPLES
+    def start(self, counter_ns: int) -> None:
+        self._origin = self._clock.reading_at(counter_ns) // BLOCK_NS * BLOCK_SAMPLES
 
     def move(self, position_m: float | None) -> None:
         self._position_m = position_m
@@ -176,7 +176,7 @@ class Fleet:
             self._sensors.append(sensor)
 
     def run(self, stop: threading.Event) -> None:
-        started_ns = time.monotonic_ns()
+        started_ns = time.perf_counter_ns()
         for sensor in self._sensors:
             sensor.start(started_ns)
         run_agents(self._endpoint, self.agents, stop)

@@ -4,10 +4,10 @@ import math
 import time
 from collections.abc import Callable
 
+from spanperch.station.clock import UTC_OFFSET_NS
 from spanperch_firmware_bridge.sources import AgentClock, CraftState
 from spanperch_firmware_bridge.wire import Order, Outcome
 
-_UTC_OFFSET_NS = time.time_ns() - time.monotonic_ns()
 _DRAIN_PCT_S = 1 / 120
 
 
@@ -18,18 +18,16 @@ class SimulatedClock(AgentClock):
         self.gnss_sd_s = gnss_sd_s
         self._offset_ns = offset_ns
         self._drift = drift
-        self._started_ns = time.monotonic_ns()
+        self._started_ns = time.perf_counter_ns()
 
     def now_ns(self) -> int:
-        return self.reading_at(time.monotonic_ns())
+        return self.reading_at(time.perf_counter_ns())
 
-    def reading_at(self, monotonic_ns: int) -> int:
-        return (
-            monotonic_ns + self._offset_ns + round((monotonic_ns - self._started_ns) * self._drift)
-        )
+    def reading_at(self, counter_ns: int) -> int:
+        return counter_ns + self._offset_ns + round((counter_ns - self._started_ns) * self._drift)
 
     def utc_offset_ns(self) -> int:
-        return _UTC_OFFSET_NS - self._offset_ns
+        return UTC_OFFSET_NS - self._offset_ns
 
 
 class SimulatedCraft:

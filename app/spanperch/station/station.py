@@ -7,16 +7,17 @@ from typing import Self
 
 import numpy as np
 
+from spanperch.station.clock import station_now_ns
 from spanperch.station.live_feed import LiveFeed
 from spanperch.station.orders import Ticket
 from spanperch.station.roster import Roster
 from spanperch.station.status import LOST_AFTER_S, DroneStatus
-from spanperch.station.stream import Stream, station_now_ns
+from spanperch.station.stream import Stream
 from spanperch.station.take import PassOrder, Recorder, Take
 from spanperch_core.errors import InputError
 from spanperch_firmware_bridge import wire
 from spanperch_firmware_bridge.endpoint import Endpoint, Received
-from spanperch_firmware_bridge.framing import Sender, mavlink, payload_of
+from spanperch_firmware_bridge.framing import Sender, heartbeat, mavlink, payload_of
 from spanperch_firmware_bridge.links import UdpLink
 from spanperch_firmware_bridge.tlog import Tlog
 from spanperch_firmware_bridge.wire import Order
@@ -206,7 +207,7 @@ class Station:
         if len(senders) > 1:
             senders = [stream for stream in senders if stream.route == received.route]
         # A drone that has just rebooted answers with a new clock before its status says so.
-        if len(senders) == 1 and abs(senders[0].clock.station_ns(reply.tc1) - heard_ns) < 10**10:
+        if len(senders) == 1 and abs(reply.tc1 - senders[0].status.clock_ns) < 10**10:
             senders[0].clock.note_exchange(reply.ts1, reply.tc1, heard_ns)
 
     def _step(self) -> None:
@@ -253,7 +254,4 @@ class Station:
         self._endpoint.send(self._sender, stream.route, wire.pack(message, stream.system_id))
 
     def _send_heartbeat(self, state: int) -> None:
-        heartbeat = mavlink.MAVLink_heartbeat_message(
-            mavlink.MAV_TYPE_GCS, mavlink.MAV_AUTOPILOT_INVALID, 0, 0, state, 3
-        )
-        self._endpoint.broadcast(self._sender, payload_of(heartbeat))
+        self._endpoint.broadcast(self._sender, heartbeat(mavlink.MAV_TYPE_GCS, state))

@@ -5,6 +5,7 @@ import time
 
 import numpy as np
 
+from spanperch.station.clock import station_now_ns
 from spanperch.station.status import ClockSource, DroneStatus, PerchQuality
 from spanperch_core.arrays import Floats
 from spanperch_core.bridge import GRAVITY_M_S2
@@ -20,12 +21,6 @@ RING_BLOCKS = 16 * BLOCKS_PER_S
 _AHEAD_BLOCKS = 60 * BLOCKS_PER_S
 _GOOD_GNSS_S = 0.005
 _HANDSHAKE_S = 1.5
-_UTC_OFFSET_NS = time.time_ns() - time.monotonic_ns()
-
-
-def station_now_ns() -> int:
-    """UTC as this computer had it at start-up. It never steps."""
-    return time.monotonic_ns() + _UTC_OFFSET_NS
 
 
 class Stream:

@@ -10,8 +10,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
 
+from spanperch.station.clock import station_now_ns
 from spanperch.station.placement import Placement
-from spanperch.station.stream import Stream, station_now_ns
+from spanperch.station.stream import Stream
 from spanperch.station.timebase import Timebase
 from spanperch.station.track import Track
 from spanperch_core.errors import InputError
