@@ -20,6 +20,16 @@ MAX_CHANNELS = 20_000
 MAX_UNPACKED_BYTES = 2 << 30
 _MAP_ABOVE_BYTES = 4 << 20
 _BLOCK_SAMPLES = 1 << 20
+# Any other filter would have HDF5 search the disk for a plugin, and run it.
+_BUILT_IN_FILTERS = {
+    h5py.h5z.FILTER_DEFLATE,
+    h5py.h5z.FILTER_SHUFFLE,
+    h5py.h5z.FILTER_FLETCHER32,
+    h5py.h5z.FILTER_SZIP,
+    h5py.h5z.FILTER_NBIT,
+    h5py.h5z.FILTER_SCALEOFFSET,
+    h5py.h5z.FILTER_LZF,
+}
 Described = TypeVar("Described", Girder, Frame, Vehicle)
 
 
@@ -48,9 +58,17 @@ def local_members(group: h5py.Group) -> dict[str, Any]:
         if not isinstance(group.get(name, getlink=True), h5py.HardLink):
             raise InputError(f"{name!r} in {group.name} is a link, and links are not followed")
         member = members[name] = group[name]
-        if isinstance(member, h5py.Dataset) and (member.is_virtual or member.external):
-            raise InputError(f"{member.name} keeps its data in another file, which is not read")
+        if isinstance(member, h5py.Dataset):
+            _require_self_contained(member)
     return members
+
+
+def _require_self_contained(dataset: h5py.Dataset) -> None:
+    if dataset.is_virtual or dataset.external:
+        raise InputError(f"{dataset.name} keeps its data in another file, which is not read")
+    pipeline = dataset.id.get_create_plist()
+    if {pipeline.get_filter(k)[0] for k in range(pipeline.get_nfilters())} - _BUILT_IN_FILTERS:
+        raise InputError(f"{dataset.name} needs a compression plugin, and plugins are not run")
 
 
 @contextmanager
@@ -150,7 +168,7 @@ def _read_channel(name: str, dataset: h5py.Dataset, path: Path) -> Channel:
         known = {k: converters.get(k, float)(values.pop(k)) for k in CHANNEL_FIELDS if k in values}
         gaps = np.asarray(values.pop("gaps", ()), np.int64).reshape(-1, 2)
         offset = dataset.id.get_offset()
-        if offset is not None and dataset.nbytes > _MAP_ABOVE_BYTES and dataset.dtype.kind in "iuf":
+        if offset is not None and dataset.nbytes > _MAP_ABOVE_BYTES and _is_plain(dataset):
             samples = np.asarray(np.memmap(path, dataset.dtype, "r", offset, dataset.shape))
         else:
             samples = np.asarray(dataset[()])
@@ -158,6 +176,13 @@ def _read_channel(name: str, dataset: h5py.Dataset, path: Path) -> Channel:
         if samples.dtype.kind == "f":
             _require_finite(channel, dataset)
         return channel
+
+
+def _is_plain(dataset: h5py.Dataset) -> bool:
+    """HDF5 can keep a 20-bit count anywhere in 32, and h5py then calls it an int32 all the same."""
+    return dataset.dtype.kind in "iuf" and dataset.id.get_type() == h5py.h5t.py_create(
+        dataset.dtype
+    )
 
 
 def _require_finite(channel: Channel, dataset: h5py.Dataset) -> None:

@@ -130,3 +130,23 @@ def test_nothing_is_overwritten_unasked_and_a_journal_never(tmp_path):
     with pytest.raises(InputError, match="unfinished"):
         write_recording(RECORDING, path, force=True)
     assert sorted(each.read_text() for each in tmp_path.iterdir()) == ["mine", "samples"]
+
+
+@pytest.mark.parametrize("trick", ["20 bits in 32", "plugin"])
+def test_samples_that_hdf5_must_decode(tmp_path, trick):
+    path, counts = tmp_path / "visit.h5", np.arange(-(2**19), 2**19, dtype="<i4").repeat(2)
+    with h5py.File(path, "w") as file:
+        file.attrs.update(format="spanperch-recording", version=1)
+        if trick == "plugin":
+            file.create_dataset("passes/1/a", 9, "i2", compression=32001, allow_unknown_filter=True)
+        else:
+            stored = h5py.h5t.STD_I32LE.copy()
+            stored.set_precision(20)
+            stored.set_offset(4)
+            file.create_dataset("passes/1/a", counts.shape, h5py.Datatype(stored))[:] = counts
+        file["passes/1/a"].attrs.update(rate_hz=5000, start_s=0, scale_m_s2=1)
+    if trick == "plugin":
+        with pytest.raises(InputError, match="plugins are not run"):
+            read_recording(path)
+    else:
+        np.testing.assert_array_equal(read_recording(path).passes[0].channels[0].samples, counts)

@@ -21,6 +21,7 @@ _MIN_SHARE_OF_LONGEST = 0.1
 _BATCH_SAMPLES = 32
 _BATCH_ACCELEROMETER = 0
 _ARDUPILOT = 3
+_ULOG_NO_READING = 2**31 - 1
 _LONGEST_FRAME_BYTES = 280
 
 
@@ -117,6 +118,9 @@ def _ulog_stream(topic: Any) -> _Stream:
     times_s = data.get("timestamp_sample", data["timestamp"]) / 1e6
     if topic.name == "sensor_combined":
         axes = [data[f"accelerometer_m_s2[{axis}]"] for axis in range(3)]
+        # The message bears the gyroscope's time.
+        later_us = data.get("accelerometer_timestamp_relative", 0)
+        times_s = np.where(later_us == _ULOG_NO_READING, np.nan, times_s + later_us / 1e6)
     elif topic.name == "sensor_accel":
         axes = [data[axis] for axis in "xyz"]
     else:

@@ -18,16 +18,6 @@ from spanperch_core.hdf5_writer import FORMAT
 _MAX_MEMBERS = 5000
 _MAX_CHUNK_BYTES = 128 << 20
 _MAX_TEXT = 64
-# Any other filter would have HDF5 search the disk for a plugin, and run it.
-_BUILT_IN_FILTERS = {
-    h5py.h5z.FILTER_DEFLATE,
-    h5py.h5z.FILTER_SHUFFLE,
-    h5py.h5z.FILTER_FLETCHER32,
-    h5py.h5z.FILTER_SZIP,
-    h5py.h5z.FILTER_NBIT,
-    h5py.h5z.FILTER_SCALEOFFSET,
-    h5py.h5z.FILTER_LZF,
-}
 
 
 @dataclass(frozen=True)
@@ -72,7 +62,7 @@ def _variables(
         if isinstance(m, h5py.Dataset) and m.shape is not None
     }
     for dataset in datasets.values():
-        _require_plain(dataset)
+        _require_small_chunks(dataset)
     settings = (_attributes(group) | {n: _small_value(d) for n, d in datasets.items()}, *outer)
     for name, dataset in datasets.items():
         if is_series(dataset) and not _is_matlab_text(dataset):
@@ -83,11 +73,7 @@ def _variables(
             yield from _variables(path, member, settings, seen)
 
 
-def _require_plain(dataset: h5py.Dataset) -> None:
-    pipeline = dataset.id.get_create_plist()
-    filters = {pipeline.get_filter(index)[0] for index in range(pipeline.get_nfilters())}
-    if filters - _BUILT_IN_FILTERS:
-        raise InputError(f"{dataset.name} needs a compression plugin, and plugins are not run")
+def _require_small_chunks(dataset: h5py.Dataset) -> None:
     chunk_bytes = int(np.prod(dataset.chunks or (1,), dtype=float)) * dataset.dtype.itemsize
     require_size(chunk_bytes, _MAX_CHUNK_BYTES, f"one chunk of {dataset.name}")
 

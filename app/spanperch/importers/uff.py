@@ -28,15 +28,21 @@ _ORDINATES = {
     2: "stress",
     3: "strain",
     5: "temperature",
+    6: "heat flux",
     8: "displacement",
     9: "force",
     11: "velocity",
     13: "force",
     15: "pressure",
+    16: "mass",
+    17: "elapsed time",
+    18: "frequency",
+    19: "speed of rotation",
+    20: "order",
     21: "sound pressure",
 }
 _UNKNOWN, _TIME_RESPONSE = 0, 1
-_FREQUENCY_AXIS = 18
+_SPECTRAL_AXES = (18, 19, 20)  # frequency, rpm and order
 _DIRECTIONS = {1: "x", 2: "y", 3: "z"}
 
 
@@ -67,7 +73,8 @@ def read_uff(path: Path) -> list[Table]:
 def _table(functions: list[dict[str, Any]]) -> Table:
     first = functions[0]
     columns = [_column(function) for function in functions]
-    arrays = [function["data"].real for function in functions]
+    # A sensor that faces -Z is turned to +Z, or its share of each mode shape would be upside down.
+    arrays = [each["data"].real * (-1 if each["rsp_dir"] < 0 else 1) for each in functions]
     unit = _text(first["abscissa_axis_units_lab"])
     times = Column("time", unit if unit in ("ms", "us") else "s", "time")
     if any(not column.quantity for column in columns):
@@ -80,10 +87,10 @@ def _column(function: dict[str, Any]) -> Column:
     quantity = _ORDINATES.get(function["ordinate_spec_data_type"], "")
     if kind not in (_UNKNOWN, _TIME_RESPONSE):
         quantity = _FUNCTIONS.get(kind, f"a function of type {kind}")
-    elif (
-        np.iscomplexobj(function["data"]) or function["abscissa_spec_data_type"] == _FREQUENCY_AXIS
-    ):
+    elif np.iscomplexobj(function["data"]) or function["abscissa_spec_data_type"] in _SPECTRAL_AXES:
         quantity = "a spectrum"
+    elif abs(function["rsp_dir"]) > max(_DIRECTIONS):
+        quantity = "rotation"
     position = re.fullmatch(r"position (-?\d+(?:\.\d+)?) m", function["id5"])
     return Column(
         _name(function),

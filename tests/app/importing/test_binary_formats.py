@@ -60,9 +60,19 @@ def test_uff(imported, refused, tmp_path, binary):
     assert "cut short" in refused(path)
 
 
+def test_a_uff_sensor_that_faces_down_is_turned_up(imported, tmp_path):
+    path = write_uff(tmp_path / "test.uff", rsp_dir=-3)
+    assert only_pass(imported(path)[0], 500) == pytest.approx(-G * VALUES[:, :1])
+
+
 @pytest.mark.parametrize(
     ("changes", "kind"),
-    [({"func_type": 9}, "power spectral density"), ({"ordinate_spec_data_type": 3}, "strain")],
+    [
+        ({"func_type": 9}, "power spectral density"),
+        ({"ordinate_spec_data_type": 3}, "strain"),
+        ({"rsp_dir": -5}, "rotation"),
+        ({"abscissa_spec_data_type": 19}, "spectrum"),
+    ],
 )
 def test_other_uff_functions_are_refused_as_what_they_are(refused, tmp_path, changes, kind):
     assert kind in refused(write_uff(tmp_path / "test.uff", **changes), "--unit", "g")
@@ -171,6 +181,18 @@ def ulog(topic, fields, rows):
 def test_ulog(imported, saved):
     rows = [struct.pack("<Q3f", 4000 * (k + 1), *xyz / 100) for k, xyz in enumerate(COUNTS)]
     log = ulog("sensor_combined", "uint64_t timestamp;float[3] accelerometer_m_s2;", rows)
+    assert only_pass(imported(saved(log, "a.ulg"))[0], 250) == pytest.approx(COUNTS / 100)
+
+
+def test_ulog_samples_take_the_accelerometers_own_time(imported, saved):
+    fields = "uint64_t timestamp;int32_t accelerometer_timestamp_relative;"
+    late_us = np.random.default_rng(0).integers(0, 3000, len(COUNTS))
+    rows = [
+        struct.pack("<Qi3f", 4000 * (k + 1) + late, -late, *xyz / 100)
+        for k, (late, xyz) in enumerate(zip(late_us, COUNTS, strict=True))
+    ]
+    rows.append(struct.pack("<Qi3f", 4000 * 321, 2**31 - 1, 0, 0, 0))  # marked invalid
+    log = ulog("sensor_combined", fields + "float[3] accelerometer_m_s2;", rows)
     assert only_pass(imported(saved(log, "a.ulg"))[0], 250) == pytest.approx(COUNTS / 100)
 
 
