@@ -19,6 +19,14 @@ def test_simulate_then_analyze_goes_on_past_a_bad_file(cli, tmp_path):
     assert "DAMAGED (simulated data)" in cli("analyze", cracked)[1]
 
 
+def test_any_section_can_be_simulated(cli, tmp_path):
+    steel = ("--depth", 0.9, "--area", 0.03, "--inertia", 0.004, "--modulus-gpa", 210)
+    assert cli("simulate", *steel, "--density", 7850, "--ideal", "-o", tmp_path / "a.h5")[0] == 0
+    with h5py.File(tmp_path / "a.h5") as file:
+        stored = [file["bridge"].attrs[n] for n in ("area_m2", "inertia_m4", "density_kg_m3")]
+    assert stored == [0.03, 0.004, 7850]
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
@@ -28,6 +36,7 @@ def test_simulate_then_analyze_goes_on_past_a_bad_file(cli, tmp_path):
         (["--crack", "5"], "metres:percent"),
         (["--spacing", "0"], "more than zero"),
         (["--seed", "-1"], "seed"),
+        (["--area", "0.3", "--depth", "1"], "together"),
     ],
 )
 def test_bad_simulations_are_refused_and_write_nothing(cli, tmp_path, words, cause):

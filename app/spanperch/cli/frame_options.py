@@ -12,7 +12,7 @@ from spanperch_core.piers import PAPER_FRAME, PIER_STATES, SCENARIOS, state_name
 _ONLY_FOR_FRAMES = ("spans", "pier_heights", "seconds", "piers", "scenario")
 _ONLY_FOR_GIRDERS = (
     *("crack", "span", "depth", "width", "modulus_gpa", "axles", "axle_mass_kg", "speed"),
-    *("spacing", "direction", "clearance", "keep_apart", "limit"),
+    *("area", "inertia", "density", "spacing", "direction", "clearance", "keep_apart", "limit"),
 )
 
 

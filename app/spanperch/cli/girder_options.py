@@ -2,8 +2,8 @@
 
 import argparse
 
-from spanperch_core.bridge import Girder, Vehicle
-from spanperch_core.errors import require_between
+from spanperch_core.bridge import PAPER_GIRDER, Girder, Vehicle
+from spanperch_core.errors import InputError, require_between
 
 _SPAN_OVER_DEPTH = 10 / 0.9  # the girder paper's beam, scaled to any span
 
@@ -13,7 +13,15 @@ def add_girder_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--span", type=float, default=10.0, help="default 10")
     group.add_argument("--depth", type=float, help="default 0.09 of the span")
     group.add_argument("--width", type=float, help="default a third of the depth")
+    group.add_argument("--area", type=float, help="m², of a section that is not a rectangle")
+    group.add_argument("--inertia", type=float, help="m⁴, its second moment of area")
     group.add_argument("--modulus-gpa", type=float, default=30.0, help="default 30")
+    group.add_argument(
+        "--density",
+        type=float,
+        default=PAPER_GIRDER.density_kg_m3,
+        help="kg/m³; default %(default)g",
+    )
     group.add_argument("--axles", type=int, default=1, help="4 m apart; default 1")
     group.add_argument("--axle-mass-kg", type=float, default=5000.0, help="default 5000")
     group.add_argument("--speed", type=float, default=10.0, help="m/s; default 10")
@@ -23,11 +31,17 @@ def add_girder_options(parser: argparse.ArgumentParser) -> None:
 
 def girder_from(arguments: argparse.Namespace) -> Girder:
     require_between("the span", arguments.span, 0.5, 2000, "m")
+    material = (arguments.modulus_gpa * 1e9, arguments.density)
+    if (arguments.area, arguments.inertia) != (None, None):
+        section = (arguments.depth, arguments.area, arguments.inertia)
+        if None in section or arguments.width is not None:
+            raise InputError("give --depth, --area and --inertia together, and then no --width")
+        return Girder(arguments.span, *section, *material)
     depth_m = (
         round(arguments.span / _SPAN_OVER_DEPTH, 6) if arguments.depth is None else arguments.depth
     )
     width_m = round(depth_m / 3, 6) if arguments.width is None else arguments.width
-    return Girder.rectangular(arguments.span, width_m, depth_m, arguments.modulus_gpa * 1e9)
+    return Girder.rectangular(arguments.span, width_m, depth_m, *material)
 
 
 def vehicle_from(arguments: argparse.Namespace) -> Vehicle:
