@@ -18,9 +18,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-ENVIRONMENT = ROOT / ".venv"
-PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 CONSTRAINTS = ROOT / "packaging" / "constraints.txt"
+CPU_TORCH_INDEX = "https://download.pytorch.org/whl/cpu"
 QT_PACKAGES = (
     "fonts-dejavu-core",
     "libdbus-1-3",
@@ -43,6 +42,36 @@ QT_PACKAGES = (
 OPENSEES_PACKAGES = ("libblas3", "liblapack3")
 
 
+class Environment:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.programs = folder / ("Scripts" if os.name == "nt" else "bin")
+        self._pip: list[str | Path] = [self.programs / "python", "-m", "pip", "--quiet"]
+
+    def prepare(self) -> None:
+        """Make it. On Linux, give it torch's CPU build: PyPI's brings gigabytes of CUDA."""
+        if not any(self.programs.glob("pip*")):
+            venv.create(self.folder, with_pip=True, symlinks=os.name != "nt")
+        if sys.platform != "linux":
+            return
+        torch = [*self._pip, "install", "--no-deps", "-c", CONSTRAINTS, "torch"]
+        # It may be installed already, or in a folder of wheels that pip has been told of.
+        if subprocess.run([*torch, "--no-index"], capture_output=True).returncode == 0:
+            return
+        if subprocess.call([*torch, "--index-url", CPU_TORCH_INDEX], stdout=sys.stderr):
+            sys.exit(
+                "torch's CPU build could not be fetched. To take PyPI's instead, with several "
+                "gigabytes of CUDA, run this, and then try again:\n\n"
+                f"    {self.programs / 'pip'} install -c {CONSTRAINTS} torch\n"
+            )
+
+    def install(self, *words: str) -> None:
+        self.pip("install", "--constraint", CONSTRAINTS, *words)
+
+    def pip(self, *words: str | Path) -> None:
+        run([*self._pip, *words], quietly=True)
+
+
 def main() -> None:
     if tuple(sys.version_info) < (3, 11):
         sys.exit(f"Spanperch needs Python 3.11 or later; this is {sys.version.split()[0]}.")
@@ -54,16 +83,18 @@ def main() -> None:
     arguments = parser.parse_args()
     testing = arguments.task == "test"
     install_system_packages(QT_PACKAGES + (OPENSEES_PACKAGES if testing else ()))
-    install_python_packages(".[test]" if testing else ".")
+    environment = Environment(ROOT / ".venv")
+    install_python_packages(environment, ".[test]" if testing else ".")
+    programs = environment.programs
     if arguments.task == "demo":
-        run([PROGRAMS / "spanperch", "demo", *arguments.options], Path.cwd())
+        run([programs / "spanperch", "demo", *arguments.options], Path.cwd())
     elif testing:
-        run([PROGRAMS / "ruff", "check", "."])
-        run([PROGRAMS / "ruff", "format", "--check", "."])
-        run([PROGRAMS / "mypy"])
-        run([PROGRAMS / "lint-imports"])
+        run([programs / "ruff", "check", "."])
+        run([programs / "ruff", "format", "--check", "."])
+        run([programs / "mypy"])
+        run([programs / "lint-imports"])
         os.environ.setdefault("OMP_NUM_THREADS", "1")  # the test workers share the cores
-        run([PROGRAMS / "pytest", "-q", "-n", "2", *arguments.options])
+        run([programs / "pytest", "-q", "-n", "2", *arguments.options])
 
 
 def install_system_packages(packages: Sequence[str]) -> None:
@@ -96,16 +127,15 @@ def install_system_packages(packages: Sequence[str]) -> None:
     run(install, quietly=True)
 
 
-def install_python_packages(target: str) -> None:
+def install_python_packages(environment: Environment, target: str) -> None:
     wanted = (ROOT / "pyproject.toml").read_bytes() + CONSTRAINTS.read_bytes() + target.encode()
-    stamp = ENVIRONMENT / f"installed-{hashlib.sha256(wanted + bytes(ROOT)).hexdigest()[:12]}"
+    digest = hashlib.sha256(wanted + bytes(ROOT)).hexdigest()
+    stamp = environment.folder / f"installed-{digest[:12]}"
     if stamp.exists():
         return
-    if not shutil.which("pip", path=str(PROGRAMS)):
-        venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
-    pip: list[str | Path] = [PROGRAMS / "python", "-m", "pip", "install", "--quiet"]
     print("Installing into .venv; this takes a few minutes, once.", file=sys.stderr, flush=True)
-    run([*pip, "--constraint", CONSTRAINTS, "--editable", target], quietly=True)
+    environment.prepare()
+    environment.install("--editable", target)
     stamp.touch()
 
 

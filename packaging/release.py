@@ -1,0 +1,87 @@
+"""Build a release, and try each way of installing it, away from the checkout.
+
+    python packaging/release.py FOLDER [--program]
+
+It installs the last commit from the repository's git URL, and then the working tree's wheel, into
+an environment of their own. Each runs the demo, analyses, imports and reports, with no network
+where Linux allows that. The wheel is left in FOLDER/dist, and with --program so is a PyInstaller
+build, which is tried in the same way.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from bootstrap import QT_PACKAGES, ROOT, Environment, install_system_packages, run
+
+# A network of its own, with loopback alone: the demo's drones need that much.
+_OFFLINE = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "offline"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("folder", type=Path, metavar="FOLDER")
+    parser.add_argument("--program", action="store_true", help="also build with PyInstaller")
+    arguments = parser.parse_args()
+    folder = arguments.folder.resolve()
+    if folder.is_relative_to(ROOT):
+        parser.error("choose a folder outside the checkout")
+    install_system_packages(QT_PACKAGES)
+    environment = Environment(folder / "environment")
+    environment.prepare()
+
+    dist = folder / "dist"
+    with tempfile.TemporaryDirectory() as scratch:
+        environment.pip("wheel", "--no-deps", "--wheel-dir", scratch, ROOT)
+        (built,) = Path(scratch).iterdir()
+        dist.mkdir(exist_ok=True)
+        wheel = Path(shutil.copy(built, dist))
+    for source in (f"git+{ROOT.as_uri()}", str(wheel)):
+        environment.pip("uninstall", "--yes", "spanperch")
+        environment.install("--no-compile", source)
+        try_out(environment.programs / "spanperch", source)
+    if arguments.program:
+        environment.install("--no-compile", "pyinstaller")
+        places = ["--distpath", dist, "--workpath", folder / "work"]
+        spec = ROOT / "packaging" / "program" / "spanperch.spec"
+        run([environment.programs / "pyinstaller", "--noconfirm", *places, spec], folder)
+        try_out(dist / "spanperch" / "spanperch", str(dist / "spanperch"))
+
+
+def try_out(program: Path, name: str) -> None:
+    offline = bool(shutil.which("unshare")) and subprocess.call([*_OFFLINE, "true"]) == 0
+    clean = {k: v for k, v in os.environ.items() if not k.startswith(("PYTHON", "SPANPERCH"))}
+    with tempfile.TemporaryDirectory() as folder:
+
+        def output(command: str) -> str:
+            words: list[str | Path] = [*_OFFLINE * offline, program, *command.split()]
+            return subprocess.check_output(words, cwd=folder, env=clean, encoding="utf-8")
+
+        def require(holds: bool, what: str) -> None:
+            if not holds:
+                sys.exit(f"{name}: failed: {what}")
+
+        require("recover" in output("--help"), "the commands are listed")
+        found = json.loads(output("demo --crack 3:40 --json -o girder.h5"))
+        require(abs(found["damage"][0]["location_m"] - 3) < 0.5, "the demo finds its crack")
+        require("wavenet" in found, "the bundled WaveNets answer")
+        output("simulate --frame -o frame.h5")
+        require("cnn" in json.loads(output("analyze frame.h5 --json")), "the bundled CNN answers")
+        output("report girder.h5 -o report.pdf")
+        require(Path(folder, "report.pdf").read_bytes().startswith(b"%PDF"), "a report is written")
+        output("export girder.h5 -o girder.csv")
+        output("import girder.csv -o imported.h5")
+        first_hz = json.loads(output("modes imported.h5 --json"))["modes"][0]["frequency_hz"]
+        require(abs(first_hz / found["frequencies_hz"][0] - 1) < 0.02, "an import keeps its modes")
+    print(f"{name}: works{' offline' * offline}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
