@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.interpolate import CubicSpline
+from scipy.interpolate import CubicSpline, PPoly
 
 from spanperch_core.arrays import Complexes, Floats
 from spanperch_core.bridge import GRAVITY_M_S2
@@ -18,13 +18,15 @@ from spanperch_sim.oscillator import poles_of, respond, step_weights
 from spanperch_sim.quarter_car import QuarterCar
 from spanperch_sim.road import SMOOTH_ROAD, Road
 
-_COUPLING_STEP_S = 1e-3
 _RUN_UP_S = 3.0
 
 
 @dataclass(frozen=True, eq=False)
 class Crossing:
-    """The record runs from 0 to `duration_s`, and the front axle enters at `entry_s`."""
+    """The record runs from 0 to `duration_s`, and the front axle enters at `entry_s`.
+
+    `frequency_factor` scales every frequency, as a change of temperature does.
+    """
 
     modes: GirderModes
     damping_ratios: Floats
@@ -36,10 +38,11 @@ class Crossing:
     direction: int = 1
     load_spread_m: float = 0.0
     speed_gain_m_s2: float = 0.0
+    frequency_factor: float = 1.0
 
     @property
     def poles(self) -> Complexes:
-        return poles_of(self.modes.frequencies_hz, self.damping_ratios)
+        return poles_of(self.modes.frequencies_hz * self.frequency_factor, self.damping_ratios)
 
     def axle_positions_m(self, since_entry_s: Floats) -> Floats:
         """[time, axle]"""
@@ -49,25 +52,28 @@ class Crossing:
 
 
 def modal_responses(
-    crossings: Sequence[Crossing], rate_hz: float = SAMPLE_RATE_HZ, derivative: int = 2
+    crossings: Sequence[Crossing],
+    rate_hz: float = SAMPLE_RATE_HZ,
+    derivative: int = 2,
+    coupling_step_s: float = 1e-3,
 ) -> list[Floats]:
     """Each crossing's modal accelerations (or displacements, for derivative 0). [mode, time]
 
     The crossings of a batch have the same numbers of modes and of axles.
     """
-    first_s = -max(c.load_spread_m / c.speed_m_s for c in crossings) - 2 * _COUPLING_STEP_S
+    first_s = -max(c.load_spread_m / c.speed_m_s for c in crossings) - 2 * coupling_step_s
     last_s = max(_time_on_span_s(crossing) for crossing in crossings)
-    coarse_s = np.arange(first_s, last_s + 3 * _COUPLING_STEP_S, _COUPLING_STEP_S)
-    tyre_forces = _tyre_forces(crossings, coarse_s)
+    coarse_s = np.arange(first_s, last_s + 3 * coupling_step_s, coupling_step_s)
+    tyre_forces = CubicSpline(coarse_s, _tyre_forces(crossings, coarse_s, coupling_step_s))
     responses = []
-    for crossing, forces in zip(crossings, tyre_forces, strict=True):
+    for index, crossing in enumerate(crossings):
         times_s = np.arange(round(crossing.duration_s * rate_hz)) / rate_hz - crossing.entry_s
         loaded = slice(*np.searchsorted(times_s, (coarse_s[0], coarse_s[-1])))
         shapes = crossing.modes.at(
             crossing.axle_positions_m(times_s[loaded]), crossing.load_spread_m
         )
         modal_forces = np.zeros((shapes.shape[-1], len(times_s)))
-        fine_forces = CubicSpline(coarse_s, forces)(times_s[loaded])
+        fine_forces = PPoly(tyre_forces.c[:, :, index], coarse_s)(times_s[loaded])
         modal_forces[:, loaded] = np.einsum("ta,tam->mt", fine_forces, shapes)
         responses.append(respond(crossing.poles, modal_forces, rate_hz, derivative))
     return responses
@@ -80,9 +86,9 @@ def _time_on_span_s(crossing: Crossing) -> float:
     return float(2 * distance_m / (crossing.speed_m_s + exit_speed))
 
 
-def _tyre_forces(crossings: Sequence[Crossing], times_s: Floats) -> Floats:
-    """[crossing, time, axle]. A force moves nothing within its own step (by dt² / 6m)."""
-    run_up_s = times_s[0] + np.arange(-_RUN_UP_S, -_COUPLING_STEP_S / 2, _COUPLING_STEP_S)
+def _tyre_forces(crossings: Sequence[Crossing], times_s: Floats, step_s: float) -> Floats:
+    """[time, crossing, axle]. A force moves nothing within its own step (by dt² / 6m)."""
+    run_up_s = times_s[0] + np.arange(-_RUN_UP_S, -step_s / 2, step_s)
     positions = [c.axle_positions_m(times_s) for c in crossings]
     paired = list(zip(crossings, positions, strict=True))
     shapes = np.stack([c.modes.at(x, c.load_spread_m) for c, x in paired], axis=1)  # t, c, a, m
@@ -93,12 +99,12 @@ def _tyre_forces(crossings: Sequence[Crossing], times_s: Floats) -> Floats:
     weights = GRAVITY_M_S2 * np.array([[axle.mass_kg for axle in c.axles] for c in crossings])
 
     poles = np.array([c.poles for c in crossings])
-    span_decay, span_gain = _recurrence(poles, -1j / poles.imag)
+    span_decay, span_gain = _recurrence(poles, -1j / poles.imag, step_s)
     wheels = np.array([[axle.wheel_response() for axle in c.axles] for c in crossings])
-    wheel_decay, wheel_gain = _recurrence(wheels[:, :, 0], wheels[:, :, 1])
+    wheel_decay, wheel_gain = _recurrence(wheels[:, :, 0], wheels[:, :, 1], step_s)
     span = np.zeros_like(poles)
-    ages = np.arange(len(approach))[::-1, None, None, None] * _COUPLING_STEP_S
-    wheel = wheel_gain * np.einsum("tcap,tca->cap", np.exp(wheels[:, :, 0] * ages), approach)
+    ageing = np.vander(wheel_decay.ravel(), len(approach)).reshape(*wheel_decay.shape, -1)
+    wheel = wheel_gain * np.matvec(ageing, np.moveaxis(approach, 0, -1))
 
     forces: Floats = np.empty_like(road)
     for step, shape in enumerate(shapes):
@@ -106,10 +112,12 @@ def _tyre_forces(crossings: Sequence[Crossing], times_s: Floats) -> Floats:
         force = forces[step] = tyres * (np.add.reduce(wheel.real, -1) - ground) - weights
         span = span_decay * span + span_gain * np.vecmat(force, shape)
         wheel = wheel_decay * wheel + wheel_gain * ground[..., None]
-    return forces.swapaxes(0, 1)
+    return forces
 
 
-def _recurrence(poles: Complexes, residues: Complexes) -> tuple[Complexes, Complexes]:
+def _recurrence(
+    poles: Complexes, residues: Complexes, step_s: float
+) -> tuple[Complexes, Complexes]:
     """For states whose real parts are displacements: s[k+1] = decay s[k] + gain f[k]."""
-    decay, before, after = step_weights(poles, _COUPLING_STEP_S)
+    decay, before, after = step_weights(poles, step_s)
     return decay, (before + decay * after) * residues

@@ -54,13 +54,16 @@ class GirderModes:
     def _spline(self) -> PPoly:
         return CubicSpline(np.linspace(0, self.span_m, len(self.nodal_shapes)), self.nodal_shapes)
 
+    @cached_property
+    def _integral(self) -> PPoly:
+        return self._spline.antiderivative()
+
     def at(self, positions_m: Floats, spread_m: float = 0.0) -> Floats:
         """[..., mode], averaged over a stretch of `spread_m`, and zero off the span."""
         shapes: Floats
         if spread_m:
-            integral = self._spline.antiderivative()
-            ahead = integral(np.clip(positions_m + spread_m / 2, 0, self.span_m))
-            behind = integral(np.clip(positions_m - spread_m / 2, 0, self.span_m))
+            ahead = self._integral(np.clip(positions_m + spread_m / 2, 0, self.span_m))
+            behind = self._integral(np.clip(positions_m - spread_m / 2, 0, self.span_m))
             shapes = (ahead - behind) / spread_m
         else:
             on_span = np.clip(positions_m, 0, self.span_m)

@@ -115,7 +115,7 @@ def draw_crossings(
         entry_s = rng.uniform(*conditions.lead_in_s)
         warmth = np.sqrt(rng.normal(1, conditions.modulus_drift_sd))
         crossing = Crossing(
-            replace(modes, frequencies_hz=modes.frequencies_hz * warmth),
+            modes,
             damping_ratios,
             axles,
             speed_m_s=mean_speed - change / 2,
@@ -125,6 +125,7 @@ def draw_crossings(
             direction=direction,
             load_spread_m=conditions.footprint_m if conditions.spread_load else 0.0,
             speed_gain_m_s2=change / crossing_s,
+            frequency_factor=warmth,
         )
         crossings.append(crossing)
     return crossings

@@ -1,6 +1,7 @@
 """A triaxial MEMS accelerometer, from true vertical acceleration to counts."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -63,7 +64,7 @@ class Accelerometer:
     ) -> NDArray[np.int16]:
         """[n, 3] counts, with gravity; times `grade.scale_m_s2` they are m/s²."""
         from scipy.ndimage import map_coordinates
-        from scipy.signal import butter, lfilter
+        from scipy.signal import lfilter
 
         count = len(vertical_m_s2)
         instants = np.arange(count) * (1 + self.clock_drift) + self.clock_offset_s * rate_hz
@@ -72,7 +73,15 @@ class Accelerometer:
         sensitivity = (self.gains * self.up)[:, None]
         moving = sensitivity * sampled + noise_sd * rng.standard_normal((3, count))
         if self.grade.bandwidth_hz < rate_hz / 2:
-            moving = lfilter(*butter(2, self.grade.bandwidth_hz, fs=rate_hz), moving)
+            moving = lfilter(*_low_pass(self.grade.bandwidth_hz, rate_hz), moving)
         reading = moving + sensitivity * GRAVITY_M_S2 + self.bias_m_s2[:, None]
         counts = np.clip(np.rint(reading / self.grade.scale_m_s2), _COUNTS.min, _COUNTS.max)
         return np.ascontiguousarray(counts.T, np.int16)
+
+
+@lru_cache
+def _low_pass(bandwidth_hz: float, rate_hz: float) -> tuple[Floats, Floats]:
+    from scipy.signal import butter
+
+    numerator, denominator = butter(2, bandwidth_hz, fs=rate_hz)
+    return numerator, denominator
