@@ -6,25 +6,25 @@ tens of frames. This one steps a single byte past any start marker that leads to
 
 import re
 import struct
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
+from fastcrc.crc16 import mcrf4xx
 from pymavlink.dialects.v20 import ardupilotmega
 
 mavlink: Any = ardupilotmega
 
 SIGNATURE_BYTES = 13
 _V2_MARKER = 0xFD
-_V1_HEADER_BYTES = 6
+_V1_HEADER = struct.Struct("<BBBBBB")
 _V2_HEADER = struct.Struct("<BBBBBBBHB")
 _SIGNED = 0x01
 _MARKERS = re.compile(b"[\xfd\xfe]")
 _CRC_EXTRA = {number: bytes([kind.crc_extra]) for number, kind in mavlink.mavlink_map.items()}
+_PAYLOAD_BYTES = {number: kind.unpacker.size for number, kind in mavlink.mavlink_map.items()}
 _CODEC = mavlink.MAVLink(None)
 
 
-@dataclass(frozen=True, slots=True)
-class Frame:
+class Frame(NamedTuple):
     """One frame with a good checksum. Whether its signature is good is another matter."""
 
     system_id: int
@@ -48,55 +48,38 @@ class FrameParser:
     def push(self, data: bytes) -> list[Frame]:
         data = self._held + data
         frames = []
-        at = 0
-        self._held = b""
-        while marker := _MARKERS.search(data, at):
+        at, size = 0, len(data)
+        # One loop with no helpers, because every sample passes through it.
+        while at < size and (marker := _MARKERS.search(data, at)):
             at = marker.start()
-            length = _claimed_length(data, at)
-            if at + length > len(data):
-                self._held = data[at:]
+            header = _V2_HEADER if data[at] == _V2_MARKER else _V1_HEADER
+            if (start := at + header.size) > size:
                 break
-            if length and (frame := _checked(data[at : at + length])):
-                frames.append(frame)
-                at += length
+            if header is _V2_HEADER:
+                _, length, flags, _, _, system, component, low, high = header.unpack_from(data, at)
+                message_id = low | high << 16
+                plausible = flags <= _SIGNED and message_id in _CRC_EXTRA
+            else:
+                _, length, _, system, component, message_id = header.unpack_from(data, at)
+                flags, plausible = 0, 0 < length <= _PAYLOAD_BYTES.get(message_id, 0)
+            end = start + length
+            stop = end + 2 + flags * SIGNATURE_BYTES
+            if plausible and stop > size:
+                break
+            if plausible and _checksum(data[at + 1 : end], message_id) == data[end : end + 2]:
+                payload, raw = data[start:end], data[at:stop]
+                frames.append(Frame(system, component, message_id, payload, flags > 0, raw))
+                at = stop
             else:
                 at += 1
+        else:
+            at = size
+        self._held = data[at:]
         return frames
 
 
-def _claimed_length(data: bytes, at: int) -> int:
-    """How many bytes are needed to judge the frame that starts here; 0 if none can."""
-    if data[at] == _V2_MARKER:
-        if len(data) - at < _V2_HEADER.size:
-            return _V2_HEADER.size
-        _, length, flags, _, _, _, _, low, high = _V2_HEADER.unpack_from(data, at)
-        if flags & ~_SIGNED or low | high << 16 not in _CRC_EXTRA:
-            return 0
-        return int(_V2_HEADER.size + length + 2 + flags * SIGNATURE_BYTES)
-    if len(data) - at < _V1_HEADER_BYTES:
-        return _V1_HEADER_BYTES
-    kind = mavlink.mavlink_map.get(data[at + 5])
-    if kind is None or not 0 < data[at + 1] <= kind.unpacker.size:
-        return 0
-    return _V1_HEADER_BYTES + data[at + 1] + 2
-
-
-def _checked(raw: bytes) -> Frame | None:
-    if raw[0] == _V2_MARKER:
-        _, _, flags, _, _, system_id, component_id, low, high = _V2_HEADER.unpack_from(raw)
-        message_id, header_bytes = low | high << 16, _V2_HEADER.size
-    else:
-        system_id, component_id, message_id = raw[3:6]
-        flags, header_bytes = 0, _V1_HEADER_BYTES
-    end = header_bytes + raw[1]
-    if _checksum(raw[:end], message_id) != raw[end : end + 2]:
-        return None
-    return Frame(system_id, component_id, message_id, raw[header_bytes:end], bool(flags), raw)
-
-
-def _checksum(header_and_payload: bytes, message_id: int) -> bytes:
-    crc: int = mavlink.x25crc(header_and_payload[1:] + _CRC_EXTRA[message_id]).crc
-    return crc.to_bytes(2, "little")
+def _checksum(after_marker: bytes, message_id: int) -> bytes:
+    return mcrf4xx(after_marker + _CRC_EXTRA[message_id]).to_bytes(2, "little")
 
 
 class Sender:
@@ -120,7 +103,7 @@ class Sender:
             message_id % 65536,
             message_id >> 16,
         )
-        return header + payload + _checksum(header + payload, message_id)
+        return header + payload + _checksum(header[1:] + payload, message_id)
 
 
 def heartbeat(kind: int, state: int = mavlink.MAV_STATE_ACTIVE) -> tuple[int, bytes]:
