@@ -1,14 +1,15 @@
 """Small versioned JSON files, checked on reading and replaced whole on writing."""
 
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import ClassVar, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
 from spanperch_core.errors import InputError
 from spanperch_core.files import replacing
 
 MAX_DOCUMENT_BYTES = 64 << 20
+Loaded = TypeVar("Loaded")
 
 
 class _Header(BaseModel):
@@ -28,27 +29,30 @@ class Document(BaseModel):
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        try:
-            text = read_bytes(path).decode("utf-8-sig")
-            header = _Header.model_validate_json(text)
-            if (header.format, header.version) != (cls.FORMAT, cls.VERSION):
-                raise InputError(
-                    f"{path}: is {header.format} version {header.version}; "
-                    f"this release reads {cls.FORMAT} version {cls.VERSION}"
-                )
-            return cls.model_validate_json(text)
-        except UnicodeDecodeError as error:
-            raise InputError(f"{path}: is not UTF-8 text; save it as UTF-8") from error
-        except ValidationError as error:
-            fault = error.errors()[0]
-            place = ".".join(map(str, fault["loc"])) or "the file"
-            cause = fault["msg"].removeprefix("Value error, ")
-            raise InputError(f"{path}: {place}: {cause}; correct it, or restore a copy") from error
+        header = load_json(path, _Header)
+        if (header.format, header.version) != (cls.FORMAT, cls.VERSION):
+            raise InputError(
+                f"{path}: is {header.format} version {header.version}; "
+                f"this release reads {cls.FORMAT} version {cls.VERSION}"
+            )
+        return load_json(path, cls)
 
     def save(self, path: Path) -> None:
         stamped = self.model_copy(update={"format": self.FORMAT, "version": self.VERSION})
         with replacing(path) as scratch:
             scratch.write_text(stamped.model_dump_json(indent=1) + "\n", encoding="utf-8")
+
+
+def load_json(path: Path, kind: type[Loaded]) -> Loaded:
+    try:
+        return TypeAdapter(kind).validate_json(read_bytes(path).decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: is not UTF-8 text; save it as UTF-8") from error
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"])) or "the file"
+        cause = fault["msg"].removeprefix("Value error, ")
+        raise InputError(f"{path}: {place}: {cause}; correct it, or restore a copy") from error
 
 
 def read_bytes(path: Path) -> bytes:
