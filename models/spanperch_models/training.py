@@ -57,6 +57,11 @@ def fastest_device() -> torch.device:
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 
+def has_fast_bfloat16() -> bool:
+    """Whether training runs on a processor that multiplies them natively, at twice the speed."""
+    return fastest_device().type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 def train(
     network: Network,
     schedule: Schedule,
