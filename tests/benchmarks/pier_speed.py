@@ -1,6 +1,7 @@
 """The encoders against pyts on one batch, and the time of a frame's finding. One thread each."""
 
 import time
+from functools import partial
 
 import numpy as np
 import torch
@@ -28,25 +29,28 @@ def timed(work, repeats=5):
     return np.median(times, axis=0)
 
 
+def pyts_images(series, size=SIZE):
+    means = PiecewiseAggregateApproximation(None, size, overlapping=False).transform(series)
+    return (
+        GramianAngularField(size).transform(series),
+        MarkovTransitionField(size, n_bins=8).transform(series),
+        RecurrencePlot().transform(means),
+    )
+
+
+def our_images(series, size=SIZE):
+    tensor = torch.from_numpy(series)
+    return [each(tensor, size) for each in (encoders.gasf, encoders.mtf, encoders.recurrence_plot)]
+
+
 def encoder_speed():
     series = np.random.default_rng(0).normal(size=(512, 1000)).astype(np.float32)
-    tensor = torch.from_numpy(series)
-
-    def theirs():
-        GramianAngularField(SIZE).transform(series)
-        MarkovTransitionField(SIZE).transform(series)
-        means = PiecewiseAggregateApproximation(None, SIZE, overlapping=False).transform(series)
-        RecurrencePlot().transform(means)
-
-    def ours():
-        for encode in (encoders.gasf, encoders.mtf, encoders.recurrence_plot):
-            encode(tensor, SIZE)
-
+    theirs, ours = partial(pyts_images, series), partial(our_images, series)
     slow, fast = (timed(work)[0] / len(series) * 1e6 for work in (theirs, ours))
     print(f"Three images: pyts {slow:.0f} µs a series, ours {fast:.0f}: {slow / fast:.0f} times")
 
 
-def finding_speed():
+def finding_cases():
     for conditions, seconds, drones in (
         ("paper", 10, 8),
         ("paper", 60, 8),
@@ -59,8 +63,13 @@ def finding_speed():
             record_s=seconds,
             conditions=FRAME_CONDITIONS[conditions],
         )
-        cpu_s, wall_s = timed(lambda recording=recording: analyze(recording))
-        print(f"{conditions}, {seconds} s, {drones} drones: {cpu_s:.2f} s CPU, {wall_s:.2f} s")
+        yield f"{conditions}, {seconds} s, {drones} drones", recording
+
+
+def finding_speed():
+    for name, recording in finding_cases():
+        cpu_s, wall_s = timed(partial(analyze, recording))
+        print(f"{name}: {cpu_s:.2f} s CPU, {wall_s:.2f} s")
 
 
 def main():
