@@ -65,7 +65,7 @@ def run_study(
     # The scenarios take turns, so each share of the records holds them equally.
     shares = torch.arange(records, device=device).tensor_split([records * 3 // 5, records * 4 // 5])
     for name, prepare in _INPUTS.items():
-        inputs = torch.cat([prepare(part) for part in torch.split(signals, _BATCH)])
+        inputs = torch.cat([_stored(prepare(part)) for part in torch.split(signals, _BATCH)])
         report(f"training on {name}")
         network, best_epoch = _train(inputs, labels, shares[0], shares[1], epochs, report)
         predicted = _predict(network, inputs[shares[2]])
@@ -90,11 +90,7 @@ def scored(name: str, truth: Integers, predicted: Integers, best_epoch: int) -> 
 
 def paper_cnn(shape: torch.Size) -> nn.Module:
     """Table 1, for inputs of [channel, height, width]."""
-    features = nn.Sequential(
-        *(nn.Conv2d(shape[0], 16, 3, 1, 1), nn.BatchNorm2d(16), nn.LeakyReLU(), nn.MaxPool2d(2)),
-        *(nn.Conv2d(16, 32, 5, 2, 2), nn.BatchNorm2d(32), nn.LeakyReLU(), nn.MaxPool2d(2)),
-        nn.Flatten(),
-    )
+    features = nn.Sequential(_stage(shape[0], 16, 3, 1), _stage(16, 32, 5, 2), nn.Flatten())
     flat = features.eval()(torch.zeros(1, *shape)).shape[1]
     return nn.Sequential(
         features,
@@ -102,6 +98,12 @@ def paper_cnn(shape: torch.Size) -> nn.Module:
         *(nn.Linear(*_HIDDEN), nn.LeakyReLU(), nn.Dropout(_DROPOUT)),
         nn.Linear(_HIDDEN[1], len(SCENARIOS)),
     )
+
+
+def _stage(inputs: int, outputs: int, kernel: int, stride: int) -> nn.Module:
+    """The activation only rises, so pooling before it gives the same for a quarter of the work."""
+    layer = nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, bias=False)
+    return nn.Sequential(layer, nn.BatchNorm2d(outputs), nn.MaxPool2d(2), nn.LeakyReLU())
 
 
 def _impulse_images(signals: Tensor) -> Tensor:
@@ -116,6 +118,18 @@ _INPUTS: dict[str, Callable[[Tensor], Tensor]] = {
     "fused images": lambda signals: fused(signals, _IMAGE_SIZE),
     "fused images of the impulse response": _impulse_images,
 }
+
+
+def _stored(inputs: Tensor) -> Tensor:
+    """In the precision and layout that this device convolves fastest."""
+    halved = inputs.is_cpu and torch.cpu.get_capabilities().get("avx512_bf16", False)
+    return inputs.to(torch.bfloat16 if halved else torch.float32, memory_format=torch.channels_last)
+
+
+def _logits(network: nn.Module, inputs: Tensor) -> Tensor:
+    with torch.autocast("cpu", enabled=inputs.dtype == torch.bfloat16):
+        logits: Tensor = network(inputs)
+    return logits.float()
 
 
 def _train(
@@ -137,7 +151,8 @@ def _train(
         network.train()
         for batch in torch.split(training[torch.randperm(len(training))], _BATCH):
             optimiser.zero_grad()
-            torch.autograd.backward(functional.cross_entropy(network(inputs[batch]), labels[batch]))
+            logits = _logits(network, inputs[batch])
+            torch.autograd.backward(functional.cross_entropy(logits, labels[batch]))
             optimiser.step()
         right = _predict(network, inputs[validation]) == labels[validation]
         if (accuracy := float(right.float().mean())) > best[0]:
@@ -148,5 +163,6 @@ def _train(
 
 
 def _predict(network: nn.Module, inputs: Tensor) -> Tensor:
+    network.eval()
     with torch.no_grad():
-        return torch.cat([network.eval()(part).argmax(1) for part in torch.split(inputs, _BATCH)])
+        return torch.cat([_logits(network, part).argmax(1) for part in torch.split(inputs, 64)])
