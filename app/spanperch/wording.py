@@ -5,13 +5,12 @@ import re
 from spanperch.units import SI, Units
 from spanperch_core.bridge import Bridge, Frame, Girder, Vehicle
 from spanperch_core.finding import Damage, Finding
+from spanperch_core.piers import MAX_PIERS
 from spanperch_core.recording import Recording
 from spanperch_models.girder.wording import about_crack
 
 SIMULATED = "SIMULATED DATA"
 CONDITION_STATES = {1: "CS1 Good", 2: "CS2 Fair", 3: "CS3 Poor", 4: "CS4 Severe"}
-# The analysis has the same limit, but takes too long to load for a form. A test holds them equal.
-_MOST_PIERS = 7
 _SINCE_BASELINE = {
     "new": "It is new since the baseline, or was too small to see then.",
     "grown": "It has grown since the baseline.",
@@ -88,8 +87,8 @@ def capability(bridge: Bridge) -> tuple[bool, str]:
     """Whether damage can be located on this bridge, and a sentence that says so."""
     tracked = "Its modes can still be tracked from visit to visit."
     if not isinstance(bridge, Girder):
-        if len(bridge.pier_heights_m) > _MOST_PIERS:
-            return False, f"No more than {_MOST_PIERS} piers can be graded on one frame. {tracked}"
+        if len(bridge.pier_heights_m) > MAX_PIERS:
+            return False, f"No more than {MAX_PIERS} piers can be graded on one frame. {tracked}"
         return True, "Each pier's base can be graded, if the ground shakes during the recording."
     if features := bridge.outside_beam_model:
         return False, f"Damage cannot be located here: the deck {' and '.join(features)}. {tracked}"

@@ -13,6 +13,7 @@ PIER_STATES: tuple[PierState, ...] = get_args(PierState)
 STATE_LOSSES = (0.0, 0.2, 0.5, 0.8)  # of the modulus, in the damaged share of the height
 DAMAGED_SHARE = 0.1
 FRAME_RATE_HZ = 100.0
+MAX_PIERS = 7  # that can be graded: each one more makes four times as many combinations
 
 # The paper's drawing is not available, so the dimensions are our own.
 PAPER_FRAME = Frame(

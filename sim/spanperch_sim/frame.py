@@ -4,28 +4,30 @@ With the ground's acceleration a, mode r obeys q'' + 2ζω q' + ω² q = -Γ a, 
 acceleration is a (1 + Σ φ Γ Ω² / (ω² - Ω² + 2iζωΩ)) at the frequency Ω.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from scipy import linalg
+from scipy import linalg, sparse
 
 from spanperch_core.arrays import Complexes, Floats
 from spanperch_core.bridge import Frame
 from spanperch_sim.frame_mesh import mesh_frame
 
 _HIGHEST_HZ = 1e4  # a rigid footing's "mode" is at infinity
+_FREQUENCIES_AT_ONCE = 256  # so that the work stays in the processor's cache
 
 
 @dataclass(frozen=True)
 class FrameStructure:
-    """A frame as it really is. Tuples go by pier, and one value serves for all.
+    """A frame as it really is. Tuples go by pier or by span, and one value serves for all.
 
     `losses` are the shares of the modulus lost in each pier's lowest tenth. `shear` is 0 for
     Euler-Bernoulli members, 1 for solid sections and about 2 for hollow ones; `rotary` is 1 to
-    count rotary inertia. The footings' flexibilities are 0 where they are rigid. A pier's
-    flexibility factor applies to its bending.
+    count rotary inertia. The footings' flexibilities are 0 where they are rigid. Factors multiply
+    what `frame` says.
     """
 
     frame: Frame
@@ -37,8 +39,11 @@ class FrameStructure:
     rotary: float = 0.0
     rocking_rad_n_m: tuple[float, ...] = (0.0,)
     sway_m_n: tuple[float, ...] = (0.0,)
-    pier_flexibility_factors: tuple[float, ...] = (1.0,)
-    pier_mass_factors: tuple[float, ...] = (1.0,)
+    deck_inertia_factor: float = 1.0
+    span_factors: tuple[float, ...] = (1.0,)
+    height_factors: tuple[float, ...] = (1.0,)
+    pier_inertia_factors: tuple[float, ...] = (1.0,)
+    pier_area_factors: tuple[float, ...] = (1.0,)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,91 +57,175 @@ class FrameModes:
         return replace(self, frequencies_hz=self.frequencies_hz * np.sqrt(factor))
 
     def receptances(self, at_hz: Floats, damping_ratios: Floats | float) -> Complexes:
-        """1 / (ω² - Ω² + 2iζωΩ) in Hz⁻², [frequency, mode]."""
-        natural, forcing = self.frequencies_hz, at_hz[:, None]
-        return np.reciprocal(natural**2 - forcing**2 + forcing * (2j * damping_ratios * natural))
+        """1 / (ω² - Ω² + 2iζωΩ) in Hz⁻², [mode, frequency]. Real division is the faster."""
+        real = self.frequencies_hz[:, None] ** 2 - at_hz**2
+        imaginary = np.outer(-2 * damping_ratios * self.frequencies_hz, at_hz)
+        size = real * real + imaginary * imaginary
+        receptances = np.empty(real.shape, complex)
+        np.divide(real, size, out=receptances.real)
+        np.divide(imaginary, size, out=receptances.imag)
+        return receptances
 
     def transfer(self, at_hz: Floats, damping_ratios: Floats | float) -> Complexes:
         """From the ground's acceleration to each point's, [frequency, point]."""
-        relative = self.receptances(at_hz, damping_ratios) @ self.residues.T
-        absolute: Complexes = 1 + at_hz[:, None] ** 2 * relative
+        relative = [
+            self.residues @ self.receptances(part, damping_ratios).view(float)
+            for part in np.array_split(at_hz, 1 + len(at_hz) // _FREQUENCIES_AT_ONCE)
+        ]
+        absolute: Complexes = (1 + at_hz**2 * np.hstack(relative).view(complex)).T
         return absolute
 
 
+class _Weights(NamedTuple):
+    flexibilities: Floats
+    masses: Floats
+    lengths: Floats  # of each member, over the drawings'
+
+
+class _Solution(NamedTuple):
+    """`forces` and `turns`, of the joints, are under each basis load and then at each point."""
+
+    modes: FrameModes
+    forces: Floats
+    turns: Floats
+    mass_root: Floats
+    vectors: Floats
+    shapes: Floats
+    participations: Floats
+
+
 class FrameModel:
-    """The modes of any structure on one set of drawings.
+    """The modes of any structure near one set of drawings.
 
     The force method gives the frame's flexibility under a set of inertia loads. With `basis_size`,
-    these are the loads of that many modes of a middling structure, which takes under a millisecond
+    these are the loads of that many modes of a middling structure, which takes about a millisecond
     a structure. Without it nothing is left out.
+
+    A member that is longer than drawn carries the same forces, with moments longer in proportion.
+    That unbalances only the joints, so a moment at each joins the redundants and restores them.
     """
 
     def __init__(self, frame: Frame, basis_size: int | None = None) -> None:
-        mesh = mesh_frame(frame)
+        self._mesh = mesh = mesh_frame(frame)
         self._piers = len(frame.pier_heights_m)
         size = len(mesh.along_bridge)
         orthogonal, triangle = linalg.qr(mesh.deformations)
-        self_stresses = orthogonal[:, size:]
         # Forces in equilibrium with a unit load on each freedom.
         carrying = linalg.solve_triangular(triangle[:size], orthogonal[:, :size].T).T
-        root = linalg.cholesky(mesh.masses[0] + mesh.masses[2:].sum(axis=0), lower=True)
-        basis = np.eye(size)  # orthonormal, in coordinates where the mass is the identity
-        ground = root.T @ mesh.along_bridge
+        self._redundants = np.hstack([orthogonal[:, size:], carrying[:, mesh.joints]])
+        self._at_joints = mesh.deformations[:, mesh.joints].T
+        self._masses = sparse.vstack([part.reshape((1, -1)) for part in mesh.masses], "csr")
+        self._load(carrying, np.eye(size))
         if basis_size is not None:
-            weights = self._weights(_middling(frame))
-            middling = sum(w * part for w, part in zip(weights, mesh.flexibilities, strict=True))
-            forces = np.hstack([carrying @ root, self_stresses])
-            flexibility = _compatible(forces.T @ (middling @ forces), size)
-            lowest = np.linalg.eigh(flexibility)[1][:, -basis_size:]
+            middling = self._solve(self._weights(_middling(frame)))
             # The ground's own shape keeps the static share of the modes that are left out.
-            basis = np.linalg.qr(np.column_stack([lowest, ground]))[0]
-        shapes = linalg.solve_triangular(root.T, basis)
-        self._masses = shapes.T @ mesh.masses @ shapes
-        self._ground_loads = mesh.masses @ mesh.along_bridge @ shapes
-        forces = np.hstack([carrying @ (root @ basis), carrying[:, mesh.points], self_stresses])
-        self._parts, self._forces = mesh.flexibilities, forces
-        self._energies = None
-        if basis_size is not None:
-            self._energies = np.array([forces.T @ (part @ forces) for part in self._parts])
-        self._remembered = lru_cache(maxsize=1024)(self._solve)
+            ground = middling.mass_root.T @ mesh.along_bridge
+            basis = np.linalg.qr(np.column_stack([middling.vectors[:, :basis_size], ground]))[0]
+            shapes = linalg.solve_triangular(middling.mass_root.T, basis)
+            self._masses = np.array([(shapes.T @ (part @ shapes)).ravel() for part in mesh.masses])
+            self._load(carrying, middling.mass_root @ basis)
+        self._remembered = lru_cache(maxsize=4096)(lambda at: self._solve(self._weights(at)).modes)
 
     def modes(self, structure: FrameStructure) -> FrameModes:
-        piers = np.broadcast_to(structure.pier_mass_factors, self._piers).tolist()
-        masses = (structure.deck_mass_factor, structure.rotary, *piers)
-        modes = self._remembered(tuple(self._weights(structure).tolist()), masses)
-        return modes.stiffened(structure.modulus_factor)
+        # Overall stiffness only scales the answer, but the soil is not made of concrete.
+        factor = structure.modulus_factor
+        unscaled = replace(
+            structure,
+            modulus_factor=1.0,
+            rocking_rad_n_m=tuple(factor * each for each in structure.rocking_rad_n_m),
+            sway_m_n=tuple(factor * each for each in structure.sway_m_n),
+        )
+        return self._remembered(unscaled).stiffened(factor)
 
-    def _solve(self, weights: tuple[float, ...], mass_weights: tuple[float, ...]) -> FrameModes:
-        count = self._masses.shape[1]
-        if self._energies is None:
-            whole = sum(weight * part for weight, part in zip(weights, self._parts, strict=True))
-            energy = self._forces.T @ (whole @ self._forces)
-        else:
-            energy = np.tensordot(weights, self._energies, 1)
-        flexibility = _compatible(energy, count + 2 * self._piers)
-        root = np.linalg.cholesky(np.tensordot(mass_weights, self._masses, 1))
+    def changes(
+        self, structure: FrameStructure, neighbours: Sequence[FrameStructure]
+    ) -> tuple[FrameModes, FrameModes]:
+        """The modes, and to first order how each neighbour's differ, along a new first axis."""
+        here = self._weights(structure)
+        at, count = self._solve(here), len(self._ground)
+        into_modes = linalg.block_diag(at.mass_root @ at.vectors, np.eye(2 * self._piers))
+        forces, turns = at.forces @ into_modes, at.turns @ into_modes
+        motions = linalg.solve_triangular(at.mass_root.T, at.vectors, check_finite=False)
+        slowness = (2 * np.pi * at.modes.frequencies_hz) ** -2.0
+        gaps = slowness - slowness[:, None]
+        nearness = gaps / (gaps**2 + (1e-7 * slowness) ** 2)
+        frequencies_hz, residues = [], []
+        for there in map(self._weights, neighbours):
+            softer = (there.flexibilities - here.flexibilities) @ self._mesh.flexibilities
+            felt = forces[softer != 0]
+            coupling = (felt.T * softer[softer != 0]) @ felt[:, :count]
+            if (longer := there.lengths - here.lengths).any():
+                work = turns.T @ (self._at_joints * longer[self._mesh.members] @ forces)
+                coupling += (work + work.T)[:, :count]
+            mass = np.zeros((count, count))
+            if (heavier := there.masses - here.masses).any():
+                added = heavier[heavier != 0] @ self._masses[heavier != 0]
+                mass = motions.T @ added.reshape(count, count) @ motions
+                coupling[:count] += mass * slowness
+            slowing, mixing = coupling.diagonal() / slowness, coupling[:count] * nearness
+            np.fill_diagonal(mixing, mass.diagonal() / 2)
+            shapes = (coupling[count:] + (at.shapes * slowness) @ mixing) / slowness
+            participations = at.participations @ mixing - at.participations * slowing
+            residues.append(shapes * at.participations + at.shapes * participations)
+            frequencies_hz.append(-at.modes.frequencies_hz * slowing / 2)
+        return at.modes, FrameModes(np.array(frequencies_hz), np.array(residues))
+
+    def _load(self, carrying: Floats, loads: Floats) -> None:
+        self._forces = np.hstack([carrying @ loads, carrying[:, self._mesh.points]])
+        self._ground = self._mesh.along_bridge @ loads
+
+    def _solve(self, weights: _Weights) -> _Solution:
+        count, joints, redundants = len(self._ground), self._piers, self._redundants
+        flexibilities = weights.flexibilities @ self._mesh.flexibilities
+        # The least energy with every joint in balance. The multipliers are the joints' turns.
+        unbalance = self._at_joints * (weights.lengths[self._mesh.members] - 1)
+        gaps = np.vstack([redundants.T * flexibilities, unbalance])
+        system = np.zeros((len(gaps), len(gaps)))
+        system[:, :-joints] = gaps @ redundants
+        system[-joints:, -2 * joints : -joints] += np.eye(joints)
+        system[:-joints, -joints:] = system[-joints:, :-joints].T
+        closing = np.linalg.solve(system, -gaps @ self._forces)
+        forces = self._forces + redundants @ closing[:-joints]
+        strains = forces * np.sqrt(flexibilities)[:, None]
+        flexibility = strains.T @ strains
+        root = np.linalg.cholesky((weights.masses @ self._masses).reshape(count, count))
         slowness, vectors = np.linalg.eigh(root.T @ flexibility[:count, :count] @ root)
         slowness = np.maximum(slowness[::-1], (2 * np.pi * _HIGHEST_HZ) ** -2)  # 1 / ω²
-        vectors = vectors[:, ::-1]
+        vectors = vectors[:, ::-1].copy()
         shapes = flexibility[count:, :count] @ root @ vectors / slowness
-        ground = linalg.solve_triangular(
-            root, np.array(mass_weights) @ self._ground_loads, lower=True, check_finite=False
+        participations = self._ground @ root @ vectors
+        modes = FrameModes(slowness**-0.5 / (2 * np.pi), shapes * participations)
+        return _Solution(modes, forces, closing[-joints:], root, vectors, shapes, participations)
+
+    def _weights(self, structure: FrameStructure) -> _Weights:
+        piers = self._piers
+        lengths, inertias, areas, moduli = factors = np.ones((4, 3 * piers + 1))
+        lengths[: piers + 1] = structure.span_factors
+        inertias[: piers + 1] = structure.deck_inertia_factor
+        moduli[: piers + 1] = structure.deck_modulus_factor
+        lengths[piers + 1 : -piers] = structure.height_factors
+        inertias[piers + 1 : -piers] = structure.pier_inertia_factors
+        areas[piers + 1 : -piers] = structure.pier_area_factors
+        factors[:, -piers:] = factors[:, piers + 1 : -piers]
+        masses = lengths * areas
+        masses[: piers + 1] *= structure.deck_mass_factor
+        shear = structure.shear / structure.modulus_factor * lengths / (areas * moduli)
+        moduli[-piers:] -= structure.losses
+        stretching = lengths / (structure.modulus_factor * moduli)
+        parts = (stretching / areas, stretching * lengths**2 / inertias, shear)
+        springs = np.zeros((2, piers))
+        springs[0], springs[1] = (
+            lengths[-piers:] ** 2 * structure.rocking_rad_n_m,
+            structure.sway_m_n,
         )
-        return FrameModes(slowness**-0.5 / (2 * np.pi), shapes * (ground @ vectors))
-
-    def _weights(self, structure: FrameStructure) -> Floats:
-        weights = np.empty(3 + 4 * self._piers)
-        weights[:3] = 1 / structure.deck_modulus_factor, 1.0, structure.shear
-        feet, rocking, sway, shafts = weights[3:].reshape(4, -1)
-        shafts[:] = structure.pier_flexibility_factors
-        feet[:] = shafts / (1 - np.array(structure.losses))
-        # `modulus_factor` scales the answer afterwards, and the soil is not made of concrete.
-        rocking[:] = structure.modulus_factor * np.array(structure.rocking_rad_n_m)
-        sway[:] = structure.modulus_factor * np.array(structure.sway_m_n)
-        return weights
+        return _Weights(
+            np.concatenate([*parts, *springs]),
+            np.concatenate([masses, structure.rotary * inertias / lengths]),
+            lengths,
+        )
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=6)
 def frame_model(frame: Frame, basis_size: int | None = None) -> FrameModel:
     return FrameModel(frame, basis_size)
 
@@ -147,16 +236,9 @@ def frame_modes(structure: FrameStructure) -> FrameModes:
 
 def sway_flexibility_m_n(frame: Frame) -> float:
     """Of a pier of the mean height, held against turning at both ends: a yardstick for footings."""
-    height_m = float(np.mean(frame.pier_heights_m))
+    height_m = sum(frame.pier_heights_m) / len(frame.pier_heights_m)
     return height_m**3 / (12 * frame.pier_modulus_pa * frame.pier_inertia_m4)
 
 
 def _middling(frame: Frame) -> FrameStructure:
     return FrameStructure(frame, (0.5,), shear=0.5, sway_m_n=(0.003 * sway_flexibility_m_n(frame),))
-
-
-def _compatible(energy: Floats, loads: int) -> Floats:
-    """The flexibility under the first `loads` sets of forces, once the self-stresses close gaps."""
-    coupling = energy[loads:, :loads]
-    relief = coupling.T @ np.linalg.solve(energy[loads:, loads:], coupling)
-    return energy[:loads, :loads] - relief

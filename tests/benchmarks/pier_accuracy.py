@@ -39,21 +39,68 @@ def any_point(rng):
     return str(rng.choice(pier_points(PAPER_FRAME)))
 
 
-def misdescribe(recording, rng):
-    heights_m = np.array(PAPER_FRAME.pier_heights_m)
-    heights_m[rng.integers(4)] *= rng.choice([0.85, 0.95, 1.05, 1.15])
-    return replace(recording, bridge=replace(PAPER_FRAME, pier_heights_m=tuple(heights_m)))
+def off(rng, least=0.05, most=0.15):
+    return 1 + rng.choice([-1, 1]) * rng.uniform(least, most)
+
+
+def one_of(count, factor, rng):
+    return tuple(np.where(np.arange(count) == rng.integers(count), factor, 1.0))
+
+
+def wrong_height(rng):
+    return {"height_factors": one_of(4, off(rng), rng)}
+
+
+def wrong_span(rng):
+    return {"span_factors": one_of(5, off(rng), rng)}
+
+
+def wrong_pier(rng):
+    """One pier is thicker or thinner along the bridge."""
+    thicknesses = np.array(one_of(4, off(rng), rng))
+    return {"pier_inertia_factors": tuple(thicknesses**3), "pier_area_factors": tuple(thicknesses)}
+
+
+def wrong_section(rng):
+    """One figure of the deck's section, or of all the piers', is 10 to 30% off."""
+    factor = off(rng, 0.1, 0.3)
+    choices = (
+        {"pier_inertia_factors": (factor,)},
+        {"pier_area_factors": (factor,)},
+        {"deck_inertia_factor": factor},
+        {"deck_modulus_factor": factor},
+        {"deck_mass_factor": factor},
+    )
+    return choices[rng.integers(len(choices))]
+
+
+def all_rough(rng):
+    def within(share, count):
+        return tuple(1 + rng.uniform(-share, share, count))
+
+    return {
+        "height_factors": within(0.05, 4),
+        "span_factors": within(0.03, 5),
+        "pier_inertia_factors": within(0.15, 1),
+        "pier_area_factors": within(0.1, 1),
+        "deck_inertia_factor": within(0.15, 1)[0],
+        "deck_mass_factor": within(0.1, 1)[0],
+    }
 
 
 @dataclass(frozen=True)
 class Case:
-    """`states` is six, any, intact, or half (intact or any, in turn)."""
+    """`states` is six, any, intact, or half (intact or any, in turn).
+
+    `really` draws how the frame differs from its description, and `spoil` changes the recording.
+    """
 
     states: str = "half"
     seconds: float = 60
     conditions: object = UNSURE
     frame: Frame = PAPER_FRAME
     drones: int | None = None
+    really: object = None
     spoil: object = None
 
 
@@ -81,7 +128,12 @@ HARD = {
     ),
     "asbuilt": Case(conditions=AS_BUILT),
     "asbuilt-quiet": Case(conditions=replace(AS_BUILT, noise=0.1)),
-    "wrong-height": Case(spoil=misdescribe),
+    "wrong-height": Case(really=wrong_height),
+    "wrong-span": Case(really=wrong_span),
+    "wrong-pier": Case(really=wrong_pier),
+    "wrong-section": Case(really=wrong_section),
+    "all-rough": Case(really=all_rough),
+    "asbuilt-wrong-height": Case(conditions=AS_BUILT, really=wrong_height),
     "dead": Case(spoil=lambda recording, rng: rig.deaf(recording, any_point(rng), rng)),
     "reversed": Case(spoil=lambda r, rng: rig.at_points(r, any_point(rng), np.negative)),
     "clock-3ms": Case(spoil=lambda r, rng: rig.delayed(r, any_point(rng), 0.003)),
@@ -93,8 +145,8 @@ HARD = {
 CASES = TARGETS | HARD
 
 
-def trial(job):
-    name, seed, index = job
+def visit(name, seed, index):
+    """The piers' states, the frame as it really is, and its recording."""
     case, rng = CASES[name], np.random.default_rng([zlib.crc32(name.encode()), seed, index])
     states = rng.integers(4, size=len(case.frame.pier_heights_m))
     if case.states == "six":
@@ -103,10 +155,17 @@ def trial(job):
         states = states * 0
     truth = state_names(states)
     structure = case.conditions.draw_structure(case.frame, state_losses(case.frame, truth), rng)
+    if case.really:
+        structure = replace(structure, **case.really(rng))
     configurations = case.drones and plan_frame(case.frame, case.drones).configurations
     recording = simulate_frame_visit(structure, configurations, case.seconds, case.conditions, rng)
+    return truth, structure, case.spoil(recording, rng) if case.spoil else recording
+
+
+def trial(job):
+    truth, _, recording = visit(*job)
     began = time.process_time()
-    finding = analyze(case.spoil(recording, rng) if case.spoil else recording)
+    finding = analyze(recording)
     return truth, finding, time.process_time() - began
 
 

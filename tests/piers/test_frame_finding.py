@@ -180,7 +180,7 @@ def test_a_frame_is_not_intact_while_a_top_is_unseen(intact):
 def test_swapped_sensors_give_no_verdict_on_an_intact_frame(intact, other):
     finding = analyze(rig.swapped(intact, "pier1-top", other))
     assert finding.verdict == "inconclusive"
-    assert "1" in {fault.sensor for fault in finding.pass_faults}
+    assert any("the top of pier 1" in fault.message for fault in finding.pass_faults)
 
 
 def test_a_pass_that_cannot_be_used_says_why(damaged):

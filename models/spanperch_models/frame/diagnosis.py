@@ -8,11 +8,17 @@ import numpy as np
 
 from spanperch_core.bridge import Frame
 from spanperch_core.finding import CnnEstimate, Finding, PassFault, PierFinding, Verdict
-from spanperch_core.piers import PAPER_FRAME, PIER_STATES, likeliest_scenario, state_names
+from spanperch_core.piers import (
+    MAX_PIERS,
+    PAPER_FRAME,
+    PIER_STATES,
+    likeliest_scenario,
+    state_names,
+)
 from spanperch_core.recording import Recording
 from spanperch_models.frame import wording
-from spanperch_models.frame.fit import Fit, fit_frame, fitted_band_hz
-from spanperch_models.frame.posterior import MAX_PIERS, Posterior, by_pier, weigh_states
+from spanperch_models.frame.fit import Fit, fit_frame, fitted_band_hz, reconsidered
+from spanperch_models.frame.posterior import Posterior, by_pier, weigh_states
 from spanperch_models.frame.scrutiny import Scrutiny, scrutinise
 from spanperch_models.frame.stretches import Stretch, stretches_of
 
@@ -20,7 +26,7 @@ if TYPE_CHECKING:
     from spanperch_models.frame.cnn import PierCnn
 
 _Trained: TypeAlias = "tuple[PierCnn, str] | None"  # this bridge's own network, and its version
-FIT_VERSION = "1"
+FIT_VERSION = "2"
 MAX_STRETCHES = 16
 _LEAST_BAND_RATIO = 5.0  # of the highest frequency fitted to the lowest
 _DAMAGED_ODDS = math.log(10)
@@ -61,11 +67,13 @@ def diagnose_frame(
 
     fit = fit_frame(frame, stretches, guess)
     scrutiny = scrutinise(fit)
-    faults += wording.faults_of(scrutiny, frame)
     if sound := _without_culprits(stretches, scrutiny):
+        faults += wording.faults_of(scrutiny, frame)
         stretches, fit = sound, fit_frame(frame, sound, guess)
         scrutiny = scrutinise(fit)
-        faults += wording.faults_of(scrutiny, frame)
+    if not (scrutiny.spoilt or scrutiny.unshaken) and (better := reconsidered(frame, fit)) != fit:
+        fit, scrutiny = better, scrutinise(better)
+    faults += wording.faults_of(scrutiny, frame)
     if {stretch.pass_name for stretch in stretches} <= set(scrutiny.unshaken):
         return _with_faults(replace(blank, reasons=(wording.UNSHAKEN, *notes)), faults)
 
@@ -82,7 +90,7 @@ def diagnose_frame(
     measured = {int(row) for stretch in stretches for row in stretch.rows}
     unseen = [pier + 1 for pier in range(len(piers)) if pier not in measured]
     verdict = "inconclusive" if veto else _verdict(posterior, unseen)
-    reasons = [veto] if veto else wording.about(verdict, piers, posterior.soft_footings, unseen)
+    reasons = [veto] if veto else wording.about(verdict, piers, posterior, unseen)
     finding = replace(
         blank,
         verdict=verdict,
@@ -135,7 +143,8 @@ def _without_culprits(stretches: list[Stretch], scrutiny: Scrutiny) -> list[Stre
 def _verdict(posterior: Posterior, unseen: list[int]) -> Verdict:
     if posterior.damage_odds > _DAMAGED_ODDS and posterior.by_pier[:, 0].min() < 0.5:
         return "damaged"
-    return "intact" if posterior.all_intact >= _INTACT_CHANCE and not unseen else "inconclusive"
+    doubted = unseen or posterior.piers_misdescribed > 0.5
+    return "intact" if posterior.all_intact >= _INTACT_CHANCE and not doubted else "inconclusive"
 
 
 def _swaying_frequencies_hz(fit: Fit) -> tuple[float, ...]:

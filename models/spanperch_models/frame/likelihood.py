@@ -25,12 +25,34 @@ _RINGING_MODES = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Response:
-    """One candidate, in units of the noise: h is [band, sensor], `ringing` is t."""
+class Behaviour:
+    """What sensors can tell of a frame. As slopes, each field has a first axis of unknowns."""
 
+    modes: FrameModes
+    damping_ratios: Floats
+    roll_off: Floats  # of the tops' sensors beyond the bases': 1 is that of linear interpolation
+
+    def top_filter(self, at_hz: Floats) -> Floats:
+        return np.exp(self.roll_off * _log_roll_off(at_hz))
+
+
+@dataclass(frozen=True, eq=False)
+class Response:
+    """One candidate, in units of the noise. h and `ringing`, which is t, are [band, sensor].
+
+    t is the sum of `shapes`, [band, sensor, shape], times amplitudes that are known so well.
+    """
+
+    behaviour: Behaviour
+    receptances: Complexes
     h: Complexes
     ringing: Complexes
     cost: float  # the negative logarithm of the likelihood, less a constant
+    ringing_modes: Integers
+    decays: Complexes
+    shapes: Complexes
+    amplitudes: Floats
+    amplitude_precision: Floats
 
 
 class Spectra:
@@ -57,53 +79,124 @@ class Spectra:
         energies = (modes.residues[self.stretch.rows] ** 2).sum(axis=0)
         return np.argsort(energies * (modes.frequencies_hz < self.at_hz[-1]))[-_RINGING_MODES:]
 
-    def top_filter(self, roll_off: float) -> Floats:
-        """The tops' gain over the bases', [band, 1]. 1 is the loss of linear interpolation."""
-        gains: Floats = np.sinc(self.at_hz[:, None] / FRAME_RATE_HZ) ** (2 * roll_off)
-        return gains
-
-    def respond(
-        self, modes: FrameModes, damping_ratios: Floats, roll_off: float, ringing: Integers
-    ) -> Response:
-        receptances = modes.receptances(self.at_hz, damping_ratios)
+    def respond(self, behaviour: Behaviour, ringing: Integers) -> Response:
+        modes, ratios = behaviour.modes, behaviour.damping_ratios
+        receptances = modes.receptances(self.at_hz, ratios)
         residues = modes.residues[self.stretch.rows]
-        h = self.gains * (1 + self.at_hz[:, None] ** 2 * (receptances @ residues.T))
-        h[:, ~self.stretch.is_base] *= self.top_filter(roll_off)
+        relative = (residues @ receptances.view(float)).view(complex)
+        h = self._filtered_gains(behaviour) * (1 + self.at_hz**2 * relative).T
         natural_hz = modes.frequencies_hz[ringing]
         # A mode's variance at the start and at the end, as it shows in an orthonormal spectrum.
-        spread = np.sqrt(
-            natural_hz / (4 * np.pi * damping_ratios[ringing] * self.stretch.duration_s)
-        )
-        decays = receptances[:, ringing] * spread
+        spread = np.sqrt(natural_hz / (4 * np.pi * ratios[ringing] * self.stretch.duration_s))
+        decays = receptances[ringing].T * spread
         decays = np.hstack([decays * natural_hz, decays * 1j * self.at_hz[:, None]])
-        shapes = self.gains[:, :, None] * np.tile(residues[:, ringing], 2) * decays[:, None]
-        power = 1 + (h.real**2 + h.imag**2).sum(axis=1)
-        along = (h.conj()[:, None] @ shapes) / power[:, None, None]
-        weighted = (shapes - h[:, :, None] * along).reshape(-1, decays.shape[1]).conj().T
-        counted = (shapes * self.counts[:, None, None]).reshape(-1, decays.shape[1])
-        precision = 2 * (weighted @ counted).real + np.eye(decays.shape[1])
-        pull = 2 * (weighted @ (self._sums * self.weights).ravel()).real
+        residues = np.tile(residues[:, ringing], 2)
+        shapes = self.gains[:, :, None] * residues * decays[:, None]
+        share = self.counts / (1 + _squared(h).sum(axis=1))
+        along = (h.conj() * self.gains) @ residues * decays
+        sums = self._sums * self.weights
+        own = sums - h * (np.vecdot(h, sums) * share / self.counts)[:, None]
+        pull = 2 * ((own.conj() * self.gains) @ residues * decays).real.sum(axis=0)
+        precision = np.eye(len(pull)) + 2 * (
+            _gram(shapes * np.sqrt(self.counts)[:, None, None])
+            - _gram(along * np.sqrt(share)[:, None])
+        )
         amplitudes = np.linalg.solve(precision, pull)
         cost = self.steady_cost(h[:, :, None])[0]
         cost += (np.linalg.slogdet(precision)[1] - pull @ amplitudes) / 2
-        return Response(h, shapes @ amplitudes, float(cost))
+        t = self.gains * (decays * amplitudes @ residues.T)
+        parts = (ringing, decays, shapes, amplitudes, precision)
+        return Response(behaviour, receptances, h, t, float(cost), *parts)
 
     def steady_cost(self, h: Complexes) -> Floats:
-        """Without ringing, for h shaped [band, sensor, candidate]."""
-        power = 1 + (h.real**2 + h.imag**2).sum(axis=1)
-        explained = (h.conj() * (self._white_scatter @ h)).real.sum(axis=1)
-        costs: Floats = self.counts @ np.log(power) - (explained / power).sum(axis=0)
+        """Without ringing, for h shaped [band, sensor, candidate]. It may lack the last bands."""
+        bands = slice(len(h))
+        power, weighted = 1 + np.vecdot(h.mT, h.mT).real, h * self.weights[bands, :, None]
+        explained = np.vecdot(weighted.mT, (self._scatter[bands] @ weighted).mT).real
+        costs: Floats = self.counts[bands] @ np.log(power) - (explained / power).sum(axis=0)
         return costs
 
-    def information(self, h: Complexes, slopes: Complexes) -> Floats:
-        """Fisher's, of parameters that change h by `slopes`, [band, sensor, parameter]."""
-        power = 1 + (np.abs(h) ** 2).sum(axis=1, keepdims=True)
-        along = (h.conj()[:, None] @ slopes)[:, 0] / power
-        share = self.counts[:, None] * (power - 1) / power
-        scaled = (slopes * np.sqrt(share)[:, None]).reshape(-1, slopes.shape[2])
-        total = scaled.conj().T @ scaled - (along * share * power).conj().T @ along
-        information: Floats = 2 * (total + (along * self.counts[:, None]).T @ along).real
-        return information
+    def cost_of_levels(self) -> float:
+        """What a response's cost leaves out, since it depends only on the levels of noise."""
+        white = np.einsum("bcc->bc", self._scatter).real * self.weights**2
+        return float(white.sum() - 2 * self.counts @ np.log(self.weights).sum(axis=1))
+
+    def score_and_information(self, at: Response, slopes: Behaviour) -> tuple[Floats, Floats]:
+        """The log likelihood's slopes, and Fisher's information, which leaves out the ringing."""
+        h, counts, sums = at.h, self.counts[:, None], self._sums * self.weights
+        power = 1 + _squared(h).sum(axis=1, keepdims=True)
+        # The cost's slope is the mean of the slope that it would have if the amplitudes were known.
+        moments = np.linalg.inv(at.amplitude_precision) + np.outer(at.amplitudes, at.amplitudes)
+        along = np.vecmat(h, at.shapes)
+        scattered = self.weights * np.matvec(self._scatter, h * self.weights)
+        scattered -= sums * np.vecdot(at.ringing, h)[:, None]
+        scattered -= at.ringing * np.vecdot(sums, h)[:, None]
+        scattered += counts * np.matvec(at.shapes, along.conj() @ moments)
+        by_h = (scattered - h * (counts + np.vecdot(h, scattered).real[:, None] / power)) / power
+        left = counts[:, None] * (at.shapes.reshape(-1, len(moments)) @ moments).reshape(
+            at.shapes.shape
+        )
+        left -= sums[:, :, None] * at.amplitudes
+        left -= (h / power)[:, :, None] * np.vecmat(h, left)[:, None]
+
+        changes = self._slopes_of_h(at, slopes)
+        score = 2 * (changes.reshape(len(changes), -1) @ by_h.T.conj().ravel()).real
+        turning = np.einsum("usb,sb->bu", changes, (h / power).T.conj().astype(np.complex64))
+        changes *= np.sqrt(counts * (power - 1) / power).T.astype(np.float32)
+        information = np.zeros((len(changes), len(changes)))
+        for sensor in changes.view(np.float32).swapaxes(0, 1):
+            exact = sensor.astype(float)
+            information += exact @ exact.T
+        turning = turning * np.sqrt(counts)
+        information += (turning.T @ turning).real - _gram(turning * np.sqrt(power - 1))
+        return score + self._ringing_score(at, slopes, -2 * left.conj()), 2 * information
+
+    def _slopes_of_h(self, at: Response, slopes: Behaviour) -> Complexes:
+        """[unknown, sensor, band]. Single precision is ample here, and twice as fast."""
+        natural_hz, ratios = at.behaviour.modes.frequencies_hz, at.behaviour.damping_ratios
+        residues, rising = (
+            at.behaviour.modes.residues[self.stretch.rows],
+            slopes.modes.frequencies_hz,
+        )
+        widening = ratios * rising + natural_hz * slopes.damping_ratios
+        causes = np.concatenate(
+            [
+                slopes.modes.residues[:, self.stretch.rows],
+                residues * (-2 * natural_hz * rising)[:, None],
+                residues * (-2 * widening)[:, None],
+            ],
+            axis=2,
+            dtype=np.float32,
+        )
+        plain = at.receptances.astype(np.complex64)
+        effects = np.vstack([plain, plain * plain, plain * plain * np.complex64(1j * self.at_hz)])
+        parts = causes.reshape(-1, len(effects)) @ effects.view(np.float32)
+        changes: Complexes = parts.view(np.complex64).reshape(*causes.shape[:2], -1)
+        changes *= (self._filtered_gains(at.behaviour).T * self.at_hz**2).astype(np.float32)
+        rolled = at.h.T * ~self.stretch.is_base[:, None] * _log_roll_off(self.at_hz)
+        for unknown in np.flatnonzero(slopes.roll_off):
+            changes[unknown] += slopes.roll_off[unknown] * rolled
+        return changes
+
+    def _ringing_score(self, at: Response, slopes: Behaviour, by_shapes: Complexes) -> Floats:
+        """A change of `shapes` adds the real part of its product with `by_shapes` to the score."""
+        twice = np.tile(at.ringing_modes, 2)
+        natural_hz = at.behaviour.modes.frequencies_hz[twice]
+        ratios, forcing = at.behaviour.damping_ratios[twice], self.at_hz[:, None]
+        by_residues = (by_shapes * self.gains[:, :, None] * at.decays[:, None]).real.sum(axis=0)
+        by_logs, receptances = (by_shapes * at.shapes).sum(axis=1), at.receptances[twice].T
+        powers = np.repeat([1.5, 0.5], len(at.ringing_modes))
+        by_hz = powers / natural_hz - 2 * receptances * (natural_hz + 1j * ratios * forcing)
+        by_ratios = -0.5 / ratios - 2j * receptances * natural_hz * forcing
+        residues = slopes.modes.residues[:, self.stretch.rows][:, :, twice]
+        score: Floats = (residues * by_residues).sum(axis=(1, 2))
+        score += slopes.modes.frequencies_hz[:, twice] @ (by_logs * by_hz).real.sum(axis=0)
+        score += slopes.damping_ratios[:, twice] @ (by_logs * by_ratios).real.sum(axis=0)
+        return score
+
+    def _filtered_gains(self, behaviour: Behaviour) -> Floats:
+        tops = self.gains * behaviour.top_filter(self.at_hz)[:, None]
+        return np.where(self.stretch.is_base, self.gains, tops)
 
     def learn_levels(self, response: Response, rounds: int = 4) -> None:
         """Expectation-maximisation of the ground's and the noise's levels."""
@@ -115,15 +208,15 @@ class Spectra:
         counts = self.counts[:, None]
         for _ in range(rounds):
             h = transfer * self.gains
-            power = 1 + (np.abs(h) ** 2).sum(axis=1, keepdims=True)
+            power = 1 + _squared(h).sum(axis=1, keepdims=True)
             shared = (h.conj() * self.weights * np.matvec(steady, h * self.weights)).real / power
             ground = (shared.sum(axis=1, keepdims=True) + counts) / power
             own = np.einsum("bcc->bc", steady).real * self.weights**2
-            left = own - 2 * shared + np.abs(h) ** 2 * ground
+            left = own - 2 * shared + _squared(h) * ground
             trust = self._noise[self._level_of_band] * self.weights**2
-            self._ground *= self._pooled(ground) / self._pooled(counts)
-            self._noise *= self._pooled(trust * left) / self._pooled(trust * counts)
-            self._set_levels(np.abs(transfer) ** 2)
+            self._ground = self._ground * self._pooled(ground) / self._pooled(counts)
+            self._noise = self._noise * self._pooled(trust * left) / self._pooled(trust * counts)
+            self._set_levels(_squared(transfer))
 
     def _first_levels(self) -> tuple[Floats, Floats]:
         """The ground is what the bases share. A top's noise is its quieter bands."""
@@ -147,11 +240,26 @@ class Spectra:
         floor = np.minimum(doubt, 10)[:, None] * (squared_transfer + 0.01) * ground
         self.weights: Floats = (self._noise[self._level_of_band] + floor) ** -0.5
         self.gains: Floats = self.weights * np.sqrt(ground)
-        self._white_scatter = self._scatter * self.weights[:, :, None] * self.weights[:, None]
 
     def _pooled(self, values: Floats | Integers) -> Floats:
         pooled: Floats = np.add.reduceat(values, self._level_starts)
         return pooled
+
+
+def _squared(values: Complexes) -> Floats:
+    return values.real**2 + values.imag**2
+
+
+def _gram(columns: Complexes) -> Floats:
+    """The real part of AᴴA, with every axis but the last as rows."""
+    parts = np.ascontiguousarray(columns).reshape(-1, columns.shape[-1]).view(float)
+    both: Floats = parts.T @ parts
+    return both[::2, ::2] + both[1::2, 1::2]
+
+
+def _log_roll_off(at_hz: Floats) -> Floats:
+    logarithms: Floats = 2 * np.log(np.sinc(at_hz / FRAME_RATE_HZ))
+    return logarithms
 
 
 def _level_starts(at_hz: Floats, counts: Integers) -> Integers:

@@ -1,12 +1,12 @@
-"""The probability of every combination of pier states, given the fit.
+"""The probability of every combination of pier states, given the likelihood near one point.
 
-A soft footing lets a pier rock just as a damaged base does, and real damage falls between the four
-states. So several accounts of the bridge compete by their evidence. Under each, the unknowns are
-Gaussian about the combination's own values, and they integrate out in closed form.
+A soft footing or a taller pier acts much like a damaged base, and real damage falls between the
+four states. So accounts of the bridge compete by their evidence, each with and without a slip in
+the description. Under each, the unknowns are Gaussian, and they integrate out in closed form.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -14,49 +14,57 @@ from scipy.special import logsumexp
 
 from spanperch_core.arrays import Floats
 from spanperch_core.bridge import Frame
-from spanperch_models.frame import unknowns
-from spanperch_models.frame.fit import Fit
+from spanperch_models.frame.accounts import Accounts, Slip, accounts_of, slips_of
+from spanperch_models.frame.unknowns import STATE_FLEXIBILITIES, Unknowns, softness
 
-MAX_PIERS = 7
 # Before the visit, an intact frame is this many times as likely as any other one combination.
 _INTACT_ODDS = 4.0
-# The flexibility of the footings, as the multiple of a lowest tenth's own that it acts like.
-_FOOTINGS = np.geomspace(0.04, 6.0, 20)
-_FOOTING_SCATTER = 0.2
-_ODD_HEIGHT_SD = 0.08
-_AS_DRAWN = {
-    "log_modulus": 0.05,
-    "log_damping": 0.4,
-    "damping_slope": 0.05,
-    "damping_curve": 0.02,
-    "roll_off": 0.6,
-    "shear": 0.02,
-    "log_deck_modulus": 0.003,
-    "log_deck_mass": 0.003,
-    "sway_pct": 0.005,
-    "rocking": 0.002,
-}
-_AS_BUILT = {
-    "log_modulus": 0.15,
-    "log_damping": 0.6,
-    "damping_slope": 0.25,
-    "damping_curve": 0.1,
-    "roll_off": 0.6,
-    "shear": 0.9,
-    "log_deck_modulus": 0.06,
-    "log_deck_mass": 0.06,
-    "sway_pct": 0.6,
-    "rocking": 0.02,
-}
-_OTHER_CONCRETE = _AS_BUILT | {name: _AS_DRAWN[name] for name in ("shear", "sway_pct")}
+_SOFT_FOOTING = 0.1
+_NEGLIGIBLE = 25.0  # a hypothesis whose logarithm is so far under the leader's
+
+
+@dataclass(frozen=True, eq=False)
+class Quadratic:
+    """Near `vector`, the log likelihood is height + score · δ - δᵀ information δ / 2."""
+
+    vector: Floats
+    height: float
+    score: Floats
+    information: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Belief:
+    mean: Floats
+    covariance: Floats
+
+    @cached_property
+    def precision(self) -> Floats:
+        return np.linalg.inv(self.covariance)
+
+    def cost(self, vector: Floats) -> float:
+        return float((vector - self.mean) @ self.precision @ (vector - self.mean)) / 2
 
 
 @dataclass(frozen=True, eq=False)
 class Posterior:
-    """`joint` has one axis for each pier, indexed by state. It is a logarithm."""
+    """`joint` has one axis for each pier, indexed by state. It is a logarithm.
+
+    `leader` is what the likeliest account, slip and states said of the unknowns beforehand, and
+    `as_drawn` is whether that is simply the description.
+    """
 
     joint: Floats
     soft_footings: float
+    roughly_measured: float
+    slips: dict[Slip, float]
+    leader: Belief
+    as_drawn: bool
+    log_evidence: float
+
+    @property
+    def piers_misdescribed(self) -> float:
+        return sum(chance for slip, chance in self.slips.items() if slip.at_piers)
 
     @property
     def all_intact(self) -> float:
@@ -78,22 +86,6 @@ class Posterior:
         return self.joint - _log_prior(self.joint.size).reshape(self.joint.shape)
 
 
-@dataclass(frozen=True)
-class _Account:
-    """`between_states` is the standard deviation of softness about a state's own.
-
-    The `odd_pier` is well off its drawn height.
-    """
-
-    weight: float
-    sds: dict[str, float]
-    between_states: float
-    height_sd: float
-    shear: float = 0.0
-    footing: float = 0.0
-    odd_pier: int | None = None
-
-
 def by_pier(chances: Floats) -> Floats:
     """[pier, state], from probabilities with an axis of states for each pier."""
     return np.array(
@@ -101,47 +93,62 @@ def by_pier(chances: Floats) -> Floats:
     )
 
 
-def weigh_states(frame: Frame, fit: Fit, dispersion: float = 1.0) -> Posterior:
+def weigh_states(frame: Frame, near: Quadratic, dispersion: float = 1.0) -> Posterior:
     """A `dispersion` over 1 says that the records count for that many times less than they seem."""
-    piers = len(frame.pier_heights_m)
+    unknowns, accounts, slips = Unknowns(frame), accounts_of(frame), slips_of(frame)
+    piers = unknowns.piers
     states = np.array(list(product(range(4), repeat=piers)))
-    information, score = fit.information / dispersion, fit.score / dispersion
-    accounts, evidences = list(_accounts(piers)), []
-    for account in accounts:
-        footings = account.footing * unknowns.footing_shares(frame)
-        scatter = np.hypot(account.between_states, _FOOTING_SCATTER * unknowns.softness(footings))
-        heights = np.where(np.arange(piers) == account.odd_pier, _ODD_HEIGHT_SD, account.height_sd)
-        variances = unknowns.vector_of(scatter, heights, **account.sds) ** 2
-        rocking = float(unknowns.softness(np.array(account.footing)))
-        means = unknowns.vector_of(np.zeros(piers), shear=account.shear, rocking=rocking)
-        offsets = np.tile(means, (len(states), 1))
-        offsets[:, :piers] = unknowns.softness(unknowns.STATE_FLEXIBILITIES[states] + footings)
-        offsets -= fit.vector
-        widening = np.eye(len(score)) + information * variances
-        pull = np.linalg.solve(widening, score)
-        curvature = np.linalg.solve(widening, information)
-        evidence = offsets @ pull - ((offsets @ curvature) * offsets).sum(axis=1) / 2
-        constant = (score @ (variances * pull) - np.linalg.slogdet(widening)[1]) / 2
-        evidences.append(evidence + constant + np.log(account.weight))
-    weighed = np.array(evidences) + _log_prior(len(states))
-    weighed -= logsumexp(weighed)
-    soft = np.exp(weighed[[account.footing > 0.1 for account in accounts]]).sum()
-    return Posterior(logsumexp(weighed, axis=0).reshape((4,) * piers), float(soft))
+    footings = np.outer(accounts.footings, unknowns.footing_shares)
+    softnesses = softness(
+        STATE_FLEXIBILITIES[states] + footings[:, None]
+    )  # [account, states, pier]
+    heights, slopes, curvatures = _blurred(accounts, near, dispersion)
+    bent = slopes[:, None, :piers] - softnesses @ curvatures[:, :piers, :piers] / 2
+    plain = heights[:, None] + np.vecdot(softnesses, bent) + _log_prior(len(states))
+    # A slip adds variance in one direction, and gains by the square of the slope along it.
+    directions = np.array([slip.direction * slip.sd for slip in slips])
+    bends = directions @ curvatures
+    narrowing = 1 + np.vecdot(bends, directions)[:, :, None]
+    prices = np.log([[slip.chance] for slip in slips]) - np.log(narrowing) / 2
+    joint, by_slip = np.full(len(states), -np.inf), np.full((len(plain), len(slips)), -np.inf)
+    best = (-np.inf, 0, 0, 0)
+    for k in np.argsort(-plain.max(axis=1)).tolist():
+        along = (directions @ slopes[k])[:, None] - bends[k, :, :piers] @ softnesses[k].T
+        weighed = plain[k] + prices[k] + along**2 / (2 * narrowing[k])  # [slip, states]
+        if (peak := weighed.max()) > best[0] - _NEGLIGIBLE:
+            best = max(best, (peak, k, *divmod(int(weighed.argmax()), len(states))))
+            peaks = weighed.max(axis=0)
+            shares = np.exp(weighed - peaks)
+            joint = np.logaddexp(joint, peaks + np.log(shares.sum(axis=0)))
+            by_slip[k] = peak + np.log(shares @ np.exp(peaks - peak) + 1e-300)
+    total, (_, account, slip, combination) = float(logsumexp(joint)), best
+    chances = np.exp(by_slip - total)
+    return Posterior(
+        (joint - total).reshape((4,) * piers),
+        float(chances[accounts.footings > _SOFT_FOOTING].sum()),
+        float(chances[accounts.rough].sum()),
+        dict(zip(slips[1:], chances.sum(axis=0)[1:].tolist(), strict=True)),
+        Belief(
+            accounts.means[account] + unknowns.vector(softness=softnesses[account, combination]),
+            np.diag(accounts.variances[account]) + np.outer(directions[slip], directions[slip]),
+        ),
+        account == slip == 0,
+        total + near.height / dispersion,
+    )
 
 
-def _accounts(piers: int) -> Iterator[_Account]:
-    for sds, height_sd, shear, weight, on_soft_ground in (
-        (_AS_DRAWN, 0.001, 0.0, 0.55, 0.05),
-        (_OTHER_CONCRETE, 0.01, 0.0, 0.1, 0.1),
-        (_AS_BUILT, 0.015, 1.2, 0.35, 0.7),
-    ):
-        plain = _Account(weight * (1 - on_soft_ground), sds, 0.01, height_sd, shear)
-        for between_states, share in ((0.01, 0.75), (0.06, 0.1), (0.2, 0.05)):
-            yield replace(plain, weight=plain.weight * share, between_states=between_states)
-        for pier in range(piers):
-            yield replace(plain, weight=plain.weight * 0.1 / piers, odd_pier=pier)
-        for footing in _FOOTINGS:
-            yield replace(plain, weight=weight * on_soft_ground / len(_FOOTINGS), footing=footing)
+def _blurred(
+    accounts: Accounts, near: Quadratic, dispersion: float
+) -> tuple[Floats, Floats, Floats]:
+    """Height, slope and curvature at each account's mean, with its scatter integrated out."""
+    information, score = near.information / dispersion, near.score / dispersion
+    widening = np.eye(len(score)) + information * accounts.variances[:, None]
+    solved = np.linalg.solve(widening, np.column_stack([information, score]))
+    curvatures, pulls, offsets = solved[:, :, :-1], solved[:, :, -1], accounts.means - near.vector
+    slopes = pulls - np.matvec(curvatures, offsets)
+    gains = (accounts.variances * pulls) @ score + np.vecdot(offsets, pulls + slopes)
+    heights = np.log(accounts.weights) + (gains - np.linalg.slogdet(widening)[1]) / 2
+    return heights, slopes, curvatures
 
 
 def _log_prior(combinations: int) -> Floats:

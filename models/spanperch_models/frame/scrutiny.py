@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from spanperch_core.arrays import Complexes, Flags, Floats
-from spanperch_models.frame import unknowns
 from spanperch_models.frame.fit import Fit
 from spanperch_models.frame.likelihood import Response, Spectra
 
@@ -18,6 +17,7 @@ _LEAST_FOLLOWING_SDS = 5.0
 _GAIN_SDS, _GAIN_TOLERANCE = 5.0, 0.25
 _MISTAKEN_PIER = 4.0  # the log likelihood by which another pier's top must fit better
 _MISFIT_SDS, _MISFIT_TOLERANCE = 4.5, 0.08
+_STRAIN_PER_UNKNOWN = 1.25  # the records tell of about half of them
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,8 @@ class Suspect:
 class Scrutiny:
     """`misfit` is the share by which the response departs from the model, beyond chance.
 
-    `unshaken` names the passes in which the tops do not follow the bases.
+    `unshaken` names the passes in which the tops do not follow the bases. A `far_fetched` fit
+    needs more departures from the description than any account expects.
     """
 
     unshaken: tuple[str, ...]
@@ -44,6 +45,7 @@ class Scrutiny:
     misfit: float
     misfit_sds: float
     dispersion: float
+    far_fetched: bool
 
     @property
     def fits(self) -> bool:
@@ -51,7 +53,6 @@ class Scrutiny:
 
 
 def scrutinise(fit: Fit) -> Scrutiny:
-    ratios = unknowns.damping_of(fit.vector, fit.modes.frequencies_hz)
     unshaken, spoilt, misplaced, cells = [], [], [], []
     for spectra, response in zip(fit.spectra, fit.responses, strict=True):
         stretch, view = spectra.stretch, _Predictor(spectra, response)
@@ -60,8 +61,8 @@ def scrutinise(fit: Fit) -> Scrutiny:
         if following < 0.5 or following * np.sqrt(2 * amounts.sum()) < _LEAST_FOLLOWING_SDS:
             unshaken.append(stretch.pass_name)
         piers = len(fit.modes.residues) // 2
-        tops = fit.modes.transfer(spectra.at_hz, ratios)[:, :piers]
-        tops *= spectra.top_filter(unknowns.others_of(fit.vector)["roll_off"])
+        tops = fit.modes.transfer(spectra.at_hz, response.behaviour.damping_ratios)[:, :piers]
+        tops *= response.behaviour.top_filter(spectra.at_hz)[:, None]
         for index, (sensor, row) in enumerate(zip(stretch.sensors, stretch.rows, strict=True)):
             alone = np.arange(len(stretch.rows)) == index
             scores, amounts = view.compare(alone, ~alone)
@@ -86,6 +87,7 @@ def scrutinise(fit: Fit) -> Scrutiny:
         float(np.sqrt(excess / (weights @ amounts))),
         excess / float(np.linalg.norm(weights)),
         1 + excess / float(weights.sum()),
+        fit.strain > _STRAIN_PER_UNKNOWN * len(fit.vector),
     )
 
 

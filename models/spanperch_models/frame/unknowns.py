@@ -1,68 +1,125 @@
 """What the fit does not take from the drawings, as one vector.
 
-First comes each pier's softness, then the logarithm of each one's height over the drawings', then
-`OTHERS`. Softness is c / (1 + 0.35 c), where c is the flexibility added at the foot of the pier, by
-damage and by its footing together, as a multiple of the lowest tenth's own. The frame's
-frequencies are nearly linear in it, so the likelihood is nearly Gaussian.
+Each pier's softness comes first. Softness is c / (1 + 0.35 c), where c is the flexibility added at
+the foot of the pier, by damage and by its footing together, as a multiple of the lowest tenth's
+own. The frame's frequencies are nearly linear in it, so the likelihood is nearly Gaussian. A name
+that starts with `log_` is the logarithm of what is so over what is described.
 """
 
-from typing import NamedTuple
+from dataclasses import replace
+from itertools import accumulate
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from spanperch_core.arrays import Flags, Floats
 from spanperch_core.bridge import Frame
-from spanperch_core.piers import DAMAGED_SHARE, STATE_LOSSES
-from spanperch_sim.frame import FrameStructure, sway_flexibility_m_n
+from spanperch_core.piers import DAMAGED_SHARE, PAPER_FRAME, STATE_LOSSES
+from spanperch_models.frame.likelihood import Behaviour
+from spanperch_sim.frame import FrameModel, FrameModes, FrameStructure, sway_flexibility_m_n
 
 USUAL_DAMPING = 0.03
 STATE_FLEXIBILITIES = np.array(STATE_LOSSES) / (1 - np.array(STATE_LOSSES))
 _SATURATION = 0.35
 _FOOT_MOMENT = 1 - DAMAGED_SHARE  # in the middle of the lowest tenth, over that at the footing
 _DAMPING_PIVOT_HZ = 6.0
-
-
-class Unknown(NamedTuple):
-    """Its range, and the standard deviation of the weak prior that steadies the fit."""
-
-    low: float
-    high: float
-    sd: float
-
-
-SOFTNESS = Unknown(-0.6, 2.7, 2.0)
-LOG_HEIGHT = Unknown(-0.25, 0.25, 0.05)
-OTHERS = {
-    "log_modulus": Unknown(-0.8, 0.8, 0.3),
-    "log_damping": Unknown(-1.8, 1.6, 0.8),
-    "damping_slope": Unknown(-1.0, 1.0, 0.3),  # against the logarithm of the frequency
-    "damping_curve": Unknown(-0.6, 0.6, 0.15),
-    "roll_off": Unknown(-1.5, 2.0, 0.7),  # of the tops' sensors, beyond the bases'
-    "shear": Unknown(0.0, 5.0, 1.5),
-    "log_deck_modulus": Unknown(-0.5, 0.5, 0.06),
-    "log_deck_mass": Unknown(-0.4, 0.4, 0.06),
-    "sway_pct": Unknown(0.0, 10.0, 1.0),  # the footings', against a pier's own
-    "rocking": Unknown(0.0, 2.4, 1.0),  # the softness that is the footings', at the mean height
+_NUDGE = 1e-6
+_OF_EACH_PIER = {
+    "softness": (-0.6, 2.7),
+    "log_height": (-0.3, 0.3),
+    "log_pier_inertia": (-0.8, 0.8),
+    "log_pier_area": (-0.6, 0.6),
+}
+_RANGES = _OF_EACH_PIER | {
+    "log_span": (-0.25, 0.25),
+    "log_modulus": (-0.8, 0.8),
+    "log_damping": (-1.8, 1.6),
+    "damping_slope": (-1.0, 1.0),  # against the logarithm of the frequency
+    "damping_curve": (-0.6, 0.6),
+    "roll_off": (-1.5, 2.0),
+    "shear": (0.0, 5.0),
+    "log_deck_modulus": (-0.6, 0.6),
+    "log_deck_mass": (-0.5, 0.5),
+    "log_deck_inertia": (-0.8, 0.8),
+    "sway_pct": (0.0, 10.0),  # the footings', against a pier's own
+    "rocking": (0.0, 2.4),  # the softness that is the footings', at the mean height
 }
 
 
-def limits(piers: int) -> Floats:
-    """The lows, the highs and the standard deviations."""
-    return np.array([SOFTNESS] * piers + [LOG_HEIGHT] * piers + list(OTHERS.values())).T
+class Unknowns:
+    """The layout of one frame's vector, and what a vector means."""
 
+    def __init__(self, frame: Frame) -> None:
+        self.frame, self.piers = frame, len(frame.pier_heights_m)
+        sizes = dict.fromkeys(_RANGES, 1) | dict.fromkeys(_OF_EACH_PIER, self.piers)
+        sizes["log_span"] = self.piers + 1
+        ends = zip(sizes.items(), accumulate(sizes.values()), strict=True)
+        self._places = {name: slice(end - size, end) for (name, size), end in ends}
+        self.lows, self.highs = np.repeat(list(_RANGES.values()), list(sizes.values()), axis=0).T
+        self._height_m = sum(frame.pier_heights_m) / self.piers
+        # One footing counts for more under a short pier, whose lowest tenth is stiffer.
+        self.footing_shares: Floats = self._height_m / np.array(frame.pier_heights_m)
 
-def usual(piers: int) -> Flags:
-    """Heights and rocking mimic damage, so they stay as drawn unless the records object."""
-    return ~vector_of(np.zeros(piers), np.ones(piers), rocking=1).astype(np.bool_)
+    def vector(self, **values: ArrayLike) -> Floats:
+        """What is not named is 0. One value serves for every pier or span."""
+        vector = np.zeros(len(self.lows))
+        for name, value in values.items():
+            vector[self._places[name]] = value
+        return vector
 
+    def value(self, vector: Floats, name: str) -> float:
+        return float(vector[self._places[name].start])
 
-def vector_of(softnesses: Floats, log_heights: Floats | None = None, **others: float) -> Floats:
-    of_piers = [softnesses, 0 * softnesses if log_heights is None else log_heights]
-    return np.append(of_piers, [others.get(name, 0.0) for name in OTHERS])
+    def structure(self, vector: Floats) -> FrameStructure:
+        exponentials = np.exp(vector).tolist()
+        factors = {name: tuple(exponentials[place]) for name, place in self._places.items()}
+        (modulus,), shear = factors["log_modulus"], self.value(vector, "shear")
+        footing = _flexibility(np.array(self.value(vector, "rocking")))
+        own = np.maximum(_flexibility(vector[: self.piers]) - self.footing_shares * footing, -0.8)
+        rigidity = modulus * self.frame.pier_modulus_pa * self.frame.pier_inertia_m4
+        return FrameStructure(
+            self.frame,
+            tuple((own / (1 + own)).tolist()),
+            modulus,
+            deck_modulus_factor=factors["log_deck_modulus"][0],
+            deck_mass_factor=factors["log_deck_mass"][0],
+            shear=shear,
+            rotary=shear / 1.5,  # rotary inertia counts wherever shear does
+            rocking_rad_n_m=(
+                float(footing) * _FOOT_MOMENT**2 * DAMAGED_SHARE * self._height_m / rigidity,
+            ),
+            sway_m_n=(self.value(vector, "sway_pct") / 100 * sway_flexibility_m_n(self.frame),),
+            deck_inertia_factor=factors["log_deck_inertia"][0],
+            span_factors=factors["log_span"],
+            height_factors=factors["log_height"],
+            pier_inertia_factors=factors["log_pier_inertia"],
+            pier_area_factors=factors["log_pier_area"],
+        )
 
+    def behaviour(self, model: FrameModel, vector: Floats) -> Behaviour:
+        modes = model.modes(self.structure(vector))
+        ratios = self._damping(vector, modes.frequencies_hz)
+        return Behaviour(modes, ratios, np.array(self.value(vector, "roll_off")))
 
-def others_of(vector: Floats) -> dict[str, float]:
-    return dict(zip(OTHERS, vector[-len(OTHERS) :].tolist(), strict=True))
+    def slopes(self, model: FrameModel, vector: Floats) -> Behaviour:
+        nudged = vector + _NUDGE * np.eye(len(vector))
+        modes, by = model.changes(self.structure(vector), [self.structure(at) for at in nudged])
+        ratios = self._damping(nudged, modes.frequencies_hz + by.frequencies_hz)
+        return Behaviour(
+            FrameModes(by.frequencies_hz / _NUDGE, by.residues / _NUDGE),
+            (ratios - self._damping(vector, modes.frequencies_hz)) / _NUDGE,
+            self.vector(roll_off=1),
+        )
+
+    def _damping(self, vectors: Floats, frequencies_hz: Floats) -> Floats:
+        level, slope, curve = (
+            vectors[..., self._places[name]]
+            for name in ("log_damping", "damping_slope", "damping_curve")
+        )
+        away = np.clip(np.log(frequencies_hz / _DAMPING_PIVOT_HZ), -2.5, 2.0)
+        trend = level + slope * away + curve * (away**2 - 1)
+        ratios: Floats = np.clip(USUAL_DAMPING * np.exp(trend), 0.003, 0.5)
+        return ratios
 
 
 def softness(flexibilities: Floats) -> Floats:
@@ -73,38 +130,34 @@ def _flexibility(softnesses: Floats) -> Floats:
     return softnesses / (1 - _SATURATION * softnesses)
 
 
-def footing_shares(frame: Frame) -> Floats:
-    """One footing counts for more under a short pier, whose lowest tenth is stiffer."""
-    heights_m = np.array(frame.pier_heights_m)
-    shares: Floats = heights_m.mean() / heights_m
-    return shares
+# The earlier layout's functions, until the calibration of a frame moves to `Unknowns`.
+def _of(piers: int) -> Unknowns:
+    spans_m, heights_m = (50.0,) * (piers + 1), (30.0,) * piers
+    return Unknowns(replace(PAPER_FRAME, spans_m=spans_m, pier_heights_m=heights_m))
+
+
+def vector_of(softnesses: Floats, **others: float) -> Floats:
+    return _of(len(softnesses)).vector(softness=softnesses, **others)
+
+
+def others_of(vector: Floats) -> dict[str, float]:
+    return dict(zip(list(_RANGES)[5:], vector[5 - len(_RANGES) :].tolist(), strict=True))
 
 
 def structure_of(frame: Frame, vector: Floats) -> FrameStructure:
-    (softnesses, log_heights), others = vector[: -len(OTHERS)].reshape(2, -1), others_of(vector)
-    footing = _flexibility(np.array(others["rocking"]))
-    flexibilities = np.maximum(_flexibility(softnesses) - footing_shares(frame) * footing, -0.8)
-    tenth_rad_n_m = DAMAGED_SHARE * np.mean(frame.pier_heights_m)
-    tenth_rad_n_m /= frame.pier_modulus_pa * frame.pier_inertia_m4 * np.exp(others["log_modulus"])
-    return FrameStructure(
-        frame,
-        tuple(flexibilities / (1 + flexibilities)),
-        np.exp(others["log_modulus"]),
-        np.exp(others["log_deck_modulus"]),
-        np.exp(others["log_deck_mass"]),
-        others["shear"],
-        others["shear"] / 1.5,  # rotary inertia counts wherever shear does
-        (float(footing * _FOOT_MOMENT**2 * tenth_rad_n_m),),
-        (others["sway_pct"] / 100 * sway_flexibility_m_n(frame),),
-        # A taller pier, as nearly as the drawings' geometry can stand in for one.
-        tuple(np.exp(3 * log_heights)),
-        tuple(np.exp(log_heights)),
-    )
+    return Unknowns(frame).structure(vector)
 
 
-def damping_of(vector: Floats, frequencies_hz: Floats) -> Floats:
-    others = others_of(vector)
-    away = np.clip(np.log(frequencies_hz / _DAMPING_PIVOT_HZ), -2.5, 2.0)
-    trend = others["damping_slope"] * away + others["damping_curve"] * (away**2 - 1)
-    ratios: Floats = np.clip(USUAL_DAMPING * np.exp(others["log_damping"] + trend), 0.003, 0.5)
-    return ratios
+def footing_shares(frame: Frame) -> Floats:
+    return Unknowns(frame).footing_shares
+
+
+def limits(piers: int) -> Floats:
+    sds = np.full(len(_of(piers).lows), 2.0)
+    sds[-11:] = 0.3, 0.8, 0.3, 0.15, 0.7, 1.5, 0.06, 0.06, 0.04, 1.0, 1.0
+    return np.array([_of(piers).lows, _of(piers).highs, sds])
+
+
+def usual(piers: int) -> Flags:
+    held = dict.fromkeys(("log_height", "log_pier_inertia", "log_pier_area", "log_span"), 1)
+    return ~_of(piers).vector(rocking=1, **held).astype(np.bool_)

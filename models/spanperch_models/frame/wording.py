@@ -6,6 +6,7 @@ from spanperch_core.bridge import Frame
 from spanperch_core.finding import PassFault, PierFinding, Verdict
 from spanperch_core.piers import PIER_STATES, STATE_LOSSES, pier_points, point_words
 from spanperch_models.channel_checks import fault
+from spanperch_models.frame.posterior import Posterior
 from spanperch_models.frame.scrutiny import Scrutiny, Suspect
 
 NOT_EXAMINED = (
@@ -26,6 +27,8 @@ NO_CNN = (
     "The CNN was not trained for this frame. The finding comes from fitting its description alone."
 )
 _SURE = 0.9
+_WORTH_SAYING = 0.2
+_LOOKALIKE = "a pier that is about 2% {} or 6% {} stiff all the way up than described"
 
 
 def too_many_piers(most: int) -> str:
@@ -37,12 +40,18 @@ def only_some_stretches(used: int, count: int) -> str:
 
 
 def about(
-    verdict: Verdict, piers: Sequence[PierFinding], soft_footings: float, unseen: Sequence[int]
+    verdict: Verdict, piers: Sequence[PierFinding], posterior: Posterior, unseen: Sequence[int]
 ) -> list[str]:
     sentences = []
     if verdict == "intact":
         sentences.append(
-            f"No pier has lost {STATE_LOSSES[1]:.0%} or more of the stiffness of its lowest tenth."
+            f"No pier has lost {STATE_LOSSES[1]:.0%} or more of the stiffness of its lowest tenth. "
+            f"Minor damage could hide in {_LOOKALIKE.format('shorter', 'more')}."
+        )
+    elif verdict == "inconclusive" and posterior.piers_misdescribed > 0.5:
+        sentences.append(
+            "The piers do not move as described. A wrong description would do that, and so would "
+            "damage above their bases."
         )
     elif verdict == "inconclusive":
         sentences.append("The records neither show damage nor rule it out. Record for longer.")
@@ -55,17 +64,40 @@ def about(
                     "its lowest tenth."
                 )
         sentences.append("Inspect the base and the footing: a soft footing acts like a weak base.")
+        if any(pier.state == "minor" for pier in piers):
+            sentences.append(
+                "The records can hardly tell minor damage from "
+                f"{_LOOKALIKE.format('taller', 'less')}, so check the dimensions too."
+            )
         if unsure := [k for k, pier in enumerate(piers, 1) if pier.probability < _SURE]:
             sentences.append(
                 f"The state of {_piers(unsure)} is not settled. Longer records give surer answers."
             )
-    if soft_footings > 0.2:
-        sentences.append(
-            f"All the footings may be softer than the rigid ones described ({soft_footings:.0%} "
-            "likely). The states allow for that, so a loss that all piers share could be hidden."
-        )
+    sentences += _departures(posterior)
     if unseen:
         sentences.append(f"The top of {_piers(unseen)} has no usable record. Record it too.")
+    return sentences
+
+
+def _departures(posterior: Posterior) -> list[str]:
+    sentences = []
+    if (chance := posterior.soft_footings) > _WORTH_SAYING:
+        sentences.append(
+            f"All the footings may be softer than the rigid ones described ({chance:.0%} "
+            "likely). The states allow for that, so a loss that all piers share could be hidden."
+        )
+    if (chance := sum(posterior.slips.values())) > 0.5:
+        ranked = sorted(posterior.slips, key=lambda slip: -posterior.slips[slip])
+        named = ranked[:1] + [slip for slip in ranked[1:] if posterior.slips[slip] > _WORTH_SAYING]
+        sentences.append(
+            f"Something is not as described ({chance:.0%} likely), and the states allow for that. "
+            f"Check {' and '.join(slip.what for slip in named)} first."
+        )
+    if (chance := posterior.roughly_measured) > 0.5:
+        sentences.append(
+            f"Several dimensions seem a few percent off ({chance:.0%} likely), and the states "
+            "allow for that. A more exact description gives surer answers."
+        )
     return sentences
 
 
@@ -81,6 +113,11 @@ def veto(scrutiny: Scrutiny) -> str | None:
             f"The frame's response departs from its description by about {scrutiny.misfit:.0%}, "
             "whatever the piers' states. Check the dimensions, the supports and each sensor's "
             "point. Damage elsewhere than at the piers' bases would also do this."
+        )
+    if scrutiny.far_fetched:
+        return (
+            "Only a frame far from its description explains the records, so the piers are not "
+            "graded. Check the dimensions, the sections and the supports."
         )
     return None
 

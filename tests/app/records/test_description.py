@@ -8,8 +8,8 @@ from spanperch.units import SI, US, parse_numbers
 from spanperch.wording import capability, with_local_lengths
 from spanperch_core.bridge import PAPER_GIRDER, Girder, Vehicle
 from spanperch_core.errors import InputError
+from spanperch_core.piers import MAX_PIERS
 from spanperch_models.analysis import analyze
-from spanperch_models.frame.posterior import MAX_PIERS
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,149 @@
+"""A coarse search for where the fit should start, since the likelihood has many peaks.
+
+On a logarithmic axis of frequency, overall stiffness only slides the transfer along.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import product
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from spanperch_core.arrays import Complexes, Floats, Integers
+from spanperch_core.bridge import Frame
+from spanperch_models.frame.likelihood import BAND_WIDTH, Spectra
+from spanperch_models.frame.unknowns import STATE_FLEXIBILITIES, Unknowns, softness
+from spanperch_sim.frame import FrameModel, FrameStructure, frame_model
+
+_WIDEST_SHIFT = 25  # of all frequencies, in bands
+_EVERY_SHIFT = np.arange(1 - _WIDEST_SHIFT, _WIDEST_SHIFT, 2)
+_MODULUS_SD = 0.3
+_DAMPING = 0.04
+_SHEARS = (0.0, 0.8, 1.6, 2.6)
+_LOG_HEIGHTS = (0.05, 0.1, 0.15)
+_LOG_SPAN = 0.09
+_OF_THE_WHOLE = ("log_pier_inertia", "log_pier_area", "log_deck_mass", "log_deck_inertia")
+_LOG_SECTION = 0.22
+_SLIP_COST = 3.0  # in log likelihood
+
+
+class _Slip(NamedTuple):
+    """An unknown's name and value, at one pier or span or else at all."""
+
+    name: str = "log_height"
+    place: int | None = None
+    value: float = 0.0
+
+
+class _Candidate(NamedTuple):
+    states: tuple[int, ...]
+    shear: float = 0.0
+    slip: _Slip = _Slip()
+
+    def with_state(self, pier: int, state: int) -> Self:
+        return self._replace(states=(*self.states[:pier], state, *self.states[pier + 1 :]))
+
+    def vector(self, unknowns: Unknowns) -> Floats:
+        softnesses = softness(STATE_FLEXIBILITIES[list(self.states)])
+        vector = unknowns.vector(softness=softnesses, shear=self.shear)
+        places = np.flatnonzero(unknowns.vector(**{self.slip.name: 1}))
+        vector[places if self.slip.place is None else places[self.slip.place]] = self.slip.value
+        return vector
+
+
+def starting_points(
+    frame: Frame, spectra: Sequence[Spectra], guess: Sequence[int]
+) -> Iterator[Floats]:
+    """The best, then the best with every pier intact, then the best with each other slip."""
+    search, piers = _Search(frame, spectra), len(frame.pier_heights_m)
+    starts = [(state,) * piers for state in (0, 2, 3)] + [tuple(guess)] * bool(guess)
+    drawn = search.best_of(_Candidate(*each) for each in product(starts, _SHEARS[::2]))
+    drawn = search.swept(search.swept(drawn))
+    slipped = search.with_each_slip(drawn)
+    best = search.swept(min(drawn, *slipped, key=search.cost))
+    yield search.vector(best)
+    intact = search.best_of(_Candidate((0,) * piers, shear) for shear in _SHEARS)
+    if drawn != intact:
+        slipped += search.with_each_slip(intact)[:2]
+    seen = {best}
+    for rival in sorted((drawn, *slipped), key=search.cost):
+        if (swept := search.swept(rival)) not in seen:
+            seen.add(swept)
+            yield search.vector(swept)
+
+
+class _Search:
+    def __init__(self, frame: Frame, spectra: Sequence[Spectra]) -> None:
+        self._unknowns, self._spectra = Unknowns(frame), spectra
+        highest_hz = _coarse_model(frame).modes(FrameStructure(frame)).frequencies_hz[-4] / 2
+        self._places = [
+            np.rint(np.log(each.at_hz[each.at_hz < highest_hz]) / BAND_WIDTH).astype(int)
+            for each in spectra
+        ]
+        every = np.concatenate(self._places)
+        self._axis = range(every.min() - _WIDEST_SHIFT, every.max() + _WIDEST_SHIFT + 1)
+        self._found: dict[_Candidate, tuple[float, int]] = {}
+
+    def cost(self, candidate: _Candidate) -> float:
+        return self._found[candidate][0]
+
+    def vector(self, candidate: _Candidate) -> Floats:
+        stiffer = self._unknowns.vector(log_modulus=2 * BAND_WIDTH * self._found[candidate][1])
+        return candidate.vector(self._unknowns) + stiffer
+
+    def swept(self, best: _Candidate) -> _Candidate:
+        """After trying each pier's other states, and other shears, in turn."""
+        for pier in range(len(best.states)):
+            best = self.best_of([best.with_state(pier, state) for state in range(4)], best)
+        return self.best_of([best._replace(shear=shear) for shear in _SHEARS])
+
+    def with_each_slip(self, drawn: _Candidate) -> list[_Candidate]:
+        """The best candidate for each thing that may be wrongly described, from the best down."""
+        found = []
+        for pier, state in enumerate(drawn.states):
+            # A taller pier passes for a more damaged one, and a shorter pier hides damage.
+            ways = {(state, 1), (0, 1), (state, -1), (min(state + 1, 3), -1)}
+            options = (
+                drawn.with_state(pier, other)._replace(slip=_Slip("log_height", pier, sign * size))
+                for (other, sign), size in product(sorted(ways), _LOG_HEIGHTS)
+            )
+            found.append(self.best_of(options, drawn))
+        for span in range(len(drawn.states) + 1):
+            slips = (_Slip("log_span", span, sign * _LOG_SPAN) for sign in (-1, 1))
+            found.append(self.best_of((drawn._replace(slip=slip) for slip in slips), drawn))
+        for name in _OF_THE_WHOLE:
+            slips = (_Slip(name, None, sign * _LOG_SECTION) for sign in (-1, 1))
+            found.append(self.best_of(drawn._replace(slip=slip) for slip in slips))
+        return sorted(found, key=self.cost)
+
+    def best_of(self, options: Iterable[_Candidate], like: _Candidate | None = None) -> _Candidate:
+        """The deck's stretching fixes overall stiffness, so it stays near that of one `like` it."""
+        shifts = _EVERY_SHIFT
+        if like:
+            shifts = (self._found[like][1] + np.arange(-1, 2)).clip(-_WIDEST_SHIFT, _WIDEST_SHIFT)
+        options = list(options)
+        for candidate in options:
+            if candidate not in self._found:
+                costs = self._costs(candidate, shifts) + _SLIP_COST * bool(candidate.slip.value)
+                self._found[candidate] = costs.min(), int(shifts[costs.argmin()])
+        return min(options, key=self.cost)
+
+    def _costs(self, candidate: _Candidate, shifts: Integers) -> Floats:
+        transfer = _transfer(self._unknowns.frame, candidate, self._axis)
+        costs: Floats = (2 * BAND_WIDTH * shifts / _MODULUS_SD) ** 2 / 2
+        for each, place in zip(self._spectra, self._places, strict=True):
+            slid = transfer[:, each.stretch.rows][place[:, None] - self._axis.start - shifts]
+            costs += each.steady_cost(slid.transpose(0, 2, 1) * each.gains[: len(place), :, None])
+        return costs
+
+
+def _coarse_model(frame: Frame) -> FrameModel:
+    return frame_model(frame, 10 * len(frame.pier_heights_m) + 14)
+
+
+@lru_cache(maxsize=1024)
+def _transfer(frame: Frame, candidate: _Candidate, axis: range) -> Complexes:
+    unknowns = Unknowns(frame)
+    modes = _coarse_model(frame).modes(unknowns.structure(candidate.vector(unknowns)))
+    return modes.transfer(np.exp(BAND_WIDTH * np.array(axis)), _DAMPING).astype(np.complex64)
