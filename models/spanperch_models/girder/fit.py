@@ -9,7 +9,6 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
-from scipy.linalg import block_diag
 
 from spanperch_core.arrays import Floats
 from spanperch_core.crack import decay_length
@@ -38,17 +37,13 @@ class Problem:
         self.likelihoods = likelihoods
         self.girder = likelihoods[0].survey.girder
         self.decay = decay_length(self.girder.depth_m / self.girder.span_m)
-        matrix = block_diag(*(each.matrix for each in likelihoods))
-        target = np.concatenate([each.target for each in likelihoods])
-        spread = sum(each.log_spread for each in likelihoods)
+        self._target = np.concatenate([each.target for each in likelihoods])
         # Unevenness is small, so it is linear, and is integrated out. Both visits share it.
         waves = beam.wave_softness(len(priors.UNEVENNESS_SD)) * priors.UNEVENNESS_SD[:, None]
-        effects = matrix @ self._softening(reference, waves, in_baseline=True)
-        directions, sizes, _ = np.linalg.svd(effects, full_matrices=False)
-        whiten = np.eye(len(matrix)) - directions * (1 - (1 + sizes**2) ** -0.5) @ directions.T
-        self._whiten = whiten
-        self._even = matrix, target, spread
-        self._uneven = whiten @ matrix, whiten @ target, spread + np.log1p(sizes**2).sum() / 2
+        effects = self._softening(reference, waves, in_baseline=True)
+        _, sizes, self._uneven_directions = np.linalg.svd(effects, full_matrices=False)
+        self._uneven_shares = 1 - (1 + sizes**2) ** -0.5
+        self._uneven_spread = np.log1p(sizes**2).sum() / 2
 
     @property
     def freedoms(self) -> int:
@@ -64,8 +59,7 @@ class Problem:
     def frequency_scores(self, fitted: Hypothesis) -> list[Floats]:
         """Each visit's frequency misfits, in standard deviations."""
         residuals = self._linearised(fitted.kind, fitted.values[None])[0][0]
-        if fitted.kind is BeamKind.AS_BUILT:
-            residuals = self._whiten @ residuals  # once more, for what unevenness leaves
+        residuals = self._whitened(fitted.kind, residuals)  # once more, for what unevenness leaves
         firsts = np.cumsum([0, *(len(each.target) for each in self.likelihoods)])
         pairs = zip(firsts, self.likelihoods, strict=False)
         return [residuals[first : first + len(each.survey.orders)] for first, each in pairs]
@@ -74,10 +68,10 @@ class Problem:
         self, fitted: Hypothesis, locations: Floats, old: bool
     ) -> tuple[Floats, Floats]:
         """The compliance of one more small crack at each location, and its standard deviation."""
-        matrix = self._data(fitted.kind)[0]
         residuals, jacobian = (a[0] for a in self._linearised(fitted.kind, fitted.values[None]))
         jacobian = jacobian * fitted.prior(self.girder)[1][:, None]
-        effects = matrix @ self._softening(fitted, beam.crack_softness(locations, self.decay), old)
+        softness = beam.crack_softness(locations, self.decay)
+        effects = self._whitened(fitted.kind, self._softening(fitted, softness, old)).T
         overlap = jacobian @ effects
         mimicked = np.linalg.solve(jacobian @ jacobian.T + np.eye(len(jacobian)), overlap)
         information = np.maximum((effects**2).sum(axis=0) - (overlap * mimicked).sum(axis=0), 1e-9)
@@ -87,7 +81,7 @@ class Problem:
         """[draw, number] from its posterior: each is a fit to jittered data and priors."""
         means, sds = fitted.prior(self.girder)
         means = rng.normal(means, sds, (count, len(means)))
-        jitter = rng.normal(size=(count, len(self._even[1])))
+        jitter = rng.normal(size=(count, len(self._target)))
         values = np.tile(fitted.values, (count, 1))
         for _ in range(_DRAW_STEPS):
             residuals, jacobian = self._linearised(fitted.kind, values)
@@ -97,24 +91,29 @@ class Problem:
             values = _stepped(values, np.linalg.solve(hessians, downhill[..., None])[..., 0] * sds)
         return values
 
-    def _data(self, kind: BeamKind) -> tuple[Floats, Floats, float]:
-        return self._uneven if kind is BeamKind.AS_BUILT else self._even
+    def _whitened(self, kind: BeamKind, data: Floats) -> Floats:
+        """[..., datum], less what an uneven beam could explain."""
+        if kind is not BeamKind.AS_BUILT:
+            return data
+        directions = self._uneven_directions
+        return data - (data @ directions.T * self._uneven_shares) @ directions
 
     def _softening(self, hypothesis: Hypothesis, softness: Floats, in_baseline: bool) -> Floats:
-        """[feature of each visit, pattern]"""
+        """[pattern, datum]"""
         changes = []
-        for visit in range(len(self.likelihoods)):
+        for visit, likelihood in enumerate(self.likelihoods):
             modes = _visit_modes(hypothesis.kind, hypothesis.values[None], visit, self.decay)[0]
-            change = modes.softening_changes(softness[None]).reshape(len(softness), -1).T
+            change = modes.softening_changes(softness[None]).reshape(len(softness), -1)
+            change = change @ likelihood.matrix.T
             changes.append(change if in_baseline or not visit else 0 * change)
-        return np.vstack(changes)
+        return np.hstack(changes)
 
     def _linearised(self, kind: BeamKind, values: Floats) -> tuple[Floats, Floats]:
         """Residuals, [hypothesis, datum], and the model's slopes, [hypothesis, number, datum]."""
-        matrix, target, _ = self._data(kind)
         count, cracks = len(values), (values.shape[1] - FIRST_CRACK) // 3
-        features, slopes = [], []
-        for visit in range(len(self.likelihoods)):
+        predictions, slopes = [], []
+        for visit, likelihood in enumerate(self.likelihoods):
+            matrix = likelihood.matrix
             modes, visit_features, softness = _visit_modes(kind, values, visit, self.decay)
             changes = np.zeros((count, 7 + 2 * cracks, *visit_features.shape[1:]))
             changes[:, 0, 0] = 1
@@ -122,12 +121,11 @@ class Problem:
                 changes[:, 1:7] = modes.property_changes()
             if cracks:
                 changes[:, 7:] = modes.softening_changes(softness)
-            features.append(visit_features.reshape(count, -1))
-            slopes.append(
-                _visit_map(cracks, visit > 0).T @ changes.reshape(count, 7 + 2 * cracks, -1)
-            )
-        jacobian = np.concatenate(slopes, axis=2).reshape(-1, matrix.shape[1]) @ matrix.T
-        return target - np.hstack(features) @ matrix.T, jacobian.reshape(count, -1, len(matrix))
+            predictions.append(visit_features.reshape(count, -1) @ matrix.T)
+            seen = changes.reshape(-1, matrix.shape[1]) @ matrix.T
+            slopes.append(_visit_map(cracks, visit > 0).T @ seen.reshape(count, -1, len(matrix)))
+        residuals, jacobian = self._target - np.hstack(predictions), np.concatenate(slopes, axis=2)
+        return self._whitened(kind, residuals), self._whitened(kind, jacobian)
 
     def _fit(self, starts: list[Hypothesis], best_cost: float) -> list[Hypothesis]:
         kind = starts[0].kind
@@ -156,7 +154,9 @@ class Problem:
             active = active[(hopeful & (gains * reach > _SETTLED))[active]]
             if not len(active):
                 break
-        evidences = -(costs + np.linalg.slogdet(hessians)[1]) / 2 - self._data(kind)[2]
+        spread = sum(each.log_spread for each in self.likelihoods)
+        spread += self._uneven_spread if kind is BeamKind.AS_BUILT else 0
+        evidences = -(costs + np.linalg.slogdet(hessians)[1]) / 2 - spread
         sds = sds * np.sqrt(np.diagonal(np.linalg.inv(hessians), 0, 1, 2))
         return [
             replace(start, values=v, cost=cost, log_evidence=evidence + start.log_odds, sds=sd)
