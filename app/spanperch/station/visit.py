@@ -87,6 +87,8 @@ class Visit:
         with self._lock:
             steps = self._steps()
             stage = self._stage(steps)
+            if stage == "checking":  # its instruction names no step, so none may be confirmed
+                steps = ()
             crew = {drone: self._crew.sensor(drone) for drone in sorted(self._drones)}
             drones = [d for d in self._station.drones() if d.sensor in crew.values()]
             refusals = [self._crew.refusal, *(ticket.refusal for ticket in self._holds)]

@@ -1,3 +1,5 @@
+import threading
+
 import h5py
 import numpy as np
 import pytest
@@ -13,6 +15,7 @@ from spanperch_core.bridge import PAPER_GIRDER, Frame, Vehicle
 from spanperch_core.errors import InputError
 from spanperch_core.finding import PassFault
 from spanperch_core.frame_plan import plan_frame
+from spanperch_core.journal_recovery import finish
 from spanperch_core.plan import plan_leapfrog
 from spanperch_core.vertical import measured_acceleration
 from spanperch_sim.inspection import simulate_inspection
@@ -74,6 +77,24 @@ def test_a_whole_visit_to_the_fleet_finds_its_crack(tmp_path, station):
     assert finding.verdict == "damaged", finding.reasons
     assert finding.damage[0].location_m == pytest.approx(3, abs=0.5)
     assert finding.damage[0].severity_pct == pytest.approx(35, abs=5)
+
+
+def test_no_release_is_offered_before_the_instruction_names_it(
+    tmp_path, station, faults, monkeypatch
+):
+    written = threading.Event()
+    monkeypatch.setattr(
+        "spanperch.station.take.finish", lambda journal: written.wait(60) and finish(journal)
+    )
+    plan = VisitPlan([{1: 1.0}], PAPER_GIRDER, timed_s=0.1)
+    with Visit(station, plan, tmp_path / "visit.h5") as visit, flier(station, 1):
+        obey(visit, ["ready"])
+        visit.start_pass()
+        wait_for(lambda: visit.state().passes_kept)
+        while_writing = visit.state()
+        written.set()
+        assert (while_writing.stage, while_writing.steps) == ("checking", ())
+        assert "release it" in obey(visit, ["done"]).instruction
 
 
 def test_a_faulty_pass_is_repeated_with_a_spare_drone_and_set_aside(tmp_path, station, faults):
