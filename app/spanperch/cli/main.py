@@ -48,7 +48,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _looks_like_file(word: str) -> bool:
-    return not word.startswith("-") and (not word.isalpha() or os.path.lexists(word))
+    is_word = word.replace("-", "").isalpha()
+    return not word.startswith("-") and (os.path.lexists(word) or not is_word)
 
 
 def _parser(modules: dict[str, str]) -> argparse.ArgumentParser:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from spanperch_core.crack import Crack
 from spanperch_core.errors import InputError
+from spanperch_core.recording import Recording
 
 
 def add_output(parser: argparse.ArgumentParser, required: bool = True) -> None:
@@ -14,6 +15,30 @@ def add_output(parser: argparse.ArgumentParser, required: bool = True) -> None:
 
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON instead of text")
+
+
+def add_like(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--like",
+        type=Path,
+        metavar="PATH",
+        help="take the bridge and vehicle from this bridge folder or recording",
+    )
+
+
+def like_from(arguments: argparse.Namespace) -> Recording:
+    """A recording with no passes, and with whatever bridge and vehicle --like gives."""
+    from spanperch.opening import open_recording
+
+    if arguments.like is None:
+        return Recording(())
+    if arguments.like.is_dir():
+        from spanperch.records.folder import BridgeFolder
+
+        folder = BridgeFolder.open(arguments.like)
+        return Recording((), folder.bridge, folder.vehicle)
+    earlier = open_recording(arguments.like)
+    return Recording((), earlier.bridge, earlier.vehicle)
 
 
 def add_cracks(parser: argparse.ArgumentParser) -> None:

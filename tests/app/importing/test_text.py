@@ -211,3 +211,15 @@ def test_labview_text(imported, saved, x_columns, segments):
 def test_labview_spectra_and_rounded_steps_are_refused(refused, saved):
     assert "spectrum" in refused(saved(labview(dimension="Frequency")))
     assert "--rate" in refused(saved(labview("No", delta="0.000137")))
+
+
+def test_an_import_says_what_it_took_and_can_take_a_bridge_folder(cli, imported, saved, tmp_path):
+    source = saved("t,a (g)\n" + "".join(f"{k / 200},{k * 7 % 11 / 10}\n" for k in range(400)))
+    said = imported(source)[1]
+    assert "1 channel(s) at 200 Hz, 2.0 s" in said
+    assert "give --like" in said
+    shape = ("--span", 12, "--depth", 1, "--width", 0.4)
+    assert cli("bridge", tmp_path / "mill", "--name", "Mill", *shape, "--speed", 7)[0] == 0
+    recording, said = imported(source, "--like", tmp_path / "mill")
+    assert (recording.bridge.identity, recording.vehicle.speed_m_s) == ("Mill", 7)
+    assert "give --like" not in said

@@ -102,6 +102,8 @@ def run(arguments: argparse.Namespace) -> None:
         print(f"Vehicle: {vehicle_summary(folder.vehicle, SI)}")
     for name in visits:
         print(f"Visit {name}" + (" (the baseline)" if name == folder.description.baseline else ""))
+    if unfinished := folder.unfinished_visit():
+        print(f"Visit {unfinished.name} is unfinished; `spanperch acquire` resumes it")
 
 
 def _described(before: Bridge | None, changes: dict[str, Any]) -> Bridge:

@@ -11,15 +11,17 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from spanperch.cli.options import add_output
+from spanperch.cli.options import add_like, add_output, like_from
 from spanperch_core.errors import InputError
 from spanperch_core.files import require_writable
 
 if TYPE_CHECKING:
     from spanperch.importers.mapping import Mapping
     from spanperch.importers.source import Source
+    from spanperch_core.recording import Recording
 
 _LARGE_BYTES = 20 << 20
+_PASSES_LISTED = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,7 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--save-mapping", type=Path, metavar="FILE", help="save these choices for the next file")
     add("--temperature", type=float, metavar="CELSIUS", help="the temperature during the visit")
     add("--date", type=_date, help="when it was recorded, such as 2024-05-31T14:00")
-    add("--like", type=Path, metavar="RECORDING", help="take the bridge and vehicle from this")
+    add_like(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -67,8 +69,7 @@ def run(arguments: argparse.Namespace) -> None:
         path.resolve() for path in (arguments.output, *arguments.sources)
     ]:
         raise InputError(f"{arguments.save_mapping}: the mapping needs a file of its own")
-    like = arguments.like and open_recording(arguments.like)
-    visit = Visit(arguments.temperature, arguments.date, like)
+    visit = Visit(arguments.temperature, arguments.date, like_from(arguments))
     jobs = [(open_source(path), mapping) for path in arguments.sources]
     large = sum(path.stat().st_size for path in arguments.sources) > _LARGE_BYTES
     notes = import_sources(jobs, arguments.output, arguments.force, visit, _progress(large))
@@ -76,7 +77,22 @@ def run(arguments: argparse.Namespace) -> None:
         print(note, file=sys.stderr)
     if arguments.save_mapping:
         save_mapping(mapping, arguments.save_mapping, arguments.force)
+    print(_summary(open_recording(arguments.output)), file=sys.stderr)
     print(f"Wrote {arguments.output}")
+
+
+def _summary(recording: "Recording") -> str:
+    """For the user to check against the logger's settings."""
+    lines = [
+        f"Pass {one.name}: {len(one.channels)} channel(s) at {one.channels[0].rate_hz:.6g} Hz, "
+        f"{one.channels[0].duration_s:.1f} s"
+        for one in recording.passes[:_PASSES_LISTED]
+    ]
+    if len(recording.passes) > _PASSES_LISTED:
+        lines.append(f"and {len(recording.passes) - _PASSES_LISTED} more passes")
+    if recording.bridge is None:
+        lines.append("To locate damage, give --like a bridge folder, and each sensor's --position.")
+    return "\n".join(lines)
 
 
 def _mapping(arguments: argparse.Namespace) -> "Mapping":

@@ -38,34 +38,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DRONE=PLACE",
         help="where a drone is: 1=2.5 in metres, or 1=pier1-top with its x axis along the bridge",
     )
-    parser.add_argument(
-        "--like", type=Path, metavar="FILE", help="take the bridge and vehicle from this recording"
-    )
+    options.add_like(parser)
     parser.add_argument("--tlog", type=Path, metavar="FILE", help="also keep a telemetry log")
     options.add_output(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from spanperch.opening import open_recording
     from spanperch.station.keys import station_key
     from spanperch.station.placement import parse_placements
     from spanperch.station.station import Station
     from spanperch.station.take import MAX_PASS_S, PassOrder, Recorder
-    from spanperch_core.recording import Pass, Recording, pass_name
+    from spanperch_core.recording import Pass, pass_name
     from spanperch_firmware_bridge.tlog import Tlog
 
     seconds = MAX_PASS_S if arguments.seconds is None else arguments.seconds
     require_between("the time to record", seconds, 0.01, MAX_PASS_S, "s")
     require_between("the time to wait", arguments.wait, 0.1, math.inf, "s")
-    like = open_recording(arguments.like) if arguments.like else Recording(())
-    placements = parse_placements(arguments.at, like.bridge)
+    about = options.like_from(arguments)
+    placements = parse_placements(arguments.at, about.bridge)
     order = PassOrder(Pass(pass_name(0), ()), seconds, placements, everyone=True)
     require_writable(arguments.output, arguments.force)
     if arguments.tlog:
         require_writable(arguments.tlog, arguments.force)
         if arguments.tlog.resolve() == arguments.output.resolve():
             raise InputError(f"{arguments.tlog}: the log and the recording need different names")
-    about = Recording((), like.bridge, like.vehicle)
     with (
         stop_on_signal() as stop,
         Recorder(arguments.output, about, arguments.force) as recorder,
