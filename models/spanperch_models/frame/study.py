@@ -17,8 +17,8 @@ from spanperch_models.frame.examples import (
     SCENARIO_COMBINATIONS,
     Circumstances,
     Shaker,
-    fastest_device,
 )
+from spanperch_models.training import fastest_device
 
 # Accuracy from its text, and F1 by scenario from its table 4.
 PAPER_RESULTS = {

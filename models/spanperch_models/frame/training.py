@@ -1,7 +1,7 @@
-"""Train the pier CNN from nothing, on simulated records of the paper's frame."""
+"""Train the pier CNN from nothing on the paper's frame, or onwards from its present weights."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import torch
@@ -15,11 +15,12 @@ from spanperch_models.frame.examples import (
     SCENARIO_COMBINATIONS,
     Circumstances,
     Shaker,
-    fastest_device,
 )
+from spanperch_models.training import Batch, Epoch, Schedule, fastest_device, in_epochs, train
 
 _BATCH = 128
 _LEARNING_RATE = 2e-3
+_WEIGHT_DECAY = 0.2
 _CHECKPOINT_STEPS = 1000
 _FRAMES_AT_ONCE = 16
 _SCENARIO_SHARE = 0.4
@@ -37,31 +38,34 @@ def train_cnn(
     spectra, combinations = _draw_pool(shaker, records, device)
     report(f"simulated {records} records")
     network.standardise_on(spectra[:20_000].float())
-    optimiser = torch.optim.AdamW(
-        network.parameters(), _LEARNING_RATE, weight_decay=0.2, fused=True
-    )
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / 100, 1 - step / steps)
-    )
-    order, losses = torch.randperm(records), []
-    for step in range(1, steps + 1):
-        batch = order[(step * _BATCH + torch.arange(_BATCH)) % records]
-        logits = network(network.images(spectra[batch].float()))
-        loss = functional.cross_entropy(logits, combinations[batch])
-        optimiser.zero_grad()
-        torch.autograd.backward(loss)
-        optimiser.step()
-        schedule.step()
-        losses.append(loss.detach())
-        if step % _CHECKPOINT_STEPS == 0 or step == steps:
-            network.save(path, {"steps": step, "records": records, "seed": seed})
-            accuracy = _scenario_accuracy(network, shaker, min(records // 8, 120), device)
-            report(
-                f"step {step} of {steps}: loss {torch.stack(losses).mean():.3f}, "
-                f"six scenarios at 10 s {accuracy:.1%}"
-            )
-            losses.clear()
-    return network.cpu().eval()
+    schedule = Schedule(*in_epochs(steps, _CHECKPOINT_STEPS), _LEARNING_RATE, _WEIGHT_DECAY, 100)
+    for epoch in teach(network, schedule, spectra, combinations, seed):
+        step = epoch.number * schedule.steps
+        network.save(path, {"steps": step, "records": records, "seed": seed})
+        accuracy = _scenario_accuracy(network, shaker, min(records // 8, 120), device)
+        report(
+            f"step {step} of {schedule.epochs * schedule.steps}: loss {epoch.training_loss:.3f}, "
+            f"six scenarios at 10 s {accuracy:.1%}"
+        )
+    return network
+
+
+def teach(
+    network: PierCnn, schedule: Schedule, spectra: Tensor, combinations: Tensor, seed: int
+) -> Iterator[Epoch]:
+    """From a pool of records' spectra, which is gone through in one shuffled order."""
+    order = torch.randperm(len(spectra))
+
+    def batches(epoch: int) -> Iterator[Batch]:
+        for step in range((epoch - 1) * schedule.steps, epoch * schedule.steps):
+            chosen = order[(step * _BATCH + torch.arange(_BATCH)) % len(order)]
+            yield spectra[chosen].float(), combinations[chosen]
+
+    return train(network, schedule, batches, _loss, seed)
+
+
+def _loss(network: PierCnn, batch: Batch) -> Tensor:
+    return functional.cross_entropy(network(network.images(batch[0])), batch[1])
 
 
 def _draw_pool(shaker: Shaker, records: int, device: torch.device) -> tuple[Tensor, Tensor]:
@@ -88,18 +92,14 @@ def _draw_batch(shaker: Shaker, frames: int, device: torch.device) -> tuple[Tens
         six[torch.randint(len(six), (frames,), device=device)],
         torch.randint(len(COMBINATIONS), (frames,), device=device),
     )
-    draws = torch.stack(
-        [
-            rarely(0.5, uniform(0.92, 1.08), uniform(0.99, 1.01)),
-            rarely(0.4, uniform(math.log(0.015), math.log(0.05)).exp(), 0.03),
-            rarely(0.5, uniform(0, 1.1), 0.0),
-            rarely(0.2, uniform(0, 1.3), 1.0),
-        ]
-    )
+    modulus = rarely(0.5, uniform(0.92, 1.08), uniform(0.99, 1.01))
+    damping = rarely(0.4, uniform(math.log(0.015), math.log(0.05)).exp(), 0.03)
+    roll_off, noise = rarely(0.5, uniform(0, 1.1), 0.0), rarely(0.2, uniform(0, 1.3), 1.0)
     spectra, labels, first = [], [], 0
     for samples, share in _LENGTHS:
         part = slice(first, first := first + round(share * frames))
-        records = shaker.records(combinations[part], Circumstances(*draws[:, part]), samples)
+        given = Circumstances(modulus[part], damping[part], roll_off[part], noise[part])
+        records = shaker.records(combinations[part], given, samples)
         labels.append(combinations[part].repeat_interleave(records.shape[1]))
         spectra.append(_as_flown(records.flatten(0, 1)))
     return torch.cat(spectra), torch.cat(labels)
@@ -121,6 +121,5 @@ def _scenario_accuracy(
     records = shaker.records(six[truth], Circumstances.of_the_paper(frames, device), 1000)
     tops, bases = records.flatten(0, 1).chunk(2, 1)
     with torch.no_grad():
-        logits = network.eval()(network.images(band_spectra(tops, bases.mean(1))))
-    network.train()
+        logits = network(network.images(band_spectra(tops, bases.mean(1))))
     return float((logits[:, six].argmax(1).view(frames, -1) == truth[:, None]).float().mean())

@@ -5,8 +5,9 @@ simulated inspections supplies realistic layouts and measurement errors, and eac
 fresh random beam, with fresh noise, under one of them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
@@ -31,6 +32,18 @@ class PooledVisit:
     instrument: Instrument
 
 
+@dataclass(frozen=True, eq=False)
+class Beams:
+    """Before any new crack: their `properties`, and the cracks they already have, [beam, crack]."""
+
+    properties: Floats
+    places: Floats
+    severities_pct: Floats
+
+
+DrawBeams: TypeAlias = Callable[[Girder, int, np.random.Generator], Beams]
+
+
 def simulate_pooled_visit(seed: int) -> PooledVisit | None:
     """None if no pass of it could be used."""
     rng = np.random.default_rng([seed, 1])
@@ -48,31 +61,49 @@ def simulate_pooled_visit(seed: int) -> PooledVisit | None:
     return PooledVisit(girder, Instrument.of(survey_modes(passages, girder, vehicle))[0])
 
 
+def any_beams(
+    girder: Girder, count: int, rng: np.random.Generator, as_built_share: float = _AS_BUILT_SHARE
+) -> Beams:
+    """Whatever these drawings might describe. One call gives all plain or all as-built beams."""
+    properties = np.zeros((count, beam.PROPERTY_COUNT))
+    if rng.random() < as_built_share:
+        logs = rng.normal(priors.property_means(girder), 0.8 * priors.PROPERTY_SD, properties.shape)
+        properties = np.exp(logs @ priors.TO_PROPERTIES.T)
+    return Beams(properties, *np.zeros((2, count, 0)))
+
+
+def draw_unevenness(properties: Floats, rng: np.random.Generator) -> Floats:
+    """[beam, wave]. A plain beam has none."""
+    waves = rng.normal(0, priors.UNEVENNESS_SD, (len(properties), len(priors.UNEVENNESS_SD)))
+    unevenness: Floats = waves * (rng.random(len(waves)) * properties.any(axis=1))[:, None]
+    return unevenness
+
+
 def draw_batch(
-    pool: Sequence[PooledVisit], size: int, seed: int, step: int
+    pool: Sequence[PooledVisit], draw_beams: DrawBeams, size: int, seed: int, step: int
 ) -> tuple[Floats, Floats, Floats]:
     """Sequences, and the place and severity of each one's worst crack, both from 0 to 1."""
     rng = np.random.default_rng([seed, 2, step])
-    visits = rng.integers(len(pool), size=max(size // _BEAMS_A_VISIT, 1))
-    sequences, places, severities = zip(*(_draw_beams(pool[k], rng) for k in visits), strict=True)
+    visits = [pool[k] for k in rng.integers(len(pool), size=max(size // _BEAMS_A_VISIT, 1))]
+    examples = (_cracked(v, draw_beams(v.girder, _BEAMS_A_VISIT, rng), rng) for v in visits)
+    sequences, places, severities = zip(*examples, strict=True)
     return np.concatenate(sequences), np.concatenate(places), np.concatenate(severities)
 
 
-def _draw_beams(visit: PooledVisit, rng: np.random.Generator) -> tuple[Floats, Floats, Floats]:
-    girder, instrument, count = visit.girder, visit.instrument, _BEAMS_A_VISIT
-    places = rng.uniform(0.04, 0.96, (count, 2))
-    worst_pct = rng.uniform(3, 93, count) * (rng.random(count) > 0.07)
+def _cracked(
+    visit: PooledVisit, beams: Beams, rng: np.random.Generator
+) -> tuple[Floats, Floats, Floats]:
+    girder, instrument, properties = visit.girder, visit.instrument, beams.properties
+    count = len(properties)
+    places = np.hstack([rng.uniform(0.04, 0.96, (count, 2)), beams.places])
+    first_pct = rng.uniform(3, 93, count) * (rng.random(count) > 0.07)
     # Faint cracks are the hard ones, so they come more often.
-    worst_pct *= np.where(rng.random(count) < 0.25, 0.35, 1)
-    second_pct = worst_pct * rng.uniform(0, 0.9, count) * (rng.random(count) < 0.1)
+    first_pct *= np.where(rng.random(count) < 0.25, 0.35, 1)
+    second_pct = first_pct * rng.uniform(0, 0.9, count) * (rng.random(count) < 0.1)
+    severities_pct = np.column_stack([first_pct, second_pct, beams.severities_pct])
     spread = beam.crack_softness(places, decay_length(girder.depth_m / girder.span_m))
-    softness = np.vecmat(compliance_of(np.stack([worst_pct, second_pct], axis=1)), spread)
-    properties = np.zeros((count, beam.PROPERTY_COUNT))
-    if rng.random() < _AS_BUILT_SHARE:
-        logs = rng.normal(priors.property_means(girder), 0.8 * priors.PROPERTY_SD, properties.shape)
-        properties = np.exp(logs @ priors.TO_PROPERTIES.T)
-        waves = rng.normal(0, priors.UNEVENNESS_SD, (count, len(priors.UNEVENNESS_SD)))
-        softness += rng.random() * waves @ beam.wave_softness(len(priors.UNEVENNESS_SD))
+    softness = np.vecmat(compliance_of(severities_pct), spread)
+    softness += draw_unevenness(properties, rng) @ beam.wave_softness(len(priors.UNEVENNESS_SD))
     features = beam.beam_modes(properties, softness).features
     noise = rng.uniform(0.6, 1.3, (count, 1))
     errors = np.nan_to_num(instrument.frequency_sds, posinf=0) * rng.standard_t(
@@ -81,4 +112,5 @@ def _draw_beams(visit: PooledVisit, rng: np.random.Generator) -> tuple[Floats, F
     misfits = (features - PLAIN).reshape(count, -1) @ instrument.matrix.T
     misfits += noise * rng.normal(size=misfits.shape)
     sequences = instrument.sequences(features[:, 0] + noise * errors, misfits)
-    return sequences, places[:, 0], worst_pct / 100
+    worst = np.arange(count), severities_pct.argmax(axis=1)
+    return sequences, places[worst], severities_pct[worst] / 100

@@ -21,6 +21,7 @@ from spanperch_models.wavenet import WaveNet, WaveNetConfig
 
 BUNDLED = Path(__file__).with_name("wavenets.safetensors")
 _CONFIG = WaveNetConfig(CHANNELS)
+_WORST_PCT = 99.0  # the fit cannot start from a beam that is cut through
 
 
 class Networks(nn.Module):
@@ -47,8 +48,9 @@ class Networks(nn.Module):
         chances = logits[0].softmax(0).numpy()
         near = np.abs(PLACES[:, None] - PLACES) < 0.06
         place = np.average(PLACES, weights=chances * near[(near @ chances).argmax()])
+        severity_pct = min(100 * severity.item(), _WORST_PCT)
         return NetworkEstimate(
-            round(float(place) * survey.girder.span_m, 2), round(100 * severity.item(), 1)
+            round(float(place) * survey.girder.span_m, 2), round(severity_pct, 1)
         )
 
     def save(self, path: Path, training: dict[str, int]) -> None:

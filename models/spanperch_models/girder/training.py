@@ -1,23 +1,25 @@
-"""Train the location and severity WaveNets from nothing."""
+"""Train the location and severity WaveNets, from nothing or onwards from their present weights."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
+from torch import Tensor
 from torch.nn import functional
 from torch.utils.data import DataLoader, Dataset
 
 from spanperch_core.errors import InputError
-from spanperch_models.girder.examples import draw_batch, simulate_pooled_visit
+from spanperch_models.girder.examples import any_beams, draw_batch, simulate_pooled_visit
 from spanperch_models.girder.networks import Networks
 from spanperch_models.girder.signature import PLACES
+from spanperch_models.training import Batch, Epoch, Schedule, in_epochs, train
 
 BATCH = 128
 _LEARNING_RATE = 4e-3
 _CHECKPOINT_STEPS = 250
+_SEVERITY_WEIGHT = 10
 
 
 def train_networks(
@@ -34,31 +36,37 @@ def train_networks(
     if not pool:
         raise InputError("none of the simulated inspections could be used; ask for more")
     torch.manual_seed(seed)
-    device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
-    networks = Networks().to(device)
-    optimiser = torch.optim.AdamW(networks.parameters(), _LEARNING_RATE, weight_decay=0.01)
-    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, steps)
-    grid = torch.tensor(PLACES, dtype=torch.float32, device=device)
-    losses = []
-    batches = _made(partial(draw_batch, pool, BATCH, seed), range(steps), workers)
-    for step, batch in enumerate(batches, 1):
-        sequences, places, severities = (tensor.to(device, torch.float32) for tensor in batch)
-        logits, estimates = networks(sequences)
-        # Sharing the label between the two nearest steps lets their mean fall between them.
-        labels = (1 - (grid - places[:, None]).abs() * len(grid)).clamp(min=0)
-        place_loss = functional.cross_entropy(logits, labels * (severities > 0)[:, None])
-        severity_loss = functional.l1_loss(estimates, severities)
-        optimiser.zero_grad()
-        torch.autograd.backward(place_loss + 10 * severity_loss)
-        torch.nn.utils.clip_grad_norm_(networks.parameters(), 2.0)
-        optimiser.step()
-        schedule.step()
-        losses.append((place_loss.item(), 100 * severity_loss.item()))
-        if step % _CHECKPOINT_STEPS == 0 or step == steps:
-            networks.save(path, {"steps": step, "visits": visits, "seed": seed})
-            place_mean, severity_mean = np.mean(losses[-_CHECKPOINT_STEPS:], axis=0)
-            report(f"step {step} of {steps}: place {place_mean:.3f}, severity {severity_mean:.2f}")
-    return networks.cpu().eval()
+    networks = Networks()
+    schedule = Schedule(
+        *in_epochs(steps, _CHECKPOINT_STEPS), _LEARNING_RATE, 0.01, largest_gradient=2.0
+    )
+    draw = partial(draw_batch, pool, any_beams, BATCH, seed)
+    for epoch in teach(networks, schedule, draw, seed, workers):
+        step = epoch.number * schedule.steps
+        networks.save(path, {"steps": step, "visits": visits, "seed": seed})
+        report(f"step {step} of {schedule.epochs * schedule.steps}: loss {epoch.training_loss:.3f}")
+    return networks
+
+
+def teach(
+    networks: Networks, schedule: Schedule, draw: Callable[[int], Any], seed: int, workers: int = 0
+) -> Iterator[Epoch]:
+    """`draw` makes each step's batch from the step's number."""
+
+    def batches(epoch: int) -> Iterable[Batch]:
+        steps = range((epoch - 1) * schedule.steps, epoch * schedule.steps)
+        return ([tensor.float() for tensor in batch] for batch in _made(draw, steps, workers))
+
+    return train(networks, schedule, batches, _loss, seed)
+
+
+def _loss(networks: Networks, batch: Batch) -> Tensor:
+    sequences, places, severities = batch
+    logits, estimates = networks(sequences)
+    # Sharing the label between the two nearest steps lets their mean fall between them.
+    labels = (1 - (places.new_tensor(PLACES) - places[:, None]).abs() * len(PLACES)).clamp(min=0)
+    place_loss = functional.cross_entropy(logits, labels * (severities > 0)[:, None])
+    return place_loss + _SEVERITY_WEIGHT * functional.l1_loss(estimates, severities)
 
 
 class _OnDemand(Dataset[Any]):
