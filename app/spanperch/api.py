@@ -3,8 +3,11 @@
 from os import PathLike
 from pathlib import Path
 
+from spanperch.records import trained
 from spanperch.records.case import Case, corrected_recording
+from spanperch.records.folder import BridgeFolder
 from spanperch.report.files import Report, write_report
+from spanperch.training import train_model
 from spanperch_core.bridge import Frame, Girder, Vehicle
 from spanperch_core.crack import Crack
 from spanperch_core.errors import InputError
@@ -15,13 +18,15 @@ from spanperch_core.plan import plan_leapfrog as plan
 from spanperch_core.recording import Recording
 from spanperch_core.tla import tla
 from spanperch_core.vertical import measured_acceleration as acceleration
-from spanperch_models.analysis import analyze
+from spanperch_models.finetune.card import Card
+from spanperch_models.finetune.progress import Progress
 from spanperch_models.modal.identify import identify_modes as modes
 from spanperch_sim.conditions import CONDITIONS
 from spanperch_sim.inspection import simulate_inspection as simulate
 
 __all__ = [
     "CONDITIONS",
+    "Card",
     "Crack",
     "Finding",
     "Frame",
@@ -39,6 +44,7 @@ __all__ = [
     "save",
     "simulate",
     "tla",
+    "train",
 ]
 FileName = str | PathLike[str]
 
@@ -50,6 +56,26 @@ def open(path: FileName) -> Recording:
 
 def save(recording: Recording, path: FileName, force: bool = False) -> None:
     write_recording(recording, Path(path), force)
+
+
+def analyze(
+    recording: Recording, baseline: Recording | None = None, model: FileName | None = None
+) -> Finding:
+    """`model` is a trained model's card, or "bundled". By default a visit uses its bridge's own."""
+    if model is None or model == "bundled":
+        return trained.analyze(recording, baseline, "bundled" if model else None)
+    return trained.analyze(recording, baseline, Path(model))
+
+
+def train(
+    folder: FileName,
+    steps: int | None = None,
+    cases: int | None = None,
+    seed: int = 0,
+    progress: Progress = lambda stage, share: None,
+) -> Card:
+    """Add a model to a bridge folder, and give its card. To cancel, raise in `progress`."""
+    return train_model(BridgeFolder.open(Path(folder)), steps, cases, seed, progress).card
 
 
 def report(

@@ -25,7 +25,7 @@ def analyze(
     `trained` is a network for this very bridge and its version, in place of the bundled one.
     """
     for each in filter(None, (recording, baseline)):
-        _require_modest(each)
+        require_modest(each)
     blank = Finding(
         recording.path.name if recording.path else "", "inconclusive", simulated=recording.simulated
     )
@@ -67,7 +67,7 @@ def check_pass(
     return tuple(fault(one_pass.name, channel.name, *why) for channel, why in found if why)
 
 
-def _require_modest(recording: Recording) -> None:
+def require_modest(recording: Recording) -> None:
     if sum(len(one_pass.channels) for one_pass in recording.passes) > MAX_CHANNELS:
         raise InputError(f"{recording.label}: more than {MAX_CHANNELS:,} channels to analyse")
     for one_pass in recording.passes:

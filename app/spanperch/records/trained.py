@@ -92,10 +92,7 @@ class TrainedModel:
         return None
 
     def require_fit(self, recording: Recording, folder: BridgeFolder | None) -> Self:
-        if folder and recording.bridge and recording.bridge.identity:
-            # One folder is one bridge, even if it was renamed after the visit.
-            named = replace(recording.bridge, identity=folder.bridge.identity)
-            recording = replace(recording, bridge=named)
+        recording = as_visit_of(folder, recording) if folder else recording
         cause = self.objection_in(folder) or outside_scope(self.card.subject, recording)
         if self.card.calibration and self.stored.baseline_simulated and not recording.simulated:
             cause = cause or "it was calibrated to a simulated baseline"
@@ -109,6 +106,13 @@ class TrainedModel:
         from spanperch_models.finetune.weights import network_from
 
         return network_from(self.weights, self.card), self.stored.weights_sha256[:12]
+
+
+def as_visit_of(folder: BridgeFolder, recording: Recording) -> Recording:
+    """One folder is one bridge, even if it was renamed after the visit."""
+    if not (recording.bridge and recording.bridge.identity):
+        return recording
+    return replace(recording, bridge=replace(recording.bridge, identity=folder.bridge.identity))
 
 
 def model_paths(folder: BridgeFolder) -> list[Path]:

@@ -82,6 +82,7 @@ class BusyBar(QWidget):
         super().__init__()
         self._job: _Job | None = None
         self._text = label()
+        self._words: Callable[[], str] = str
         self._bar = QProgressBar(textVisible=False)
         self.cancel_button = button("Cancel", self.cancel)
         self._running = panel(row(self._text, (self._bar, 1), self.cancel_button, spacing=12))
@@ -96,11 +97,16 @@ class BusyBar(QWidget):
         return self._job is not None
 
     def start(
-        self, text: str, work: Callable[[Progress], Result], done: Callable[[Result], object]
+        self,
+        text: str | Callable[[], str],
+        work: Callable[[Progress], Result],
+        done: Callable[[Result], object],
     ) -> None:
+        """A `text` that is a function is asked again as the work goes on."""
         self._drop_job()
         self._job = _Job(work, done)
-        self._text.setText(f"{text}…")
+        self._words = text if callable(text) else lambda: f"{text}…"
+        self._text.setText(self._words())
         self._bar.setRange(0, 0)
         self.say()
         self._timer.start()
@@ -126,6 +132,7 @@ class BusyBar(QWidget):
     def _poll(self) -> None:
         if not (job := self._job):
             return
+        self._text.setText(self._words())
         if job.fraction is not None:
             self._bar.setRange(0, 1000)
             self._bar.setValue(round(1000 * job.fraction))

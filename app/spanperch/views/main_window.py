@@ -32,6 +32,7 @@ _PAGES = {
     "Replay": ("replay", "ReplayPage"),
     "Modes": ("modes", "ModesPage"),
     "Folder": ("folder_table", "FolderPage"),
+    "Train": ("train", "TrainPage"),
     "Demo": ("demo", "DemoPage"),
 }
 
@@ -48,7 +49,7 @@ class MainWindow(QMainWindow):
         self.busy.setContentsMargins(12, 10, 12, 0)
         self._stack = QStackedWidget()
         self.steps = {
-            name: self._step_button(number, name) for number, name in enumerate(_PAGES, 1)
+            name: self._step_button(number % 10, name) for number, name in enumerate(_PAGES, 1)
         }
         self.simulated_badge = label(SIMULATED, "badge")
         self.simulated_badge.setFixedHeight(28)
@@ -178,7 +179,7 @@ class MainWindow(QMainWindow):
     def _update_bar(self) -> None:
         desk, acquire = self.desk, self.pages.get("Acquire")
         needs = {
-            "Plan": desk.folder,
+            **dict.fromkeys(("Plan", "Train"), desk.folder),
             "Acquire": desk.folder or (acquire and acquire.connected),
             **dict.fromkeys(("Result", "Replay", "Modes"), desk.case),
             "Bridge": desk.folder or self.step == "Bridge",

@@ -16,7 +16,7 @@ _KEYS = (
     ("Ctrl+R", "Acquire: start or stop a pass by hand"),
     ("Ctrl+N, Ctrl+O, Ctrl+D", "New inspection, open a recording, demo"),
     ("Ctrl+Shift+O", "Open a bridge or a folder"),
-    ("Ctrl+1 to Ctrl+9", "Go to a page"),
+    ("Ctrl+1 to Ctrl+9, Ctrl+0", "Go to a page"),
     ("PgUp, PgDown", "Previous or next configuration or pass"),
     ("Space", "Replay: play or pause"),
     ("Left, Right, +, -", "Replay: step and zoom"),

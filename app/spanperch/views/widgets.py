@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
@@ -25,6 +25,9 @@ from PySide6.QtWidgets import (
 )
 
 from spanperch.views.theme import Tone
+
+if TYPE_CHECKING:
+    from spanperch.report.tables import TextTable
 
 Part: TypeAlias = QWidget | QLayout
 # In a row or column, None is empty stretch and (part, n) takes n shares of the spare room.
@@ -225,6 +228,11 @@ class Table(QTableWidget):
         header.setHighlightSections(False)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.setSortingEnabled(sortable)
+
+    def show_table(self, table: "TextTable") -> None:
+        self.setColumnCount(len(table.headings))
+        self.setHorizontalHeaderLabels(list(table.headings))
+        self.show_rows(table.rows)
 
     def show_rows(self, rows: Sequence[Sequence[Cell]]) -> None:
         sortable = self.isSortingEnabled()

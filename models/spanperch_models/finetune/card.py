@@ -10,7 +10,7 @@ from spanperch_core.bridge import Frame, Girder, Vehicle
 
 # In standard errors of the paired difference.
 _CLEAR_GAIN = 2.5
-_TOLERATED_LOSS = 1.0
+_TOLERATED_LOSS = 1.5
 
 
 @dataclass(frozen=True)

@@ -6,15 +6,14 @@ own. The frame's frequencies are nearly linear in it, so the likelihood is nearl
 that starts with `log_` is the logarithm of what is so over what is described.
 """
 
-from dataclasses import replace
 from itertools import accumulate
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from spanperch_core.arrays import Flags, Floats
+from spanperch_core.arrays import Floats
 from spanperch_core.bridge import Frame
-from spanperch_core.piers import DAMAGED_SHARE, PAPER_FRAME, STATE_LOSSES
+from spanperch_core.piers import DAMAGED_SHARE, STATE_LOSSES
 from spanperch_models.frame.likelihood import Behaviour
 from spanperch_sim.frame import FrameModel, FrameModes, FrameStructure, sway_flexibility_m_n
 
@@ -128,36 +127,3 @@ def softness(flexibilities: Floats) -> Floats:
 
 def _flexibility(softnesses: Floats) -> Floats:
     return softnesses / (1 - _SATURATION * softnesses)
-
-
-# The earlier layout's functions, until the calibration of a frame moves to `Unknowns`.
-def _of(piers: int) -> Unknowns:
-    spans_m, heights_m = (50.0,) * (piers + 1), (30.0,) * piers
-    return Unknowns(replace(PAPER_FRAME, spans_m=spans_m, pier_heights_m=heights_m))
-
-
-def vector_of(softnesses: Floats, **others: float) -> Floats:
-    return _of(len(softnesses)).vector(softness=softnesses, **others)
-
-
-def others_of(vector: Floats) -> dict[str, float]:
-    return dict(zip(list(_RANGES)[5:], vector[5 - len(_RANGES) :].tolist(), strict=True))
-
-
-def structure_of(frame: Frame, vector: Floats) -> FrameStructure:
-    return Unknowns(frame).structure(vector)
-
-
-def footing_shares(frame: Frame) -> Floats:
-    return Unknowns(frame).footing_shares
-
-
-def limits(piers: int) -> Floats:
-    sds = np.full(len(_of(piers).lows), 2.0)
-    sds[-11:] = 0.3, 0.8, 0.3, 0.15, 0.7, 1.5, 0.06, 0.06, 0.04, 1.0, 1.0
-    return np.array([_of(piers).lows, _of(piers).highs, sds])
-
-
-def usual(piers: int) -> Flags:
-    held = dict.fromkeys(("log_height", "log_pier_inertia", "log_pier_area", "log_span"), 1)
-    return ~_of(piers).vector(rocking=1, **held).astype(np.bool_)

@@ -44,13 +44,15 @@ class Evidence(QTabWidget):
         if isinstance(bridge, Girder):
             self.shapes.show_figure(charts.mode_shapes(finding.modes, bridge.span_m))
         self.tla.show_figure(charts.tla_heat_map(tla) if tla else None)
-        _fill(self.piers, tables.damage_table(finding, units))
-        _fill(self.modes, tables.modes_table(finding))
-        _fill(self.passes, tables.pass_table(case.recording, revision.corrections, finding, units))
+        self.piers.show_table(tables.damage_table(finding, units))
+        self.modes.show_table(tables.modes_table(finding))
+        self.passes.show_table(
+            tables.pass_table(case.recording, revision.corrections, finding, units)
+        )
         self.change_summary.setText(prose.change_summary(revision))
         change = finding.change if finding.change and finding.change.modes else None
         if change:
-            _fill(self.changes, tables.change_table(change, units))
+            self.changes.show_table(tables.change_table(change, units))
             self.shifts.show_figure(charts.frequency_shifts(change))
         self.changes.setVisible(bool(change))
         self.shifts.setVisible(bool(change))
@@ -68,9 +70,3 @@ class Evidence(QTabWidget):
         """The named tab, or the first that has something to show."""
         first = next(index for index in range(self.count()) if self.isTabVisible(index))
         self.setCurrentIndex(self.indexOf(self._tabs[title]) if title else first)
-
-
-def _fill(view: Table, table: tables.TextTable) -> None:
-    view.setColumnCount(len(table.headings))
-    view.setHorizontalHeaderLabels(list(table.headings))
-    view.show_rows(table.rows)
