@@ -93,6 +93,7 @@ class Crew:
                 self.refusal = ticket.refusal
                 if perch and not ticket.refusal:
                     stream = ticket.stream
+                    stream.place(perch[1])
                     self._perches[drone] = _Perch(stream, stream.status.perched_at_ns, *perch)
                 if ticket.stream.has(Flag.PERCHED) and self._flying == drone:
                     self._flying = None

@@ -20,12 +20,14 @@ from spanperch.station.simulated_drone import SimulatedClock, SimulatedCraft
 from spanperch.station.station import Station
 from spanperch.station.status import DroneStatus
 from spanperch.station.take import PassOrder, Recorder
-from spanperch_core.bridge import PAPER_GIRDER, Girder, Vehicle
+from spanperch_core.bridge import PAPER_GIRDER, Bridge, Girder, Vehicle
 from spanperch_core.crack import Crack
 from spanperch_core.errors import InputError, require_between
 from spanperch_core.files import require_writable
 from spanperch_core.finding import Finding
-from spanperch_core.plan import Plan, plan_leapfrog
+from spanperch_core.frame_plan import FramePlan, PointMove
+from spanperch_core.piers import point_words
+from spanperch_core.plan import Move, Plan, plan_leapfrog
 from spanperch_core.recording import SAMPLE_RATE_HZ, Pass, Recording
 from spanperch_firmware_bridge.agent import Agent, run_agents
 from spanperch_firmware_bridge.endpoint import Endpoint
@@ -91,15 +93,14 @@ class _Cancelled(Exception):
 class Demo:
     """Making one checks the settings and the path (InputError), and opens nothing."""
 
+    _RECORDING = "The vehicle crosses"
     _ANALYSING = "Analysing the recording"
 
     def __init__(self, settings: DemoSettings, path: Path, force: bool = False) -> None:
         require_writable(path, force)
         self.settings = settings
         self.path = path
-        self.plan: Plan = plan_leapfrog(
-            settings.girder.span_m, settings.spacing_m, settings.drones, settings.vehicle
-        )
+        self.plan = self._planned()
         self.result: DemoResult | None = None
         self._force = force
         self._conditions = CONDITIONS[settings.conditions]
@@ -113,6 +114,10 @@ class Demo:
         self._cancelled = threading.Event()
         self._progress = DemoProgress("starting", 0, 0.0, "Starting the simulated drones")
 
+    @property
+    def bridge(self) -> Bridge:
+        return self.settings.girder
+
     def run(self) -> DemoResult | None:
         """Blocks until the finding is ready, and keeps it in `result`. None if cancelled."""
         script = self._script()
@@ -124,7 +129,8 @@ class Demo:
             self._flying(script, station),
         ):
             for index, one_pass in enumerate(script.passes):
-                self._play(station, recorder, index, one_pass)
+                self._move(station, index, one_pass)
+                self._record(station, recorder, index, one_pass)
         if self._cancelled.is_set():
             return None
         last = self.plan.crossings - 1
@@ -146,9 +152,16 @@ class Demo:
     def drones(self) -> tuple[DroneStatus, ...]:
         return self._roster.drones()
 
+    def _planned(self) -> Plan | FramePlan:
+        settings = self.settings
+        return plan_leapfrog(
+            settings.girder.span_m, settings.spacing_m, settings.drones, settings.vehicle
+        )
+
     def _script(self) -> Recording:
         """What the simulated sensors will play."""
         settings = self.settings
+        assert isinstance(self.plan, Plan)
         return simulate_inspection(
             settings.girder,
             settings.cracks,
@@ -157,10 +170,6 @@ class Demo:
             self._conditions,
             settings.seed,
         )
-
-    def _play(self, station: Station, recorder: Recorder, index: int, script: Pass) -> None:
-        self._move(station, index)
-        self._cross(station, recorder, index, script)
 
     @contextlib.contextmanager
     def _flying(self, script: Recording, station: Station) -> Iterator[None]:
@@ -184,29 +193,39 @@ class Demo:
                 stop.set()
                 thread.join()
 
-    def _move(self, station: Station, index: int) -> None:
+    def _move(self, station: Station, index: int, one_pass: Pass) -> None:
+        placements = self._placements(one_pass)
         for move in self.plan.moves:
             if move.configuration != index:
                 continue
-            place = "the ground" if move.to_m is None else f"{move.to_m:g} m"
-            self._report("moving", index, 0.0, f"Drone {move.drone} flies to {place}")
+            drone, placement = str(move.drone), placements.get(str(move.drone))
+            self._report("moving", index, 0.0, f"Drone {drone} flies to {_destination(move)}")
             # Running the demo is the operator's confirmation: these drones are simulated.
-            if move.from_m is not None:
-                self._insist(partial(station.release, str(move.drone), confirmed=True))
-            if move.to_m is not None:
-                self._insist(partial(station.perch, str(move.drone), move.to_m, confirmed=True))
+            if (move.from_m if isinstance(move, Move) else move.from_point) is not None:
+                self._insist(partial(station.release, drone, confirmed=True))
+            if placement:
+                to_m = move.to_m if isinstance(move, Move) else None
+                stream = self._insist(partial(station.perch, drone, to_m, confirmed=True)).stream
+                with station.lock:
+                    stream.place(placement)
 
-    def _cross(self, station: Station, recorder: Recorder, index: int, one_pass: Pass) -> None:
+    def _placements(self, one_pass: Pass) -> dict[str, Placement]:
+        sd_m = self._conditions.position_sd_m
+        return {
+            c.name: Placement(c.position_m, c.point, c.axis, None if c.point else sd_m)
+            for c in one_pass.channels
+        }
+
+    def _record(self, station: Station, recorder: Recorder, index: int, one_pass: Pass) -> None:
         channels = one_pass.channels
         now = (self._clock.now_ns() // BLOCK_NS + 1) * BLOCK_SAMPLES
         first = max(now, *(sensor.next_sample for sensor in self._sensors.values()))
-        sd_m = self._conditions.position_sd_m
         lead = station.stream(channels[0].name)
         assert lead is not None
         order = PassOrder(
             Pass(one_pass.name, (), one_pass.direction),
             len(channels[0].samples) / SAMPLE_RATE_HZ,
-            {c.name: Placement(c.position_m, position_sd_m=sd_m) for c in channels},
+            self._placements(one_pass),
             start=(lead, first),
             insistent=True,
         )
@@ -215,7 +234,7 @@ class Demo:
             self._sensors[channel.name].play(first, channel)
         if index == 1:
             self._faults.cut(self.settings.outage_s)
-        message = f"The vehicle crosses: pass {index + 1} of {self.plan.crossings}"
+        message = f"{self._RECORDING}: pass {index + 1} of {self.plan.crossings}"
 
         def recorded() -> bool:
             self._report("crossing", index, take.fraction, message)
@@ -228,13 +247,13 @@ class Demo:
         if take.error:
             raise InputError(take.error)
 
-    def _insist(self, order: Callable[[], Ticket]) -> None:
+    def _insist(self, order: Callable[[], Ticket]) -> Ticket:
         """On a very lossy link, an order can go unanswered."""
         for _ in range(_TRIES):
             ticket = order()
             self._wait(ticket.done.is_set)
             if not ticket.refusal:
-                return
+                return ticket
         raise InputError(f"the simulated link is too poor for the demo. {ticket.refusal}")
 
     def _wait(self, finished: Callable[[], bool]) -> None:
@@ -249,3 +268,9 @@ class Demo:
     ) -> None:
         fraction = 0.9 * (index + share) / self.plan.crossings
         self._progress = DemoProgress(stage, index, fraction, message)
+
+
+def _destination(move: Move | PointMove) -> str:
+    if isinstance(move, PointMove):
+        return point_words(move.to_point or "the ground")
+    return "the ground" if move.to_m is None else f"{move.to_m:g} m"

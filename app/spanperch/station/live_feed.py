@@ -1,10 +1,12 @@
 """The `Feed` of what a station is hearing."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
 from spanperch.station.feed import Chunk
+from spanperch.station.placement import Placement
 from spanperch.station.roster import Roster
 from spanperch.station.stream import Stream
 from spanperch.station.timebase import Timebase
@@ -14,21 +16,27 @@ from spanperch_firmware_bridge.wire import BLOCK_NS, BLOCK_SAMPLES, BLOCKS_PER_S
 
 _WAIT_BLOCKS = BLOCKS_PER_S // 2  # for a lost block to come again, before it is shown as a gap
 _BEHIND_BLOCKS = 4 * BLOCKS_PER_S
+_Setting: TypeAlias = tuple[int, bool, str | None]  # a change of it restarts a sensor's trace
 
 
 @dataclass
 class _Cursor:
     block: int
     time_s: float
-    setting: tuple[int, bool]
+    setting: _Setting
     resting_counts: Floats
 
 
 class LiveFeed:
-    """Shows the vertical. On a slow link it shows the preview, at 125 samples a second."""
+    """Shows the vertical, or sway where a drone's placement has an axis.
 
-    def __init__(self, roster: Roster) -> None:
+    Until a drone's perch is confirmed it has the `usual_axis`, if there is one. On a slow link the
+    feed shows the preview, at 125 samples a second.
+    """
+
+    def __init__(self, roster: Roster, usual_axis: tuple[float, ...] | None = None) -> None:
         self._roster = roster
+        self._unplaced = Placement(axis=usual_axis)
         self._lock = roster.lock
         self._cursors: dict[Stream, _Cursor] = {}
         self._origin_ns: int | None = None
@@ -50,7 +58,8 @@ class LiveFeed:
 
     def _next_chunk(self, stream: Stream) -> Chunk | None:
         with self._lock:
-            setting = (stream.perch_block, stream.previewing)
+            placement = stream.placement or self._unplaced
+            setting = (stream.perch_block, stream.previewing, placement.point)
             cursor = self._cursors.get(stream)
             if cursor and cursor.block == stream.next_block:
                 return None
@@ -76,16 +85,17 @@ class LiveFeed:
         if not len(counts):
             return None
         resting = cursor.resting_counts
-        along = (counts.reshape(-1, 3) - resting) @ up_direction(resting) * stream.status.scale_m_s2
+        direction = up_direction(resting if placement.axis is None else np.array(placement.axis))
+        along = (counts.reshape(-1, 3) - resting) @ direction * stream.status.scale_m_s2
         start_s = cursor.time_s
         cursor.block += len(counts)
         cursor.time_s += len(counts) * BLOCK_NS / 1e9
         rate_hz = float(BLOCKS_PER_S * counts.shape[1])
-        return Chunk(stream.sensor, start_s, rate_hz, along, restart, stream.position_m)
+        return Chunk(
+            stream.sensor, start_s, rate_hz, along, restart, stream.position_m, placement.point
+        )
 
-    def _start(
-        self, stream: Stream, first: int, counts: Floats, setting: tuple[int, bool]
-    ) -> _Cursor:
+    def _start(self, stream: Stream, first: int, counts: Floats, setting: _Setting) -> _Cursor:
         held = np.flatnonzero(~np.isnan(counts[:, 0, 0]))
         block = first + int(held[0])
         time_ns = Timebase(self._roster.current()).time_ns(stream, block * BLOCK_SAMPLES)

@@ -85,9 +85,9 @@ class Station:
         with self.lock:
             return (*self.roster.notices, *self.roster.unsigned_notices(), *faults)
 
-    def feed(self) -> LiveFeed:
+    def feed(self, usual_axis: tuple[float, ...] | None = None) -> LiveFeed:
         """A new `Feed` of what is arriving now."""
-        return LiveFeed(self.roster)
+        return LiveFeed(self.roster, usual_axis)
 
     def stream(self, sensor: str) -> Stream | None:
         with self.lock:

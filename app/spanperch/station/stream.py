@@ -6,6 +6,7 @@ import time
 import numpy as np
 
 from spanperch.station.clock import station_now_ns
+from spanperch.station.placement import Placement
 from spanperch.station.status import ClockSource, DroneStatus, PerchQuality
 from spanperch_core.arrays import Floats
 from spanperch_core.bridge import GRAVITY_M_S2
@@ -45,6 +46,7 @@ class Stream:
         self.ask_at = 0.0
         self._heard_live = BlockMarks(RING_BLOCKS)
         self._quality: tuple[float, PerchQuality] = (-math.inf, "unknown")
+        self._placed: tuple[int, Placement] | None = None
         self.note_status(status, received)
 
     def has(self, flag: Flag) -> bool:
@@ -68,6 +70,15 @@ class Stream:
     def position_m(self) -> float | None:
         known = self.has(Flag.PERCHED) and not math.isnan(self.status.position_m)
         return self.status.position_m if known else None
+
+    @property
+    def placement(self) -> Placement | None:
+        """What the operator confirmed of this perch. A drone cannot tell its point on a frame."""
+        perched_at_ns, placement = self._placed or (None, None)
+        return placement if perched_at_ns == self.status.perched_at_ns else None
+
+    def place(self, placement: Placement) -> None:
+        self._placed = (self.status.perched_at_ns, placement)
 
     def note_status(self, status: wire.Status, received: Received) -> None:
         self.heard_at = self._status_at = time.monotonic()

@@ -32,8 +32,8 @@ class LiveBoard(QWidget):
         self.diagram.show_scene(scene)
         # A drone reports a distance, but not which point of a frame it is on.
         self.plots.places = {name: at for name, at in scene.sensors.items() if isinstance(at, str)}
-        on_frame = isinstance(scene.bridge, Frame)  # whose sway the live feed does not carry
-        self.plots.title.setText("Vertical acceleration" if on_frame else "Acceleration")
+        on_frame = isinstance(scene.bridge, Frame)
+        self.plots.title.setText("Sway along the bridge" if on_frame else "Acceleration")
 
     def instruct(self, words: str, detail: str, fraction: float, tone: Tone = "neutral") -> None:
         self.instruction.setText(words)

@@ -138,6 +138,8 @@ def test_a_frame_visit_closed_mid_pass_loses_nothing_and_resumes(tmp_path, stati
     with flier(station, 1), flier(station, 2):
         with Visit(station, plan, path) as visit:
             obey(visit, ["ready"])
+            feed = station.feed()
+            assert wait_for(feed.read)[0].point in {"pier1-base", "pier1-top"}
             visit.start_pass()
             wait_for(lambda: visit.state().fraction > 0.005)
             visit.stop_pass()

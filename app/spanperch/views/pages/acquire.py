@@ -16,6 +16,7 @@ from spanperch.records.preferences import prefer
 from spanperch.records.visits import adopt_visit
 from spanperch.station.keys import key_path, station_key
 from spanperch.station.orders import Ticket
+from spanperch.station.placement import NOSE_ALONG_THE_BRIDGE
 from spanperch.station.station import Station
 from spanperch.station.visit import Visit
 from spanperch.station.visit_state import drone_warnings
@@ -127,7 +128,8 @@ class AcquirePage(Page):
         prefer(link=self.picker.link.text())
         self.busy.say()
         on_frame = self._folder and self._folder.description.frame
-        self.view.board.plots.watch(station.feed(), 10.0 if on_frame else 5.0)
+        feed = station.feed(NOSE_ALONG_THE_BRIDGE if on_frame else None)
+        self.view.board.plots.watch(feed, 10.0 if on_frame else 5.0)
         self._stack.setCurrentWidget(self.view)
         if application := QCoreApplication.instance():
             application.installEventFilter(self._hold_key)

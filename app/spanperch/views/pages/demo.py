@@ -82,7 +82,7 @@ class DemoPage(Page):
         detail = "Simulated drones are sending their samples over MAVLink, as real ones would."
         self.board.instruct(progress.message, detail, progress.fraction)
         self.board.drones.show_drones(demo.drones())
-        scene = plan_scene(settings.girder, demo.plan.configurations, progress.configuration)
+        scene = plan_scene(demo.bridge, demo.plan.configurations, progress.configuration)
         self._scene = replace(scene, vehicle=settings.vehicle)
         traces = self.board.plots.traces
         if progress.stage != "crossing":

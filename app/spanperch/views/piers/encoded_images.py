@@ -1,5 +1,6 @@
 """One sensor's last seconds as the pier paper's images, in replay or live."""
 
+import math
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
@@ -123,10 +124,17 @@ def _coloured(values: Floats) -> QImage:
 
 
 def _draw(images: dict[str, QImage], canvas: Canvas, rect: QRectF) -> None:
-    pitch = rect.width() / max(len(images), 1)
-    side = min(pitch - _GAP_PX, rect.height() - _CAPTION_PX)
+    def side_with(columns: int) -> float:
+        rows = math.ceil(len(images) / columns)
+        return min(rect.width() / columns - _GAP_PX, rect.height() / rows - _CAPTION_PX)
+
+    if not images:
+        return
+    columns = max(range(1, len(images) + 1), key=side_with)
+    side, pitch = side_with(columns), rect.width() / columns
     canvas.painter.setRenderHint(canvas.painter.RenderHint.SmoothPixmapTransform)
     for index, (name, image) in enumerate(images.items()):
-        middle = rect.left() + (index + 0.5) * pitch
-        canvas.painter.drawImage(QRectF(middle - side / 2, rect.top(), side, side), image)
-        canvas.text(middle, rect.top() + side + _CAPTION_PX / 2, name, CENTRE, room=pitch)
+        middle = rect.left() + (index % columns + 0.5) * pitch
+        top = rect.top() + index // columns * (side + _CAPTION_PX)
+        canvas.painter.drawImage(QRectF(middle - side / 2, top, side, side), image)
+        canvas.text(middle, top + side + _CAPTION_PX / 2, name, CENTRE, room=pitch)
