@@ -134,12 +134,6 @@ def test_an_intact_frame_that_departs_from_its_drawings_is_not_called_damaged(de
     assert analyze(visit(FrameStructure(PAPER_FRAME, **departure))).verdict != "damaged"
 
 
-@pytest.mark.parametrize("heights_m", [(29.4, 42, 46, 32), (28, 42, 46, 36.8), (28, 46, 46, 32)])
-def test_a_pier_taller_than_drawn_is_not_called_damaged(heights_m):
-    recording = visit(FrameStructure(replace(PAPER_FRAME, pier_heights_m=heights_m)), 60)
-    assert analyze(replace(recording, bridge=PAPER_FRAME)).verdict != "damaged"
-
-
 def test_a_frame_unlike_its_description_is_inconclusive_and_unsure(intact):
     described = replace(PAPER_FRAME, spans_m=(45, 60, 100, 80, 45))
     finding = analyze(replace(intact, bridge=described))

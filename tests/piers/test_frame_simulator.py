@@ -1,4 +1,4 @@
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import numpy as np
 import pytest
@@ -9,7 +9,7 @@ from spanperch_core.errors import InputError
 from spanperch_core.piers import PAPER_FRAME, pier_points
 from spanperch_core.vertical import measured_acceleration
 from spanperch_models.frame.fit import reduced_model
-from spanperch_sim.frame import FrameStructure, frame_modes
+from spanperch_sim.frame import FrameModes, FrameStructure, frame_modes
 from spanperch_sim.frame_inspection import (
     FRAME_CONDITIONS,
     PAPER,
@@ -56,6 +56,47 @@ def test_the_reduced_model_answers_as_the_full_one_does(name):
     full = frame_modes(structure).transfer(at_hz, 0.03)
     reduced = reduced_model(structure.frame).modes(structure).transfer(at_hz, 0.03)
     assert np.abs(reduced - full).mean() < (0.03 if name == "soft footings" else 0.01)
+
+
+OFF_THE_DRAWINGS = FrameStructure(
+    PAPER_FRAME,
+    (0.5, 0, 0.8, 0.2),
+    shear=1.2,
+    rotary=1,
+    rocking_rad_n_m=(1e-11,),
+    sway_m_n=(1e-10,),
+    deck_inertia_factor=0.8,
+    span_factors=(1, 1.1, 1, 0.9, 1),
+    height_factors=(1.15, 1, 0.85, 1),
+    pier_inertia_factors=(1.2,),
+    pier_area_factors=(0.9,),
+)
+
+
+def test_factors_give_the_frame_that_they_describe():
+    frame = replace(
+        PAPER_FRAME,
+        spans_m=(45, 88, 80, 72, 45),
+        pier_heights_m=(32.2, 42, 39.1, 32),
+        girder_inertia_m4=20,
+        pier_inertia_m4=11.17 * 1.2,
+        pier_area_m2=9.36 * 0.9,
+    )
+    same = FrameStructure(frame, OFF_THE_DRAWINGS.losses, 1, 1, 1, 1.2, 1, (1e-11,), (1e-10,))
+    at_hz = np.linspace(0.3, 49, 500)
+    reduced = reduced_model(PAPER_FRAME).modes(OFF_THE_DRAWINGS).transfer(at_hz, 0.03)
+    assert np.abs(reduced - frame_modes(same).transfer(at_hz, 0.03)).mean() < 0.015
+
+
+@pytest.mark.parametrize("name", [each.name for each in fields(FrameStructure)[1:]])
+def test_the_modes_change_as_their_perturbation_says(name):
+    model, at_hz = reduced_model(PAPER_FRAME), np.linspace(0.3, 49, 200)
+    nudged = np.multiply(getattr(OFF_THE_DRAWINGS, name), 1 + 1e-5)
+    neighbour = replace(OFF_THE_DRAWINGS, **{name: tuple(nudged) if nudged.ndim else float(nudged)})
+    modes, by = model.changes(OFF_THE_DRAWINGS, [neighbour])
+    moved = FrameModes(modes.frequencies_hz + by.frequencies_hz[0], modes.residues + by.residues[0])
+    before, said, so = (m.transfer(at_hz, 0.03) for m in (modes, moved, model.modes(neighbour)))
+    assert np.linalg.norm(said - so) < 0.01 * np.linalg.norm(so - before)
 
 
 def test_bases_share_one_motion_under_noise_as_strong_as_it():

@@ -19,19 +19,19 @@ _FOOTING_SCATTER = 0.2
 # The standard deviation of softness about a state's own, and how often it is so.
 _BETWEEN_STATES = ((0.01, 0.83), (0.06, 0.11), (0.2, 0.06))
 _AS_DRAWN = {
-    "log_height": 0.001,
-    "log_pier_inertia": 0.002,
-    "log_pier_area": 0.002,
-    "log_span": 0.001,
+    "log_height": 0.0005,
+    "log_pier_inertia": 0.001,
+    "log_pier_area": 0.001,
+    "log_span": 0.0005,
     "log_modulus": 0.05,
     "log_damping": 0.4,
     "damping_slope": 0.05,
     "damping_curve": 0.02,
     "roll_off": 0.6,
-    "shear": 0.02,
-    "log_deck_modulus": 0.003,
-    "log_deck_mass": 0.003,
-    "log_deck_inertia": 0.003,
+    "shear": 0.01,
+    "log_deck_modulus": 0.002,
+    "log_deck_mass": 0.002,
+    "log_deck_inertia": 0.002,
     "sway_pct": 0.005,
     "rocking": 0.002,
 }

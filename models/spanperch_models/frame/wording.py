@@ -28,7 +28,7 @@ NO_CNN = (
 )
 _SURE = 0.9
 _WORTH_SAYING = 0.2
-_LOOKALIKE = "a pier that is about 2% {} or 6% {} stiff all the way up than described"
+_LOOKALIKE = "a pier that is about 1% {} or 4% {} stiff all the way up than described"
 
 
 def too_many_piers(most: int) -> str:
