@@ -1,14 +1,15 @@
 """A finding on standard output."""
 
 import json
+from typing import TextIO
 
 from spanperch.wording import chance_text
 from spanperch_core.finding import Finding
 
 
-def print_finding(finding: Finding, as_json: bool) -> None:
+def print_finding(finding: Finding, as_json: bool, file: TextIO | None = None) -> None:
     if as_json:
-        print(json.dumps(finding.to_json(), allow_nan=False), flush=True)
+        print(json.dumps(finding.to_json(), allow_nan=False), file=file, flush=True)
         return
     origin = " (simulated data)" if finding.simulated else ""
     lines = [f"{finding.file}: {finding.verdict.upper()}{origin}", *finding.reasons]
@@ -37,4 +38,4 @@ def print_finding(finding: Finding, as_json: bool) -> None:
             lines.append(
                 f"The mode at {mode.baseline_hz:.2f} Hz has moved by {mode.shift_pct:+.1f}%"
             )
-    print("\n  ".join(lines), flush=True)
+    print("\n  ".join(lines), file=file, flush=True)

@@ -1,5 +1,6 @@
 """The girder paper's 82 cases and its field case, as raw TLA."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from spanperch_core.arrays import Floats
 from spanperch_core.bridge import PAPER_GIRDER
 from spanperch_core.crack import Crack
+from spanperch_core.finding import NetworkEstimate
 from spanperch_core.plan import plan_leapfrog
 from spanperch_core.recording import SAMPLE_RATE_HZ, Recording
 from spanperch_core.tla import tla
@@ -27,6 +29,10 @@ TRAINING, VALIDATION, TEST = (
     tuple(CASES[index] for index in part)
     for part in np.split(np.random.default_rng(0).permutation(len(CASES)), (57, 70))
 )
+
+
+def truths(target: str, cracks: Iterable[Crack | NetworkEstimate]) -> tuple[float, ...]:
+    return tuple(each.location_m if target == "location" else each.severity_pct for each in cracks)
 
 
 def simulate_case(case: Crack, spacing_m: float, conditions: Conditions) -> Recording:

@@ -1,7 +1,8 @@
 """Train and test one of the girder paper's networks, as the paper does."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -28,8 +29,7 @@ class Dataset:
 
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._locates = run.recipe.target == "location"
-        self.label_range = PAPER_GIRDER.span_m if self._locates else _WORST_PCT
+        self.label_range = PAPER_GIRDER.span_m if run.recipe.target == "location" else _WORST_PCT
         raw = self._raw(cases.TRAINING, IDEAL)
         self._sd, self._mean = torch.std_mean(raw, dim=(0, 2), keepdim=True)
         self.training = (raw - self._mean) / self._sd, self.labels(cases.TRAINING)
@@ -37,16 +37,19 @@ class Dataset:
     def signals(self, cracks: Sequence[Crack], conditions: Conditions = IDEAL) -> Tensor:
         return (self._raw(cracks, conditions) - self._mean) / self._sd
 
-    def truths(self, cracks: Sequence[Crack]) -> tuple[float, ...]:
-        return tuple(each.location_m if self._locates else each.severity_pct for each in cracks)
-
     def labels(self, cracks: Sequence[Crack]) -> Tensor:
-        return torch.tensor(self.truths(cracks)) / self.label_range
+        return torch.tensor(cases.truths(self._run.recipe.target, cracks)) / self.label_range
 
     def _raw(self, cracks: Sequence[Crack], conditions: Conditions) -> Tensor:
-        spacing_m, samples = self._run.spacing_m, self._run.recipe.samples
-        series = [cases.raw_tla(each, spacing_m, samples, conditions) for each in cracks]
-        return torch.from_numpy(np.array(series, np.float32))
+        return _simulated(tuple(cracks), self._run.spacing_m, self._run.recipe.samples, conditions)
+
+
+@lru_cache(maxsize=4)  # one run's: training, validation, and the test clean and noisy
+def _simulated(
+    cracks: tuple[Crack, ...], spacing_m: float, samples: int, conditions: Conditions
+) -> Tensor:
+    series = [cases.raw_tla(each, spacing_m, samples, conditions) for each in cracks]
+    return torch.from_numpy(np.array(series, np.float32))
 
 
 def augmented(signals: Tensor) -> Tensor:
@@ -59,10 +62,10 @@ def augmented(signals: Tensor) -> Tensor:
     return signals * gains * ~masked[:, None]
 
 
-def carry_out(
-    run: Run, checkpoint: Path | None = None, report: Callable[[Epoch], None] = lambda _: None
-) -> Outcome:
-    """Resumes from the checkpoint if it exists, and leaves it for the caller to delete."""
+def training(
+    run: Run, checkpoint: Path | None = None, save_every_s: float = math.inf
+) -> tuple[PaperNetwork, Dataset, Iterator[Epoch]]:
+    """The network is trained once its epochs have been iterated to the end."""
     recipe, data = run.recipe, Dataset(run)
     signals, labels = data.training
     torch.manual_seed(run.seed)
@@ -80,13 +83,31 @@ def carry_out(
         for chosen in torch.split(torch.randperm(len(labels)), recipe.batch):
             yield augmented(signals[chosen]), labels[chosen]
 
+    def loss(model: PaperNetwork, batch: Batch) -> Tensor:
+        return model.loss(*batch)
+
     validation = [(data.signals(cases.VALIDATION), data.labels(cases.VALIDATION))]
-    history = []
-    for epoch in train(
-        network, schedule, batches, lambda net, b: net.loss(*b), run.seed, validation, checkpoint
-    ):
+    epochs = train(network, schedule, batches, loss, run.seed, validation, checkpoint, save_every_s)
+    return network, data, epochs
+
+
+def carry_out(
+    run: Run, checkpoint: Path | None = None, for_s: float = math.inf
+) -> Outcome | list[Epoch]:
+    """Train and test. Past `for_s`, stop at the end of an epoch and give the epochs so far.
+
+    The next call goes on from the checkpoint, which is left for the caller to delete.
+    """
+
+    def saved_bytes() -> int:  # each saving is longer than the last, by its epochs' losses
+        return checkpoint.stat().st_size if checkpoint and checkpoint.exists() else 0
+
+    network, data, epochs = training(run, checkpoint, for_s)
+    history, before = [], saved_bytes()
+    for epoch in epochs:
         history.append(epoch)
-        report(epoch)
+        if saved_bytes() != before and epoch.number < run.recipe.epochs:
+            return history
     with torch.no_grad():
         clean, noisy = (
             (
@@ -98,7 +119,7 @@ def carry_out(
         run,
         training_losses=tuple(epoch.training_loss for epoch in history),
         validation_losses=tuple(epoch.validation_loss or 0.0 for epoch in history),
-        truths=data.truths(cases.TEST),
+        truths=cases.truths(run.recipe.target, cases.TEST),
         estimates=tuple(clean[:-1]),
         noisy_estimates=tuple(noisy[:-1]),
         field_case=clean[-1],

@@ -1,36 +1,54 @@
-"""Give one finding for each recording.
+"""Give one finding for each recording, or for each under a folder.
 
 Excluded passes and corrected positions from its review apply. A bad file is reported, and the rest
-go on.
+go on. Findings come in order, however many workers make them.
 """
 
 import argparse
 import sys
+from collections.abc import Iterable
 from pathlib import Path
+from typing import TextIO
 
 from spanperch.cli.finding_text import print_finding
 from spanperch.cli.options import add_json, add_model
-from spanperch_core.errors import InputError
+from spanperch.cli.worker_options import add_workers
+from spanperch_core.finding import Finding
+
+_FILES_A_WORKER = 8  # starting one takes as long as this many analyses
+_MOST_BY_DEFAULT = 8
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", type=Path, nargs="+", metavar="FILE")
+    parser.add_argument("files", type=Path, nargs="+", metavar="FILE", help="or a folder")
     parser.add_argument("--baseline", type=Path, metavar="FILE", help="an earlier visit")
     add_model(parser)
+    add_workers(parser)
     add_json(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from spanperch.analyses import finding_of, findings, sources_in
     from spanperch.records.case import corrected_recording
-    from spanperch.records.trained import analyze
+    from spanperch_models.workers import open_workers
 
-    baseline = corrected_recording(arguments.baseline) if arguments.baseline else None
+    baseline, model, out = arguments.baseline, arguments.model, sys.stdout
+    if baseline:
+        corrected_recording(baseline)  # a bad one is refused once, not for every file
+    sources = sources_in(arguments.files, baseline)
+    if [each.path for each in sources] == arguments.files[:1] and not arguments.cluster:
+        return _print([finding_of(sources[0].path, baseline, model)], arguments.json, out)
+    worthwhile = min(len(sources) // _FILES_A_WORKER, _MOST_BY_DEFAULT)
+    with open_workers(arguments.cluster, arguments.workers, worthwhile) as workers:
+        return _print(findings(sources, baseline, model, workers), arguments.json, out)
+
+
+def _print(results: Iterable[Finding | str], as_json: bool, out: TextIO) -> int:
     status = 0
-    for path in arguments.files:
-        try:
-            finding = analyze(corrected_recording(path), baseline, arguments.model)
-            print_finding(finding, arguments.json)
-        except InputError as error:
-            print(f"spanperch: {error}", file=sys.stderr)
+    for result in results:
+        if isinstance(result, str):
+            print(f"spanperch: {result}", file=sys.stderr)
             status = 2
+        else:
+            print_finding(result, as_json, out)
     return status

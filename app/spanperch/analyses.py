@@ -1,0 +1,172 @@
+"""Findings for many recordings, in order, from workers here or on a cluster."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+from spanperch.opening import has_journal, open_recording, recording_path
+from spanperch.records.case import corrected_recording
+from spanperch.records.folder import DESCRIPTION_FILE, BridgeFolder
+from spanperch.records.review import review_path
+from spanperch.records.trained import ModelChoice, analyze
+from spanperch_core.errors import InputError
+from spanperch_core.files import journal_path
+from spanperch_core.finding import Finding
+from spanperch_models.workers import WorkerLostError, Workers
+
+MAX_PARCEL_BYTES = 1 << 30
+_MODEL_SUFFIXES = (".json", ".safetensors")
+
+
+@dataclass(frozen=True)
+class Source:
+    """`name` is what its finding is called: within a folder, the way to it from there."""
+
+    path: Path
+    name: str
+
+
+def sources_in(paths: Iterable[Path], baseline: Path | None = None) -> list[Source]:
+    """A folder stands for every recording under it, finished or not, but for the baseline."""
+    sources = []
+    for path in paths:
+        if not os.path.isdir(path):  # noqa: PTH112 (never raises)
+            sources.append(Source(path, recording_path(path).name))
+            continue
+        found = sorted(set(_recordings_under(path)))
+        if baseline:
+            found = [
+                p for p in found if p.name != baseline.name or p.resolve() != baseline.resolve()
+            ]
+        if not found:
+            raise InputError(f"{path}: holds no recordings (.h5)")
+        sources += [Source(each, each.relative_to(path).as_posix()) for each in found]
+    return sources
+
+
+def finding_of(path: Path, baseline: Path | None, model: ModelChoice) -> Finding | str:
+    """The finding, or else why there is none."""
+    try:
+        earlier = corrected_recording(baseline) if baseline else None
+        return analyze(corrected_recording(path), earlier, model)
+    except InputError as error:
+        return str(error)
+    except Exception as error:  # a fault of ours that one file brings out must not stop the rest
+        return f"{path}: the analysis failed: {error!r}"
+
+
+def findings(
+    sources: Sequence[Source], baseline: Path | None, model: ModelChoice, workers: Workers
+) -> Iterator[Finding | str]:
+    """`finding_of` each, in order. A file that kills its worker is one more with no finding."""
+
+    def errand(source: Source) -> Finding | str:
+        if os.path.isdir(source.path):  # noqa: PTH112
+            return f"{source.path}: the folder cannot be read"
+        try:
+            if workers.share_our_disk:
+                result = workers.call(finding_of, source.path, baseline, model)
+            else:
+                try:
+                    parcel = Parcel.of_recording(source.path)
+                except InputError as error:
+                    return str(error)
+                result = workers.call(_finding_from, parcel, *common)
+        except WorkerLostError as error:
+            return f"{source.path}: cannot be analysed: {error}"
+        return result if isinstance(result, str) else replace(result, file=source.name)
+
+    if not workers.share_our_disk:
+        common = (
+            Parcel.of_recording(baseline) if baseline else None,
+            Parcel.of_model(model) if isinstance(model, Path) else model,
+        )
+    return workers.in_order(errand, sources)
+
+
+@dataclass(frozen=True)
+class Parcel:
+    """A file and those that go with it, for a worker that cannot see our disk.
+
+    They are laid out as in a bridge's folder, which it is only if it has the description.
+    """
+
+    folder: str  # ours, as messages should give it
+    name: str
+    files: dict[str, bytes]
+
+    @classmethod
+    def of_recording(cls, path: Path) -> Self:
+        path = recording_path(path)
+        if has_journal(path):
+            open_recording(path)  # only here can it be finished, or seen to be still recording
+        files = {f"visits/{p.name}": p for p in (path, journal_path(path), review_path(path))}
+        with suppress(InputError):  # the analysis, too, goes on without a damaged description
+            if folder := BridgeFolder.around(path):
+                files[DESCRIPTION_FILE] = folder.path / DESCRIPTION_FILE
+                models = (p for p in folder.models.glob("*") if p.suffix in _MODEL_SUFFIXES)
+                files |= {f"models/{p.name}": p for p in models}
+        return cls._of(path, files)
+
+    @classmethod
+    def of_model(cls, path: Path) -> Self:
+        parts = (path, *(path.with_suffix(suffix) for suffix in _MODEL_SUFFIXES))
+        return cls._of(path, {f"visits/{p.name}": p for p in parts})
+
+    @classmethod
+    def _of(cls, path: Path, files: dict[str, Path]) -> Self:
+        """A file that is absent here is absent there, and gets the usual message."""
+        try:
+            present = {name: each for name, each in files.items() if each.is_file()}
+            if sum(each.stat().st_size for each in present.values()) > MAX_PARCEL_BYTES:
+                raise InputError(
+                    f"{path}: is over {MAX_PARCEL_BYTES >> 30} GiB, too large to send to a cluster"
+                )
+            contents = {name: each.read_bytes() for name, each in present.items()}
+        except OSError as error:
+            raise InputError(f"{error.filename}: cannot be read: {error.strerror}") from error
+        return cls(str(path).removesuffix(path.name), path.name, contents)
+
+    def unpack(self, folder: Path) -> Path:
+        for name, content in self.files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+        return folder / "visits" / self.name
+
+
+def _finding_from(
+    recording: Parcel, baseline: Parcel | None, model: Parcel | ModelChoice
+) -> Finding | str:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        our_folders: dict[str, str] = {}
+
+        def unpacked(parcel: Parcel) -> Path:
+            path = parcel.unpack(Path(scratch, str(len(our_folders))))
+            our_folders[f"{path.parent}{os.sep}"] = parcel.folder
+            return path
+
+        result = finding_of(
+            unpacked(recording),
+            unpacked(baseline) if baseline else None,
+            unpacked(model) if isinstance(model, Parcel) else model,
+        )
+    if isinstance(result, str):
+        for theirs, ours in our_folders.items():
+            result = result.replace(theirs, ours)
+    return result
+
+
+def _recordings_under(folder: Path) -> Iterator[Path]:
+    """And any folder that cannot be listed: passing over it in silence would hide its bridges."""
+    errors: list[OSError] = []
+    for parent, folders, names in os.walk(folder, onerror=errors.append):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        for name in names:
+            path = recording_path(Path(parent, name))
+            if path.suffix.lower() == ".h5" and not name.startswith("."):
+                yield path
+    yield from (Path(error.filename) for error in errors)

@@ -1,0 +1,1 @@
+"""The girder paper's study as a folder: running it, and its tables and figures (docs/study.md)."""
