@@ -70,10 +70,10 @@ def fit_bells(power: Floats, counts: Floats, bells: Floats) -> tuple[Floats, Flo
     amounts = (weighted @ power[..., None])[..., 0] / ((weighted * bases).sum(axis=2) + 1e-12)
     amounts = np.minimum(amounts, power.max(axis=1, keepdims=True)) / 4
     amounts[:, forms * count :] = 0.2
+    pulled = weighted * power[:, None]
     for _ in range(_ITERATIONS):
-        inverse = 1 / (amounts[:, None] @ bases + 1e-12)[:, 0]
-        pulls = weighted @ np.stack([power * inverse**2, inverse], axis=2)
-        amounts *= pulls[..., 0] / (pulls[..., 1] + 1e-300)
+        inverse = 1 / (np.vecmat(amounts, bases) + 1e-12)
+        amounts *= np.matvec(pulled, inverse**2) / (np.matvec(weighted, inverse) + 1e-300)
     model = (amounts[:, None] @ bases)[:, 0] + 1e-12
     parts = (amounts[:, : forms * count].reshape(fits, count, forms, 1) * bells).sum(axis=2)
     return parts, model, -(counts * (np.log(model) + power / model)).sum(axis=1)

@@ -3,7 +3,7 @@
 With `past` and `future` stacks of samples, each whitened (canonical variate weighting),
 H = Σ future past* = U S V*. At model order n the state matrix is A = S⁻¹ U* H⁺ V, where H⁺ has the
 future one step later, and its eigenvalues are the poles.
- Each pole's eigenvectors filter the past and the future into modal signals p and q, for which
+Each pole's eigenvectors filter the past and the future into modal signals p and q, for which
 λ = Σ q(t+1) p*(t) / Σ q(t) p*(t). The scatter of that sum's terms is the pole's uncertainty.
 """
 
@@ -47,24 +47,15 @@ class Subspace:
         self._band = band
         self._signal = signal = _liveliest(band.signal)
         count = signal.shape[1]
-        reduced = band.components @ signal
+        self._reduced = reduced = band.components @ signal
         components = len(reduced)
         rows = min(_MAX_ROWS, count // _SAMPLES_A_ROW)
         self._lags = lags = int(np.clip(rows // components, _MIN_LAGS, _MAX_LAGS))
-        # stacks[:, t] holds samples t to t + lags - 1, so the future is the past, `lags` later.
-        windows = sliding_window_view(reduced.astype(np.complex64), lags, axis=1)
-        self._stacks = np.ascontiguousarray(windows.transpose(2, 0, 1)).reshape(
-            lags * components, -1
-        )
-        self._columns = columns = count - 2 * lags
-        past = self._stacks[:, :columns].conj().T
-        hankel = (self._stacks[:, lags : lags + columns] @ past).astype(complex)
-        newest = self._stacks[-components:, lags + 1 :] @ past
-        later = np.vstack([hankel[components:], newest])
-        spread = (self._stacks[:, :columns] @ past).astype(complex)
-        whiten_past = _whitener(spread)
-        ahead = self._stacks[:, lags : lags + columns]
-        whiten_future = _whitener((ahead @ ahead.conj().T).astype(complex))
+        self._columns = count - 2 * lags
+        products, size = _stack_products(reduced, 2 * lags + 1), lags * components
+        hankel, later = products[size : 2 * size, :size], products[-size:, :size]
+        whiten_past = _whitener(products[:size, :size])
+        whiten_future = _whitener(products[size : 2 * size, size : 2 * size])
         left, values, right = np.linalg.svd(whiten_future @ hankel @ whiten_past.conj().T)
         self._needed_order, order = _orders(values, count, band.steady_share)
         self.max_order = order
@@ -158,11 +149,10 @@ class Subspace:
             [
                 np.linalg.pinv(vectors)[place] @ self._to_future[:order],
                 vectors[:, place].conj() @ self._to_past[:order],
-            ],
-            np.complex64,
-        )
-        future, past = filters @ self._stacks
-        future, past = future[lags:], past[:columns].conj()
+            ]
+        ).reshape(2, lags, -1)
+        future = _filtered(self._reduced[:, lags:], filters[0])
+        past = _filtered(self._reduced[:, : -lags - 1], filters[1]).conj()
         past = past / (future[:-1] @ past)
         # Fitting `order` poles takes up some of the residual, which matters in a short record.
         inflation = columns / max(columns - order, 1)
@@ -173,7 +163,7 @@ class Subspace:
         decay = root ** np.arange(lags)
         ahead = np.convolve(past, decay.conj() / np.vdot(decay, decay))
         signal = self._signal[:, lags : lags + len(ahead)]
-        shape = signal @ ahead
+        shape: Complexes = signal @ ahead
         across = signal - np.outer(shape, shape.conj() @ signal) / np.vdot(shape, shape)
         shape_sd = np.sqrt(inflation * _variance_of_sum(across * ahead, 2) / 2)
 
@@ -209,6 +199,32 @@ def _liveliest(signal: Complexes) -> Complexes:
     energy = np.cumsum((np.abs(signal) ** 2).sum(axis=0))
     first = int(np.argmax(energy[_MAX_SAMPLES:] - energy[:-_MAX_SAMPLES]))
     return signal[:, first : first + _MAX_SAMPLES]
+
+
+def _stack_products(signal: Complexes, depth: int) -> Complexes:
+    """Σ s s* over every stack s of `depth` successive samples, oldest first.
+
+    With zeros beyond both ends, each block would depend on its lag alone, which is far less work.
+    So that is found first, and the stacks that overhang an end are then taken away.
+    """
+    channels, count = signal.shape
+    conjugate = signal.conj().T
+    by_lag = np.array([signal[:, lag:] @ conjugate[: count - lag] for lag in range(depth)])
+    by_lag = np.concatenate([by_lag, by_lag[:0:-1].conj().mT])  # negative lags count from the end
+    blocks = by_lag[np.subtract.outer(range(depth), range(depth))]
+    reach = depth - 1
+    ends = np.hstack([signal[:, -reach:], np.zeros((channels, reach)), signal[:, :reach]])
+    overhanging = sliding_window_view(ends, 2 * reach, axis=1).swapaxes(0, 1).reshape(-1, 2 * reach)
+    whole = blocks.swapaxes(1, 2).reshape(depth * channels, -1)
+    whole[np.diag_indices_from(whole)] *= 1 + 1e-10  # so that rounding leaves no negative power
+    return np.asarray(whole - overhanging @ overhanging.conj().T)
+
+
+def _filtered(signal: Complexes, taps: Complexes) -> Complexes:
+    """`taps` [lag, channel] applied to every stack of `signal` [channel, time]."""
+    mixed = taps @ signal
+    count = signal.shape[1] - len(taps) + 1
+    return np.asarray(sum(row[lag : lag + count] for lag, row in enumerate(mixed)))
 
 
 def _whitener(covariance: Complexes) -> Complexes:
