@@ -4,6 +4,8 @@ The exact form is the girder paper's equation 3. It multiplies noise by the squa
 frequency, so on a real sensor it shows noise alone; the band-limited form low-passes first.
 """
 
+from functools import lru_cache
+
 import numpy as np
 
 from spanperch_core.arrays import Floats
@@ -37,11 +39,8 @@ class _LowPass:
     """A causal Butterworth filter that starts at rest and holds its input through gaps."""
 
     def __init__(self, rate_hz: float, cutoff_hz: float) -> None:
-        from scipy.signal import butter
-
         require_between("the TLA cutoff", cutoff_hz, rate_hz * 1e-5, np.inf, "Hz")
-        cutoff_hz = min(cutoff_hz, 0.4 * rate_hz)
-        self._sections = butter(_FILTER_ORDER, cutoff_hz, fs=rate_hz, output="sos")
+        self._sections = _butterworth(rate_hz, min(cutoff_hz, 0.4 * rate_hz))
         self._state = np.zeros((len(self._sections), 2))
         self._origin = np.nan
         self._held = 0.0
@@ -60,6 +59,15 @@ class _LowPass:
         self._held = known[-1]
         filtered, self._state = sosfilt(self._sections, known[present.cumsum()], zi=self._state)
         return np.where(present, filtered, np.nan)
+
+
+@lru_cache
+def _butterworth(rate_hz: float, cutoff_hz: float) -> Floats:
+    """Designing it takes longer than filtering ten seconds."""
+    from scipy.signal import butter
+
+    sections: Floats = butter(_FILTER_ORDER, cutoff_hz, fs=rate_hz, output="sos")
+    return sections
 
 
 def tla(acceleration_m_s2: Floats, rate_hz: float, cutoff_hz: float | None = None) -> Floats:

@@ -13,14 +13,15 @@ def resting_level(channel: Channel) -> Floats:
     """The mean reading in m/s², gaps left out: gravity and bias. Long channels are sampled."""
     count = len(channel.samples)
     stride = max(_STRETCH_SAMPLES, count // _MEAN_STRETCHES)
-    stretches = [
-        channel.samples[first : first + _STRETCH_SAMPLES][
-            ~channel.is_filler(first, first + _STRETCH_SAMPLES)
-        ]
-        for first in range(0, max(count, 1), stride)
-    ]
-    data = np.concatenate(stretches)
-    level: Floats = data.sum(axis=0, dtype=np.float64) * channel.scale_m_s2 / max(len(data), 1)
+    stretches = []
+    for first in range(0, max(count, 1), stride):
+        stretch = channel.samples[first : first + _STRETCH_SAMPLES]
+        if len(channel.gaps):
+            stretch = stretch[~channel.is_filler(first, first + _STRETCH_SAMPLES)]
+        stretches.append(stretch)
+    data = np.concatenate(stretches, dtype=np.float64)
+    # As a product, because NumPy sums three columns ten times slower.
+    level: Floats = np.ones(len(data)) @ data * channel.scale_m_s2 / max(len(data), 1)
     return level
 
 

@@ -169,6 +169,7 @@ class LivePlots(QFrame):
         self.images.setVisible(self.images_button.isChecked())
         for part in self._hidden_by_images:
             part.setVisible(not self.images_button.isChecked())
+        self._redraw()
 
     def _change_tla_form(self) -> None:
         if self.traces:
@@ -215,10 +216,11 @@ class LivePlots(QFrame):
             span_s,
             "m/s²",
         )
-        self._draw_envelopes(
-            self.tla, [t.tla if t else None for t in shown], zero_s, span_s, "m/s⁴"
-        )
-        self._spectrum_stale = True
+        if self.tla.isVisibleTo(self):
+            self._draw_envelopes(
+                self.tla, [t.tla if t else None for t in shown], zero_s, span_s, "m/s⁴"
+            )
+        self._spectrum_stale = self.spectrum.isVisibleTo(self)
 
     def _draw_envelopes(
         self,
