@@ -103,6 +103,7 @@ class Visit:
                 faults=self._rejected[1] if self._rejected else (),
                 warnings=(*warnings, *self._station.notices()),
                 crew=crew,
+                can_repeat=self._kept is not None and stage in ("move", "ready"),
             )
 
     def hold_all(self) -> None:

@@ -22,7 +22,7 @@ class VisitState:
     itself, as does `start_pass`. `faults` are of the last pass, which is to be repeated unless the
     operator calls `keep_pass`. In "done" the file is finished, and `steps` bring the drones down.
     `configuration` indexes the plan's. `fraction` is of the pass being recorded or downloaded.
-    `crew` maps the plan's drone numbers to sensors.
+    `crew` maps the plan's drone numbers to sensors. `can_repeat` offers `repeat_pass`.
     """
 
     stage: Stage
@@ -34,6 +34,7 @@ class VisitState:
     faults: tuple[PassFault, ...]
     warnings: tuple[str, ...]
     crew: dict[int, str]
+    can_repeat: bool = False
 
 
 def drone_warnings(drone: DroneStatus) -> list[str]:

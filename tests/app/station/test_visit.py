@@ -175,7 +175,9 @@ def test_the_operator_can_reject_a_pass_that_was_kept(tmp_path, station, faults)
         obey(visit, ["ready"])
         visit.start_pass()
         obey(visit, ["move"])
+        assert visit.state().can_repeat
         visit.repeat_pass()
+        assert not visit.state().can_repeat
         state = visit.state()
         assert (state.stage, state.configuration, state.passes_kept) == ("repeat", 0, 0)
     assert configurations_left(open_recording(visit.path)) == 2

@@ -128,6 +128,9 @@ def test_closing_during_a_pass_loses_nothing_and_the_visit_resumes(person, fleet
     person.agrees = False
     person.press(page.view.next_button)
     assert all(drone.perched for drone in page.station.drones())
+    person.press(page.view.other_button)
+    assert person.asked[-1].startswith("Set the last pass aside")
+    assert page.visit.state().passes_kept == 1
     assert not person.window.close()
     person.agrees = True
     qtbot.keyClick(person.window.show_page("Bridge").form.texts["identity"], Qt.Key.Key_F12)

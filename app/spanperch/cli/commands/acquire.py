@@ -2,7 +2,8 @@
 
 It says what to do next. Type a word and Enter: `yes` confirms the perch or release just asked for,
 `hold` holds all drones, `start` and `stop` time a pass by hand, `keep` accepts a faulty pass,
-`release N` lets drone N perch again, `swap N M` gives its part to drone M, and `quit` stops.
+`repeat` sets the last pass aside, `release N` lets drone N perch again, `swap N M` gives its part
+to drone M, and `quit` stops.
 """
 
 import argparse
@@ -101,6 +102,7 @@ def _obey(visit: "Visit", typed: list[str], asked: "Step | None") -> None:
         "start": visit.start_pass,
         "stop": visit.stop_pass,
         "keep": visit.keep_pass,
+        "repeat": visit.repeat_pass,
     }
     parts = {sensor: drone for drone, sensor in visit.state().crew.items()}
     match typed:
@@ -114,7 +116,7 @@ def _obey(visit: "Visit", typed: list[str], asked: "Step | None") -> None:
         case ["swap", sensor, spare] if sensor in parts:
             visit.swap(parts[sensor], spare)
         case _:
-            raise InputError("type hold, start, stop, keep, release N, swap N M or quit")
+            raise InputError("type hold, start, stop, keep, repeat, release N, swap N M or quit")
 
 
 def _say(text: str) -> None:

@@ -113,7 +113,11 @@ class VisitBoard(QWidget):
             self._try(visit.stop_pass if visit.state().stage == "recording" else visit.start_pass)
 
     def _choices(self, visit: Visit, state: VisitState) -> tuple[Action | None, Action | None]:
-        keep = ("Keep it anyway", partial(self._keep, visit)) if state.faults else None
+        other = None
+        if state.faults:
+            other = ("Keep it anyway", partial(self._keep, visit))
+        elif state.can_repeat:
+            other = ("Repeat the last pass…", partial(self._repeat, visit))
         result = ("See the result", self.wants_result.emit)
         step, move = next(iter(state.steps), None), None
         if step and step.action == "release":
@@ -133,15 +137,20 @@ class VisitBoard(QWidget):
             return (
                 "Start by hand" if visit.plan.crossed else "Start the pass",
                 visit.start_pass,
-            ), keep
+            ), other
         if state.stage == "recording":
             return None, ("Stop the pass", visit.stop_pass)
-        return (move, keep) if state.stage == "move" else (None, None)
+        return (move, other) if state.stage == "move" else (None, None)
 
     def _keep(self, visit: Visit) -> None:
         detail = "A faulty pass can make the visit inconclusive, and repeating it now is cheap."
         if confirm(self, "Keep this pass in spite of its faults?", detail, "Keep it"):
             visit.keep_pass()
+
+    def _repeat(self, visit: Visit) -> None:
+        detail = "Do this if other traffic was on the bridge. The pass stays in the file, unused."
+        if confirm(self, "Set the last pass aside, and repeat it?", detail, "Repeat it"):
+            visit.repeat_pass()
 
     def _ask_perch(self, visit: Visit, drone: int) -> None:
         planned = visit.plan.configurations[visit.state().configuration].get(drone)
