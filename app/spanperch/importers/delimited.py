@@ -26,6 +26,7 @@ from spanperch_core.errors import InputError
 _SAMPLE_LINES = 600
 _SAMPLE_CHARACTERS = 1 << 20
 _WORD = r"[A-Za-z*]"
+_COMMENT = r"#(?!N/A|[A-Z/0]+[!?]$)"  # but not a spreadsheet's error, such as #DIV/0!
 _TAIL_BYTES = 1 << 17
 _STATED_RATE = re.compile(
     r"\b(?:sampl\w*[ _](?:rate|freq\w*)|fs)\W{1,4}(\d+(?:[.,]\d{1,2}|\.\d{4,})?) ?(k?)Hz", re.I
@@ -119,7 +120,7 @@ class TextTable:
                 # A comment or a title amid the rows, or a row of bare separators.
                 frame = frame.dropna(how="all")
                 if frame[0].dtype.kind not in "iufb":
-                    frame = frame[~frame[0].astype(str).str.startswith("#")]
+                    frame = frame[~frame[0].astype(str).str.match(_COMMENT)]
                 if len(frame):
                     block = np.column_stack([self._numbers(frame, self.fields[i]) for i in indices])
                     if not self.headed_segments:

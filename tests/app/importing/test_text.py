@@ -223,3 +223,12 @@ def test_an_import_says_what_it_took_and_can_take_a_bridge_folder(cli, imported,
     recording, said = imported(source, "--like", tmp_path / "mill")
     assert (recording.bridge.identity, recording.vehicle.speed_m_s) == ("Mill", 7)
     assert "give --like" not in said
+
+
+@pytest.mark.parametrize("error", ["#N/A", "#DIV/0!"])
+def test_a_spreadsheets_error_is_no_comment(imported, refused, saved, error):
+    cells = [f"{k * 7 % 11 / 10}" for k in range(400)]
+    source = saved("\n".join(["a (g)", *cells[:200], error, "# a note", *cells[200:], ""]))
+    assert "row 201" in refused(source, "--rate", 100)
+    recording, _ = imported(source, "--rate", 100, "--missing-as-gaps")
+    assert recording.passes[0].channels[0].gaps.tolist() == [[200, 201]]
