@@ -22,7 +22,8 @@ PACKAGES = [
 # torch's own tests and headers, and the parts of Qt that a widget program never loads.
 UNUSED = re.compile(
     r"torch/(test|include|share)/|torch/bin/(?!torch_shm_manager)"
-    r"|PySide6/.*(?i:translations/|virtualkeyboard|qml|quick|pdf|eglfs|egldevice|compositor|vnc)"
+    r"|PySide6/.*(?i:translations/|virtualkeyboard|qml|quick|pdf|eglfs|egldevice|compositor|vnc|gtk)"
+    r"|lib(atk|cairo|datrie|fribidi|gbm|gdk|gtk|pango|pixman|thai)"  # which those parts bring
 )
 
 # Commands, pages and importers are found by name while it runs, so every module is listed.
