@@ -7,7 +7,7 @@ from spanperch_core.bridge import Bridge, Frame, Girder, Vehicle
 from spanperch_core.finding import Damage, Finding
 from spanperch_core.piers import MAX_PIERS
 from spanperch_core.recording import Recording
-from spanperch_models.girder.wording import about_crack
+from spanperch_models.girder.wording import about_crack, about_doubt
 
 SIMULATED = "SIMULATED DATA"
 CONDITION_STATES = {1: "CS1 Good", 2: "CS2 Fair", 3: "CS3 Poor", 4: "CS4 Severe"}
@@ -103,7 +103,9 @@ def headline(finding: Finding) -> str:
     if finding.piers is not None:
         count = sum(pier.state != "intact" for pier in finding.piers)
         return f"Damage found in {counted(count, 'pier')}" if count else "Pier damage found"
-    return f"Damage found: {counted(len(finding.damage or ()), 'crack')}"
+    cracks = finding.damage or ()
+    word = "likely" if cracks and about_doubt(cracks[0]) else "found"
+    return f"Damage {word}: {counted(len(cracks), 'crack')}"
 
 
 def explanation(finding: Finding, bridge: Bridge | None, units: Units) -> list[str]:
@@ -124,6 +126,7 @@ def short_finding(finding: Finding, units: Units) -> str:
         cracks = (
             f"{crack.severity_pct:.0f}% at {units.length.text(crack.location_m)}"
             + (f" or {units.length.text(crack.mirror_m)}" if crack.mirror_m is not None else "")
+            + (f", {crack.probability:.0%} likely" if about_doubt(crack) else "")
             + (f" ({crack.since_baseline})" if crack.since_baseline else "")
             for crack in finding.damage or ()
         )
@@ -151,6 +154,8 @@ def _crack_text(crack: Damage, bridge: Bridge | None, units: Units) -> str:
         f"The section there has lost {crack.severity_pct:.0f}% of its bending stiffness "
         f"({low:.0f} to {high:.0f}%).",
     ]
+    if doubt := about_doubt(crack):
+        sentences.append(doubt)
     if crack.since_baseline:
         sentences.append(_SINCE_BASELINE[crack.since_baseline])
     if crack.mirror_m is not None:

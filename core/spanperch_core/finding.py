@@ -22,6 +22,7 @@ class Damage:
     mirror_m: float | None = None
     since_baseline: CrackHistory | None = None
     baseline_severity_pct: float | None = None
+    probability: float | None = None  # that it is there at all
 
 
 @dataclass(frozen=True)

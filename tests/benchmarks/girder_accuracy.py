@@ -1,6 +1,6 @@
 """The tables of docs/girder-accuracy.md, on fresh simulated cases.
 
-python tests/benchmarks/girder_accuracy.py [--cases 200] [--seed 1] [--workers 2] [--only WORD]
+python tests/benchmarks/girder_accuracy.py [--cases 200] [--seed 2] [--workers 2] [--only WORD]
 
 WORD is a row's name or a part of one, or `spoilt`, `decks` or `reference`.
 """
@@ -262,7 +262,7 @@ def warm_up():
 
 def main():
     parser = argparse.ArgumentParser()
-    for name, default in (("cases", 200), ("seed", 1), ("workers", 2), ("only", "")):
+    for name, default in (("cases", 200), ("seed", 2), ("workers", 2), ("only", "")):
         parser.add_argument(f"--{name}", type=type(default), default=default)
     options = parser.parse_args()
     with ProcessPoolExecutor(options.workers, initializer=warm_up) as pool:

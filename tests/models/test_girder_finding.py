@@ -1,4 +1,5 @@
 import json
+import zlib
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -6,6 +7,8 @@ import numpy as np
 import pytest
 
 from opensees_decks import grillage, single_girder, two_spans
+from spanperch import wording
+from spanperch.units import SI
 from spanperch_core.bridge import PAPER_GIRDER, Girder, Vehicle
 from spanperch_core.crack import Crack
 from spanperch_core.errors import InputError
@@ -88,8 +91,15 @@ def test_other_bridges_and_plans(girder, spacing, drones):
     crack = Crack(0.7 * girder.span_m, 60)
     plan = plan_leapfrog(girder.span_m, spacing, drones).configurations
     finding = analyze(simulate_inspection(girder, [crack], plan, seed=6))
-    assert_finds(finding, crack, metres=0.03 * girder.span_m)
+    assert_finds(finding, crack, metres=0.03 * girder.span_m, points=5)
     assert not finding.pass_faults
+
+
+def test_two_modes_are_enough_for_a_severe_crack():
+    girder, plan = Girder.rectangular(38, 1.1, 3.3), plan_leapfrog(38, 7.6).configurations
+    finding = analyze(simulate_inspection(girder, [Crack(16, 75)], plan, seed=1))
+    assert len(finding.frequencies_hz) == 2
+    assert_finds(finding, Crack(16, 75), metres=1.9, points=8)
 
 
 def test_sensors_with_their_own_starts_rates_and_loose_clocks(cracked):
@@ -172,6 +182,16 @@ def test_an_intact_deck_outside_the_model_is_inconclusive(deck, seed):
     assert analyze(deck((), np.random.default_rng(seed))).verdict == "inconclusive"
 
 
+def test_few_modes_and_an_odd_perch_are_inconclusive():
+    # Weak ties hide this grillage's extra modes. Without the perch, 74% came out as 57 to 67%.
+    rng = np.random.default_rng([zlib.crc32(repr(word).encode()) for word in ("grillage", 1, 22)])
+    FIELD.draw_structure(PAPER_GIRDER, rng), draw_damping(FIELD, rng), rng.random(3)
+    finding = analyze(grillage([Crack(1.895, 73.6)], rng))
+    assert len(finding.frequencies_hz) == 3
+    assert finding.verdict == "inconclusive"
+    assert "No simply supported beam" in finding.reasons[0]
+
+
 @pytest.mark.parametrize(
     ("bridge", "words"),
     [
@@ -199,6 +219,17 @@ def test_a_baseline_dates_the_crack(before_pct, history):
     assert_finds(finding, Crack(3.3, 70))
     assert finding.damage[0].since_baseline == history
     assert finding.damage[0].baseline_severity_pct == pytest.approx(before_pct, abs=8)
+
+
+def test_a_faint_crack_says_how_likely_it_is():
+    finding = analyze(*two_visits((), (Crack(3.3, 7),)))
+    (crack,) = finding.damage
+    assert 2 / 3 < crack.probability < 0.99
+    odds = f"{crack.probability:.0%} likely"
+    assert wording.headline(finding) == "Damage likely: 1 crack"
+    assert odds in wording.short_finding(finding, SI)
+    for lines in (finding.reasons, wording.explanation(finding, PAPER_GIRDER, SI)):
+        assert " ".join(lines).count(odds) == 1
 
 
 def test_a_new_crack_is_told_from_an_old_one():

@@ -24,6 +24,7 @@ _COLUMNS = (
     *("since_baseline", "pier", "pier_state", "pier_probability"),
     *("worst_detection_limit_pct", "frequencies_hz", "frequency_shifts_pct", "reasons", "baseline"),
     *("revision", "signed_at", "inspector", "condition_state", "rating", "notes", "sha256"),
+    "probability",
 )
 
 

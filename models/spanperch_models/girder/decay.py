@@ -24,6 +24,9 @@ _CROSSTALK = 0.003  # share of a jolt that other modes put into the band
 _USUAL_SHARPNESS = 5.5  # the second mode's frequency over its band's width; higher modes crowd
 _DYNAMIC_RANGE = 2e-3
 _DAMPING_RANGE = (5e-4, 0.15)
+# The likelihood's curvature undersells a clear peak and flatters a faint one. These are the
+# deviation as a share of the peak's half width, and the simulated errors as a multiple of it.
+_SD_CALIBRATION = ((0.04, 0.1, 0.2), (0.72, 1.0, 1.4))
 _IGNORED = 1e8
 
 
@@ -77,10 +80,11 @@ def fit_decay(
     # What the road drove is repeated in every pass, error and all.
     inflation *= (1 + chain.loaded_share / 2) ** 2
     inflation *= max(chain.crowding / 2, 1) ** 3
+    sd, damping = np.sqrt(inflation / weights.sum()), np.exp(chain.log_damping)
     return Decay(
         frequency_hz * np.exp(mean),
-        np.sqrt(inflation / weights.sum()),
-        np.exp(chain.log_damping),
+        sd if drifting else sd * np.interp(sd / damping, *_SD_CALIBRATION),
+        damping,
         shifts - mean,
         sds,
         chain.shapes,

@@ -1,6 +1,7 @@
 """A girder's finding: pass checks, modes, the networks, the physics fit, and then the verdict."""
 
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -19,9 +20,12 @@ from spanperch_models.girder.scrutiny import LEAST_MODES, scrutinise
 from spanperch_models.girder.search import Outcome
 from spanperch_models.girder.survey import Survey, survey_modes
 
-FIT_VERSION = "1"
+FIT_VERSION = "2"
 _SURE, _SUSPECT = 0.9, 0.5  # probability of a crack
+# A baseline cancels most of what the model gets wrong, so its odds need less of a margin.
+_SURE_WITH_BASELINE = 2 / 3
 _USELESS_LIMIT_PCT = 80.0
+_baseline_surveys: WeakKeyDictionary[Recording, dict[Girder, Survey | None]] = WeakKeyDictionary()
 
 
 def diagnose_girder(
@@ -51,7 +55,7 @@ def diagnose_girder(
         return _with_reasons(finding, [objection])
     surveys, notes = [survey], []
     if baseline:
-        earlier, _ = survey_visit(baseline, girder)
+        earlier = _baseline_survey(baseline, girder)
         if earlier and not objection_to(earlier):
             surveys.append(earlier)
         else:
@@ -70,6 +74,14 @@ def diagnose_girder(
     return _with_reasons(finding, [*finding.reasons, *notes])
 
 
+def _baseline_survey(baseline: Recording, girder: Girder) -> Survey | None:
+    """Made once, since one baseline serves many visits."""
+    known = _baseline_surveys.setdefault(baseline, {})
+    if girder not in known:
+        known[girder] = survey_visit(baseline, girder)[0]
+    return known[girder]
+
+
 def survey_visit(recording: Recording, girder: Girder) -> tuple[Survey | None, list[PassFault]]:
     wanted = [one for one in recording.passes if "set_aside" not in one.attributes]
     passages, faults = examine_visit(wanted, girder, recording.vehicle)
@@ -86,8 +98,8 @@ def objection_to(survey: Survey) -> str | None:
         )
     if len(survey.orders) < LEAST_MODES:
         return (
-            f"Only {len(survey.orders)} of the {LEAST_MODES} bending modes needed stand out from "
-            "the noise. Use a heavier or faster vehicle, or more passes."
+            "Only the first bending mode stands out from the noise. "
+            "Use a heavier or faster vehicle, or more passes."
         )
     return None
 
@@ -98,6 +110,8 @@ def _judged(finding: Finding, outcome: Outcome) -> Finding:
     posterior = Posterior(outcome.hypotheses, girder.span_m)
     at_least = posterior.at_least
     sure, suspected = (int((at_least[1:] > level).sum()) for level in (_SURE, _SUSPECT))
+    if has_baseline and at_least[1] > _SURE_WITH_BASELINE:
+        sure = max(sure, 1)
     limit = detection_limit(outcome)
     new_limit = detection_limit(outcome, new_since_baseline=True) if has_baseline else None
     finding = replace(
@@ -110,7 +124,7 @@ def _judged(finding: Finding, outcome: Outcome) -> Finding:
     reasons = [sentence for crack in damage for sentence in wording.about_crack(crack)]
     if suspected > sure:
         faintest = posterior.damage(sure + 1, has_baseline)[-1]
-        reasons.append(wording.about_suspicion(faintest, at_least[sure + 1]))
+        reasons.append(wording.about_suspicion(faintest))
     if damage:
         return replace(finding, verdict="damaged", damage=tuple(damage), reasons=tuple(reasons))
     if suspected:

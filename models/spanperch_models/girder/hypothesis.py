@@ -32,10 +32,12 @@ class BeamKind(Enum):
 
 
 class Drift(Enum):
-    """What changed between visits. The sds are of modulus, mass, bearings, restraint, rotary."""
+    """What changed between visits, least first: each is a prior probability, and the standard
+    deviations of modulus, mass, bearings, restraint and rotary inertia."""
 
-    MODULUS = (0.75, (0.08, 0.005, 0.01, 0.02, 0.005))
-    EVERYTHING = (0.25, (0.12, 0.08, 0.25, 0.25, 0.05))
+    MODULUS = (0.75, (0.06, 0.003, 0.004, 0.02, 0.003))
+    SURFACING = (0.15, (0.08, 0.08, 0.02, 0.04, 0.01))
+    EVERYTHING = (0.1, (0.12, 0.08, 0.25, 0.25, 0.05))
 
 
 @dataclass(frozen=True, eq=False)

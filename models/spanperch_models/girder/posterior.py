@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations
 
 import numpy as np
@@ -58,7 +58,10 @@ class Posterior:
         anchor = next((h for h in likely if len(h.cells) == count), likely[0])
         matches = np.array([_matched(anchor, count, hypothesis) for hypothesis in likely])
         cracks = [self._crack(likely, slots, weights, has_baseline) for slots in matches.T]
-        return sorted(cracks, key=lambda crack: -crack.severity_pct)
+        cracks.sort(key=lambda crack: -crack.severity_pct)
+        # The faintest is the one in doubt.
+        chances = self.at_least[1:].round(3).tolist()
+        return [replace(c, probability=chance) for c, chance in zip(cracks, chances, strict=False)]
 
     def _crack(
         self,

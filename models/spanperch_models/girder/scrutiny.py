@@ -12,7 +12,9 @@ from spanperch_models.girder.hypothesis import FIRST_CRACK
 from spanperch_models.girder.search import Outcome, search
 from spanperch_models.girder.survey import Survey
 
-LEAST_MODES = 3
+LEAST_MODES = 2
+# With fewer modes, a faulty perch cannot be told from a deck that is outside the model.
+_AMPLE_MODES = 4
 _MOST_SET_ASIDE = 3
 _WORST_MISFIT = 2.5
 _WORST_SCORE = 4.5  # standard deviations
@@ -33,7 +35,7 @@ def scrutinise(surveys: Sequence[Survey], guess: tuple[float, float]) -> Scrutin
         outcome = search(surveys, guess)
         if attempt == _MOST_SET_ASIDE:
             break
-        if found := _odd_perch(outcome):
+        if len(surveys[0].orders) >= _AMPLE_MODES and (found := _odd_perch(outcome)):
             visit, perch = found
             survey = surveys[visit]
             rows = survey.row_perches == perch
@@ -45,7 +47,7 @@ def scrutinise(surveys: Sequence[Survey], guess: tuple[float, float]) -> Scrutin
                 names = [survey.row_names[row] for row in rows.nonzero()[0]]
                 faults += [fault(name, sensor, "position", words) for name, sensor in names]
             surveys[visit] = survey.without_rows(rows)
-        elif _is_off_pitch(outcome) and surveys[0].orders[-1] > LEAST_MODES + 1:
+        elif _is_off_pitch(outcome) and surveys[0].orders[-1] > _AMPLE_MODES:
             surveys = [survey.up_to(surveys[0].orders[-1] - 1) for survey in surveys]
         else:
             break

@@ -21,6 +21,7 @@ _POSITION_SDS_M = (0.0, 0.05, 0.12, 0.3)
 _PERCH_GAINS = (0.003, 0.01, 0.03)
 _SUGGESTIVE = 2.5  # standard deviations for one more crack to be worth fitting
 _OUT_OF_THE_RACE = 14.0  # log evidence below the best
+_WORTH_A_SWEEP = 2.0
 _HISTORIES: tuple[CrackHistory, ...] = ("new", "unchanged", "grown")
 
 
@@ -108,9 +109,12 @@ def _refitted(
 ) -> Outcome:
     girder = surveys[0].girder
     decay = decay_length(girder.depth_m / girder.span_m)
+    earlier = allowance
+    if allowance is not _ROUGH and set(reference.histories) == {"new"}:
+        earlier = replace(allowance, frequency=0.0, shape=0.0)  # no crack had a shape to allow for
     likelihoods = [
-        Likelihood(survey, visit_features(reference, visit, decay), offsets[visit], allowance)
-        for visit, survey in enumerate(surveys)
+        Likelihood(survey, visit_features(reference, visit, decay), offsets[visit], each)
+        for visit, (survey, each) in enumerate(zip(surveys, (allowance, earlier), strict=False))
     ]
     problem = Problem(likelihoods, reference)
     return Outcome(problem, _ranked(problem.fit(starts)), allowance)
@@ -163,11 +167,15 @@ def _explored(outcome: Outcome, drifts: Sequence[Drift], stride: int) -> Outcome
 
     seeds = [replace(seed, drift=drift) for seed in outcome.hypotheses for drift in drifts]
     consider(seeds)
-    for seed in seeds:
+    consider(seed.without_cracks() for seed in seeds)
+    # The first drift is the least. The others are swept only if the data ask for them.
+    floor = _ranked(found.values())[0].log_evidence - _WORTH_A_SWEEP
+    swept = {drifts[0], *(h.drift for h in found.values() if h.log_evidence > floor)}
+    for seed in (seed for seed in seeds if seed.drift in swept):
         bare = seed.without_cracks()
         size = max(seed.compliances.max(initial=0), 0.15)
         history = seed.histories[seed.compliances.argmax()] if seed.cells else "new"
-        consider([bare, *(bare.with_crack(x, size, history) for x in _GRID[::stride])])
+        consider(bare.with_crack(x, size, history) for x in _GRID[::stride])
     for count in range(MAX_CRACKS + 1):
         rivals = _ranked(h for h in found.values() if len(h.cells) == count)
         best = _ranked(found.values())[0]

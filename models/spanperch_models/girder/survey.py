@@ -17,7 +17,7 @@ _FREQUENCY_FLOOR = 6e-5  # relative, times the order
 _SHAPE_FLOOR = 1.2e-3  # of the peak, times the order
 _LEAST_CLARITY = 150.0  # a mode's signal-to-noise ratio in energy, over all passes
 _NODE_INTRUSION = 0.006
-_WORST_FREQUENCY_SD = 0.01
+_WORST_FREQUENCY_SD = 0.014
 _WORST_SHAPE_SD = 0.25  # of the size of a pass's shape
 
 

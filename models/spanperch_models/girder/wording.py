@@ -2,6 +2,8 @@
 
 from spanperch_core.finding import Damage
 
+_BEYOND_DOUBT = 0.99
+
 
 def about_crack(crack: Damage) -> list[str]:
     history = {
@@ -14,6 +16,8 @@ def about_crack(crack: Damage) -> list[str]:
         f"Bending stiffness is down by about {crack.severity_pct:.0f}% at "
         f"{crack.location_m:.2f} m from the first abutment.{history} Inspect {_stretches(crack)}."
     ]
+    if doubt := about_doubt(crack):
+        sentences.append(doubt)
     if crack.mirror_m is not None:
         sentences.append(
             f"The mirror position, {crack.mirror_m:.2f} m, also fits. Inspect both, or add passes "
@@ -22,10 +26,19 @@ def about_crack(crack: Damage) -> list[str]:
     return sentences
 
 
-def about_suspicion(crack: Damage, probability: float) -> str:
+def about_doubt(crack: Damage) -> str | None:
+    if crack.probability is None or crack.probability >= _BEYOND_DOUBT:
+        return None
+    return (
+        f"This loss is faint: it is {crack.probability:.0%} likely to be real. "
+        "More passes would settle it."
+    )
+
+
+def about_suspicion(crack: Damage) -> str:
     return (
         f"A loss of about {crack.severity_pct:.0f}% near {crack.location_m:.1f} m is possible "
-        f"({probability:.0%} likely), but not established. Inspect {_stretches(crack)}, "
+        f"({crack.probability:.0%} likely), but not established. Inspect {_stretches(crack)}, "
         "or add passes."
     )
 
