@@ -97,3 +97,10 @@ def parse_numbers(name: str, text: str) -> tuple[float, ...]:
     if not numbers or not all(map(math.isfinite, numbers)):
         raise InputError(f"{name}: enter a number")
     return tuple(numbers)
+
+
+def parse_number(name: str, text: str) -> float:
+    number, *more = parse_numbers(name, text)
+    if more:
+        raise InputError(f"{name}: give one number, without spaces")
+    return number

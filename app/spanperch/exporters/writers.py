@@ -30,7 +30,7 @@ def export_recording(
         one.name: [Series(channel, vertical) for channel in one.channels if len(channel.samples)]
         for one in recording.passes
     }
-    samples = sum(series.channel.samples.size for each in passes.values() for series in each)
+    samples = sum(len(s.channel.samples) * len(s.names) for each in passes.values() for s in each)
     if write is _write_matlab and 8 * samples > _MAX_MATLAB_BYTES:
         raise InputError(
             f"{path}: too large for a MATLAB file; MATLAB's h5read opens the recording"

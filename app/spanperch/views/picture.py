@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QImage, QPainter
 
 from spanperch.units import SI
@@ -28,8 +28,8 @@ def write_picture(recording: Recording, finding: Finding, path: Path, force: boo
     inner = _WIDTH - 2 * _MARGIN
     lines = wrapped("\n".join(explanation(finding, recording.bridge, SI)), inner, 14)
     top = 132 + _LINE * len(lines)
-    size = (round(_PIXELS_PER_UNIT * side) for side in (_WIDTH, top + _DIAGRAM + _MARGIN))
-    image = QImage(next(size), next(size), QImage.Format.Format_RGB32)
+    size = QSize(_WIDTH, top + _DIAGRAM + _MARGIN) * _PIXELS_PER_UNIT
+    image = QImage(size, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(_PIXELS_PER_UNIT)
     image.fill(LIGHT.surface)
     with QPainter(image) as painter:

@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from spanperch.records.preferences import prefer
-from spanperch.units import SI, UNITS, Unit, Units, parse_numbers
+from spanperch.units import SI, UNITS, Unit, Units, parse_number, parse_numbers
 from spanperch.views.widgets import choice, label, row
 from spanperch_core.errors import InputError
 
@@ -70,10 +70,9 @@ class QuantityField(QLineEdit):
         return tuple(map(self._unit.to_si, parse_numbers(self.name, self.text())))
 
     def value(self) -> float:
-        values = self.values()
-        if len(values) > 1:
-            raise InputError(f"{self.name}: give one number, without spaces")
-        return values[0]
+        if len(self._given) == 1 and self.text() == self._given_text:
+            return self._given[0]
+        return self._unit.to_si(parse_number(self.name, self.text()))
 
     def _convert(self) -> None:
         try:

@@ -44,13 +44,10 @@ class Theme:
 
     def wash(self, colour: str, share: float = 0.11) -> str:
         """An opaque tint of the surface, to lie behind text of that colour."""
-        top, under = (
-            QColor(colour).rgb().to_bytes(4)[1:],
-            QColor(self.surface).rgb().to_bytes(4)[1:],
-        )
-        return (
-            "#" + bytes(round(u + share * (t - u)) for t, u in zip(top, under, strict=True)).hex()
-        )
+        top, under = QColor(colour), QColor(self.surface)
+        parts = ((part(top), part(under)) for part in (QColor.red, QColor.green, QColor.blue))
+        red, green, blue = (round(u + share * (t - u)) for t, u in parts)
+        return QColor(red, green, blue).name()
 
     def series_colour(self, index: int) -> str:
         return self.series[index % len(self.series)]

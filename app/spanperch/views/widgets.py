@@ -159,14 +159,6 @@ def scrolling(layout: QLayout) -> QScrollArea:
     return area
 
 
-def clear(layout: QLayout) -> None:
-    """Delete every widget in a layout of widgets."""
-    while item := layout.takeAt(0):
-        if widget := item.widget():
-            widget.hide()
-            widget.deleteLater()
-
-
 class Question(QDialog):
     """Cancel has the focus, so that a stray Enter or space agrees to nothing."""
 

@@ -3,8 +3,8 @@ import pytest
 from PySide6.QtCore import Qt
 
 from spanperch.importers import mapping
-from spanperch.views.importing import ImportDialog
 from spanperch.views.importing.column_table import CHANNEL, NAME, PLACE, UNIT
+from spanperch.views.importing.dialog import ImportDialog
 from spanperch_core.hdf5_reader import read_recording
 
 

@@ -5,7 +5,8 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 
 from ambient import Deck, ambient
-from spanperch.views.modal import HistoryView, ModesView
+from spanperch.views.modal.history_view import HistoryView
+from spanperch.views.modal.modes_view import ModesView
 from spanperch_core.recording import Channel, Pass, Recording
 
 

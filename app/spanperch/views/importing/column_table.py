@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 from spanperch.importers.mapping import Mapping
 from spanperch.importers.selection import Role, Selection
 from spanperch.importers.units import ACCELERATION_UNITS_M_S2, canonical
-from spanperch.units import parse_numbers
+from spanperch.units import parse_number
 from spanperch.views.quantities import current_units
 from spanperch.views.theme import current_theme
 from spanperch.views.widgets import Table
@@ -85,7 +85,7 @@ class ColumnTable(Table):
             elif column == UNIT:
                 number = re.fullmatch(r"×? ?([-+]?[\d.,]+(?:[eE][-+]?\d+)?)", text)
                 chosen["unit"] = None if number else text or None
-                chosen["scale_m_s2"] = parse_numbers("Scale", number[1])[0] if number else None
+                chosen["scale_m_s2"] = parse_number("Scale", number[1]) if number else None
         return {"columns": columns}
 
     def _show_role(self, row: int, role: Role, values: Floats, mapping: Mapping) -> None:
@@ -135,4 +135,4 @@ def _unit_text(role: Role) -> str:
 def _place(text: str) -> float | str:
     if re.fullmatch(r"pier ?\d+[- ](top|base)", text.lower()):
         return re.sub(r"pier ?(\d+)[- ]", r"pier\1-", text.lower())
-    return current_units().length.to_si(parse_numbers("Position", text)[0])
+    return current_units().length.to_si(parse_number("Position", text))

@@ -22,10 +22,10 @@ from spanperch.importers.mapping import (
 from spanperch.importers.selection import require_ready, select
 from spanperch.importers.source import Source
 from spanperch.importers.units import ACCELERATION_UNITS_M_S2, TIME_UNITS_S
-from spanperch.units import parse_numbers
+from spanperch.units import parse_number
 from spanperch.views.background import BusyBar, Progress
 from spanperch.views.importing.column_table import CHANNEL, PLACE, ColumnTable
-from spanperch.views.widgets import Notice, button, choice, column, label, panel, row
+from spanperch.views.widgets import Notice, button, captioned, choice, column, panel, row
 from spanperch_core.errors import InputError
 from spanperch_core.files import fresh_path
 
@@ -88,17 +88,17 @@ class ImportDialog(QDialog):
         }
         self.form = panel(
             column(
-                _titled("File", self.files),
+                captioned("File", self.files),
                 row(
-                    *((_titled(title, field), 1) for title, field in settings.items()),
-                    _titled("", self.gaps),
+                    *((captioned(title, field), 1) for title, field in settings.items()),
+                    captioned("", self.gaps),
                 ),
                 (self.table, 1),
                 row(
-                    (_titled("Date", self.date), 1),
-                    (_titled("Temperature, °C", self.temperature), 1),
-                    (_titled("Save the recording as", self.output), 4),
-                    _titled("", button("Choose…", self._choose_output)),
+                    (captioned("Date", self.date), 1),
+                    (captioned("Temperature, °C", self.temperature), 1),
+                    (captioned("Save the recording as", self.output), 4),
+                    captioned("", button("Choose…", self._choose_output)),
                 ),
             )
         )
@@ -280,14 +280,8 @@ def _suggestion(source: Path, folder: Path | None) -> Path:
         return folder / f"{stem}.h5"
 
 
-def _titled(title: str, field: QWidget) -> QWidget:
-    if title:
-        field.setAccessibleName(title)
-    return panel(column(label(title, "small"), field, spacing=2))
-
-
 def _number(name: str, field: QLineEdit) -> float | None:
-    return parse_numbers(name, field.text().replace(" ", ""))[0] if field.text().strip() else None
+    return parse_number(name, field.text()) if field.text().strip() else None
 
 
 def _date(text: str) -> datetime | None:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from spanperch.views.background import BusyBar
 from spanperch.views.drawing.canvas import CENTRE, LEFT, RIGHT, Canvas, Figure, Scale, round_ticks
 from spanperch.views.figure_view import FigureView
+from spanperch.views.quantities import current_units
 from spanperch.views.widgets import Notice, Table, card, column, label
 from spanperch.wording import visit_date
 from spanperch_core.change import ModeChange
@@ -54,14 +55,14 @@ class HistoryView(QWidget):
             )
 
     def _show(self, visits: list[Visit]) -> None:
-        self.visits = visits
+        self.visits, degrees = visits, current_units().temperature.text
         self.chart.show_figure(history_figure(visits) if visits else None)
         self.table.show_rows(
             [
                 (
                     _name(visit, number),
                     visit_date(visit.recording),
-                    "Not noted" if visit.temperature_c is None else f"{visit.temperature_c:g} °C",
+                    "Not noted" if visit.temperature_c is None else degrees(visit.temperature_c),
                     visit.change.summary if number else "The baseline",
                 )
                 for number, visit in enumerate(visits)
@@ -171,7 +172,8 @@ def _draw_temperatures(
     for number, value in noted:
         canvas.dot(across(number), up(value), 3, muted)
         if not number % every:
-            canvas.text(across(number), up(value) - 12, f"{value:g} °C", CENTRE, muted, 11)
+            words = canvas.units.temperature.text(value)
+            canvas.text(across(number), up(value) - 12, words, CENTRE, muted, 11)
     canvas.text(across.end + 10, top + 44, "Temperature", LEFT, muted, 11)
 
 

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from spanperch.views.background import BusyBar
 from spanperch.views.figure_view import FigureView
+from spanperch.views.file_dialogs import ask_to_save
 from spanperch.views.modal.shape_figure import shape_figure
 from spanperch.views.modal.spectrum_plots import SpectrumPlots
 from spanperch.views.widgets import Table, button, card, choice, column, label, row
@@ -38,7 +39,6 @@ class ModesView(QWidget):
         self.recording: Recording | None = None
         self.analysis: ModalAnalysis | None = None
         self.picks: list[Mode] = []
-        self._due = False
         self.busy = BusyBar()
         self.passes = choice({}, self._analyse)
         self.passes.setAccessibleName("Pass")
@@ -102,7 +102,6 @@ class ModesView(QWidget):
         self.plots.show_picture(None)
         self.notes.setText("" if recording else "Open or import a recording to see its modes.")
         self._list_modes(None)
-        self._due = True
         if self.isVisible():
             self._analyse()
 
@@ -123,14 +122,13 @@ class ModesView(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._timer.start()
-        if self._due or not (self.analysis or self.busy.busy):
+        if not (self.analysis or self.busy.busy):
             self._analyse()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._timer.stop()
 
     def _analyse(self) -> None:
-        self._due = False
         if recording := self.recording:
             one_pass = recording.passes[max(self.passes.currentIndex(), 0)]
             self.busy.start(
@@ -200,13 +198,9 @@ class ModesView(QWidget):
 
     def _ask_to_save(self) -> None:
         source = self.recording.path if self.recording else None
-        suggested = source.with_name(f"{source.stem}-modes.json") if source else "modes.json"
-        name, _ = QFileDialog.getSaveFileName(
-            self, "Save the modes", str(suggested), "JSON (*.json)"
-        )
+        suggested = source.with_name(f"{source.stem}-modes.json") if source else Path("modes.json")
         try:
-            if name:
-                # The dialog has asked before replacing a file; a recording is never replaced.
-                self.save(Path(name), force=name.lower().endswith(".json"))
+            if target := ask_to_save(self, "Save the modes", suggested):
+                self.save(*target)
         except InputError as error:
             self.busy.say(str(error), "danger")

@@ -21,9 +21,10 @@ from spanperch.station.station import Station
 from spanperch.station.visit import Visit
 from spanperch.station.visit_state import drone_warnings
 from spanperch.views.drawing.plan import plan_scene
+from spanperch.views.file_dialogs import ask_to_save
 from spanperch.views.pages.drone_orders import agrees_to_release
 from spanperch.views.pages.link_picker import LinkPicker
-from spanperch.views.pages.page import Desk, Page, ask_to_save
+from spanperch.views.pages.page import Desk, Page
 from spanperch.views.pages.visit_board import VisitBoard
 from spanperch.views.shortcuts import HoldKey
 from spanperch.views.widgets import confirm
@@ -85,7 +86,10 @@ class AcquirePage(Page):
         # A finished visit stays on show while it still has drones to bring down.
         if self.visit and self.visit.state().steps and self.visit.path in folder.visits():
             return
+        was_on_frame = self._on_frame
         self._folder, self._plan, self._interrupted = folder, None, None
+        if self.station and self._on_frame != was_on_frame:
+            self._watch(self.station)
         self.view.follow(None)
         try:
             self._plan = plan_for(folder)
@@ -114,6 +118,14 @@ class AcquirePage(Page):
         left = counted(self._interrupted.passes_left, "pass")
         return f"The visit of {self._interrupted.path.stem} stopped with {left} to go."
 
+    @property
+    def _on_frame(self) -> bool:
+        return bool(self._folder and self._folder.description.frame)
+
+    def _watch(self, station: Station) -> None:
+        feed = station.feed(NOSE_ALONG_THE_BRIDGE if self._on_frame else None)
+        self.view.board.plots.watch(feed, 10.0 if self._on_frame else 5.0)
+
     def _connect(self) -> None:
         try:
             if not (links := self.picker.links()):
@@ -127,9 +139,7 @@ class AcquirePage(Page):
             return self.busy.say(str(error), "danger")
         prefer(link=self.picker.link.text())
         self.busy.say()
-        on_frame = self._folder and self._folder.description.frame
-        feed = station.feed(NOSE_ALONG_THE_BRIDGE if on_frame else None)
-        self.view.board.plots.watch(feed, 10.0 if on_frame else 5.0)
+        self._watch(station)
         self._stack.setCurrentWidget(self.view)
         if application := QCoreApplication.instance():
             application.installEventFilter(self._hold_key)
@@ -185,14 +195,14 @@ class AcquirePage(Page):
 
     def _pair(self) -> None:
         title = "Save the pairing key on the drone's card, as etc/spanperch/pairing.key"
-        if path := ask_to_save(self, title, "Keys (*.key)", Path("pairing.key")):
+        if target := ask_to_save(self, title, Path("pairing.key")):
             try:
                 key = station_key() or new_key()
                 write_key(key, key_path())
-                write_key(key, path, True)
+                write_key(key, *target)
             except InputError as error:
                 return self.busy.say(str(error), "danger")
-            self.busy.say(f"Saved key {fingerprint(key)} as {path}. Keep it secret.", "good")
+            self.busy.say(f"Saved key {fingerprint(key)} as {target.path}. Keep it secret.", "good")
 
     def _leave(self) -> None:
         visit = self.visit

@@ -1,5 +1,6 @@
 """The inspector's own name, notes, photos and condition state. They save themselves."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,9 +17,9 @@ from PySide6.QtWidgets import (
 
 from spanperch.records.case import Case
 from spanperch.records.preferences import prefer, preferences
-from spanperch.records.review import Revision, photo_folder
+from spanperch.records.review import Photo, Revision, photo_folder
 from spanperch.views.background import BusyBar
-from spanperch.views.pages.page import ask_to_open
+from spanperch.views.file_dialogs import ask_to_open
 from spanperch.views.photos import read_photo
 from spanperch.views.widgets import Notice, button, captioned, choice, column, label, row
 from spanperch.wording import CONDITION_STATES
@@ -26,6 +27,7 @@ from spanperch_core.errors import InputError
 
 _SAVE_AFTER_MS = 700
 _THUMBNAIL_PX = 160
+_FILE = Qt.ItemDataRole.UserRole
 
 
 class AssessmentCard(QFrame):
@@ -139,10 +141,10 @@ class PhotoDialog(QDialog):
         self._editable = not (revision and revision.sign_off)
         self.list = QListWidget()
         self.list.setIconSize(QSize(_THUMBNAIL_PX, _THUMBNAIL_PX * 3 // 4))
-        self.list.itemChanged.connect(self._store)
+        self.list.itemChanged.connect(self._recaption)
         self.busy = BusyBar()
         self.add_button = button("Add a photo…", self._ask, "primary")
-        remove = button("Remove", self._remove)
+        self.remove_button = remove = button("Remove", self._remove)
         for control in (self.add_button, remove):
             control.setEnabled(self._editable)
         hint = "Double-click a caption to change it." if self._editable else "Signed off."
@@ -157,45 +159,51 @@ class PhotoDialog(QDialog):
             self._load(path)
 
     def _load(self, new: Path | None) -> None:
-        def work(_: object) -> list[tuple[str, QImage]]:
+        def work(_: object) -> list[tuple[Photo, QImage]]:
             if new:
                 read_photo(new, _THUMBNAIL_PX)
                 self._case.add_photo(new)
-            folder, photos = (
-                photo_folder(self._case.path),
-                self._case.assessment_of(self._revision).photos,
-            )
-            return [
-                (
-                    p.caption,
-                    read_photo(folder / p.file, _THUMBNAIL_PX)
-                    if (folder / p.file).exists()
-                    else QImage(),
-                )
-                for p in photos
-            ]
+            folder = photo_folder(self._case.path)
+            photos = self._case.assessment_of(self._revision).photos
+            return [(photo, _thumbnail(folder / photo.file)) for photo in photos]
 
         self.busy.start("Reading the photos", work, self._list)
 
-    def _list(self, photos: list[tuple[str, QImage]]) -> None:
+    def _list(self, photos: list[tuple[Photo, QImage]]) -> None:
         self.list.clear()
-        for caption, image in photos:
-            item = QListWidgetItem(QIcon(QPixmap.fromImage(image)), caption)
+        for photo, image in photos:
+            item = QListWidgetItem(QIcon(QPixmap.fromImage(image)), photo.caption)
+            item.setData(_FILE, photo.file)
             if self._editable:
                 item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
             self.list.addItem(item)
+        if unreadable := [photo.caption for photo, image in photos if image.isNull()]:
+            self.busy.say(f"Missing or damaged: {', '.join(unreadable)}.", "warning")
 
     def _remove(self) -> None:
-        self._store(without=self.list.currentRow())
-        self._load(None)
+        if item := self.list.currentItem():
+            photos = self._case.review.assessment.photos
+            if self._store(photo for photo in photos if photo.file != item.data(_FILE)):
+                self._load(None)
 
-    def _store(self, _: object = None, without: int = -1) -> None:
-        photos = tuple(
-            replace(photo, caption=self.list.item(index).text())
-            for index, photo in enumerate(self._case.review.assessment.photos)
-            if index != without
+    def _recaption(self, item: QListWidgetItem) -> None:
+        self._store(
+            replace(photo, caption=item.text()) if photo.file == item.data(_FILE) else photo
+            for photo in self._case.review.assessment.photos
         )
+
+    def _store(self, photos: Iterable[Photo]) -> bool:
         try:
-            self._case.assess(photos=photos)
+            self._case.assess(photos=tuple(photos))
         except InputError as error:
             self.busy.say(str(error), "danger")
+            return False
+        return True
+
+
+def _thumbnail(path: Path) -> QImage:
+    """Empty for a photo that cannot be read, which must still be listed so that it can go."""
+    try:
+        return read_photo(path, _THUMBNAIL_PX)
+    except InputError:
+        return QImage()

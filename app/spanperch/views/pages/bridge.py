@@ -9,8 +9,9 @@ from spanperch.records.preferences import remember, work_folder
 from spanperch.views.drawing.deck import section_and_plan
 from spanperch.views.drawing.scene import Scene
 from spanperch.views.figure_view import FigureView
+from spanperch.views.file_dialogs import ask_for_folder
 from spanperch.views.pages.bridge_form import EXAMPLES, BridgeForm
-from spanperch.views.pages.page import Desk, Page, ask_for_folder
+from spanperch.views.pages.page import Desk, Page
 from spanperch.views.quantities import current_units, units_choice
 from spanperch.views.widgets import Notice, button, card, column, confirm, label, row, scrolling
 from spanperch.wording import capability

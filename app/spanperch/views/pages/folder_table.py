@@ -13,8 +13,9 @@ from spanperch.records.survey import Entry, survey
 from spanperch.records.visits import add_visit
 from spanperch.report.files import write_batch
 from spanperch.views.drawing.verdict import TONES
+from spanperch.views.file_dialogs import RECORDINGS, ask_for_folder, ask_to_open
 from spanperch.views.modal.history_view import HistoryView
-from spanperch.views.pages.page import RECORDINGS, Desk, Page, ask_for_folder, ask_to_open
+from spanperch.views.pages.page import Desk, Page
 from spanperch.views.quantities import current_units
 from spanperch.views.theme import current_theme, themes
 from spanperch.views.widgets import Cell, Table, button, column, label, panel, row, scrolling

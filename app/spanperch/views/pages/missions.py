@@ -11,7 +11,7 @@ from spanperch.mission_export import export_missions
 from spanperch.records.folder import BridgeFolder
 from spanperch.station.keys import required_key
 from spanperch.views.background import BusyBar
-from spanperch.views.pages.page import ask_for_folder
+from spanperch.views.file_dialogs import ask_for_folder
 from spanperch.views.quantities import QuantityField, current_units
 from spanperch.views.widgets import (
     Table,

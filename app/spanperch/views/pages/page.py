@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from spanperch.records.folder import BridgeFolder
 from spanperch.views.background import BusyBar
@@ -15,8 +15,6 @@ from spanperch_core.finding import PierState
 
 if TYPE_CHECKING:
     from spanperch.records.case import Case
-
-RECORDINGS = "Recordings (*.h5 *.journal);;All files (*)"
 
 
 @dataclass(frozen=True)
@@ -75,19 +73,3 @@ class CasePage(Page):
     @property
     def simulated(self) -> bool:
         return self.case.recording.simulated
-
-
-def ask_to_open(parent: QWidget, title: str, kinds: str, folder: Path | None = None) -> Path | None:
-    name, _ = QFileDialog.getOpenFileName(parent, title, str(folder or ""), kinds)
-    return Path(name) if name else None
-
-
-def ask_for_folder(parent: QWidget, title: str, folder: Path) -> Path | None:
-    name = QFileDialog.getExistingDirectory(parent, title, str(folder))
-    return Path(name) if name else None
-
-
-def ask_to_save(parent: QWidget, title: str, kinds: str, suggested: Path) -> Path | None:
-    """The dialog has asked before giving the name of an existing file."""
-    name, _ = QFileDialog.getSaveFileName(parent, title, str(suggested), kinds)
-    return Path(name) if name else None

@@ -12,7 +12,8 @@ from spanperch.records.preferences import preferences
 from spanperch.views.background import BusyBar
 from spanperch.views.drawing.plan import plan_scene
 from spanperch.views.figure_view import FigureView
-from spanperch.views.pages.page import Desk, Page, ask_to_save
+from spanperch.views.file_dialogs import ask_to_save
+from spanperch.views.pages.page import Desk, Page
 from spanperch.views.quantities import QuantityField, current_units
 from spanperch.views.widgets import (
     Notice,
@@ -243,10 +244,11 @@ class PlanPage(Page):
 
         folder, plan, units = self._folder, self.plan, current_units()
         suggested = folder.reports / f"{file_stem(folder.bridge.identity)}-run-sheet.pdf"
-        if plan and (path := ask_to_save(self, "Save the run sheet", "PDF (*.pdf)", suggested)):
+        if plan and (target := ask_to_save(self, "Save the run sheet", suggested)):
+            (path, force), paper = target, preferences().paper
             self.busy.start(
                 "Writing the run sheet",
-                lambda _: write_run_sheet(folder, plan, path, units, preferences().paper, True),
+                lambda _: write_run_sheet(folder, plan, path, units, paper, force),
                 lambda _: self.busy.say(f"Saved {path}", "good"),
             )
 

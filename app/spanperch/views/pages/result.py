@@ -19,9 +19,10 @@ from spanperch.tla_map import TlaMap, tla_map
 from spanperch.views.background import Progress
 from spanperch.views.drawing.diagram import finding_diagram, recorded_scene
 from spanperch.views.figure_view import FigureView
+from spanperch.views.file_dialogs import RECORDINGS, ask_to_open, ask_to_save
 from spanperch.views.pages.assessment import AssessmentCard
 from spanperch.views.pages.evidence import Evidence
-from spanperch.views.pages.page import RECORDINGS, CasePage, Desk, ask_to_open, ask_to_save
+from spanperch.views.pages.page import CasePage, Desk
 from spanperch.views.pages.verdict_card import VerdictCard
 from spanperch.views.quantities import current_units
 from spanperch.views.widgets import button, card, choice, column, confirm, label, panel, row
@@ -126,24 +127,22 @@ class ResultPage(CasePage):
     def save_report(self, suffix: str) -> None:
         if self.revision is None:
             return
-        self.assessment.save(even_if_untouched=True)
+        is_whole = self.assessment.save(even_if_untouched=True)
         report = Report(self.case, self.revision, current_units(), preferences().paper)
         folder = self.case.folder.reports if self.case.folder else self.case.path.parent
-        kinds = f"{suffix[1:].upper()} (*{suffix})"
-        if not (
-            path := ask_to_save(self, "Save the report", kinds, report.fresh_path(folder, suffix))
-        ):
+        suggested = report.fresh_path(folder, suffix)
+        if not (target := ask_to_save(self, "Save the report", suggested, SUFFIXES)):
             return
-        # The dialog asked before replacing the name it gave, and no other.
-        agreed = path.suffix.lower() in SUFFIXES
-        target = path if agreed else path.with_name(path.name + suffix)
 
         def saved(_: None) -> None:
-            self._last_report = target
-            self.busy.say(f"Saved {target}", "good")
+            self._last_report = target.path
+            if is_whole:
+                self.busy.say(f"Saved {target.path}", "good")
+            else:
+                self.busy.say(f"Saved {target.path} without your unsaved assessment.", "warning")
             self._open_button.show()
 
-        self.busy.start("Writing the report", lambda _: write_report(report, target, agreed), saved)
+        self.busy.start("Writing the report", lambda _: write_report(report, *target), saved)
 
     def _load(self, revision: Revision | None, baseline: Path | None = None) -> None:
         """Show a revision, or a new analysis for None."""
@@ -241,6 +240,7 @@ class ResultPage(CasePage):
             bool(ready and revision and not signed and case.is_latest(revision))
         )
         self.report_button.setEnabled(ready)
+        self.save_actions[".pdf"].setEnabled(ready)  # its shortcut would cancel the work under way
         self.closer_button.setVisible(bool(case.folder and revision and revision.finding.damage))
 
     def _choose_baseline(self) -> None:

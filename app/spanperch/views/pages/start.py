@@ -1,5 +1,6 @@
 """The three ways in, and the bridges opened lately."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -11,7 +12,8 @@ from spanperch.records.preferences import preferences, work_folder
 from spanperch.views.drawing.diagram import elevation
 from spanperch.views.drawing.scene import Scene
 from spanperch.views.figure_view import FigureView
-from spanperch.views.pages.page import RECORDINGS, Desk, Page, ask_for_folder, ask_to_open
+from spanperch.views.file_dialogs import RECORDINGS, ask_for_folder, ask_to_open
+from spanperch.views.pages.page import Desk, Page
 from spanperch.views.widgets import Table, button, card, column, label, panel, row
 from spanperch.wording import counted
 from spanperch_core.bridge import PAPER_GIRDER, Vehicle
@@ -82,7 +84,8 @@ class StartPage(Page):
         self.lay_out(row(None, (body, 100), None))
 
     def refresh(self) -> None:
-        self._paths = [path for path in preferences().recent if path.exists()]
+        # Path.exists raises for a drive that has gone, or a folder that may no longer be read.
+        self._paths = list(filter(os.path.exists, preferences().recent))
         self.recent.show_rows([(*_summary(path), str(path.parent)) for path in self._paths])
         self.recent.setVisible(bool(self._paths))
         self._nothing_yet.setVisible(not self._paths)
@@ -120,11 +123,11 @@ def _tile(title: str, words: str, keys: str, action: Callable[[], object]) -> QP
 
 
 def _summary(path: Path) -> tuple[str, str]:
-    if not is_bridge_folder(path):
-        return path.name, "A folder" if path.is_dir() else "A recording"
     try:
+        if not is_bridge_folder(path):
+            return path.name, "A folder" if path.is_dir() else "A recording"
         folder = BridgeFolder.open(path)
-    except InputError:
+    except (InputError, OSError):
         return path.name, "A description that cannot be read"
     unfinished = ", and one to resume" if folder.unfinished_visit() else ""
     return folder.bridge.identity, counted(len(folder.visits()), "visit") + unfinished
