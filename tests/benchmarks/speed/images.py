@@ -1,12 +1,9 @@
-"""GASF, MTF and recurrence plots, beside pyts. Also a frame's finding, which has no peer."""
-
-from functools import partial
+"""GASF, MTF and recurrence plots, beside pyts."""
 
 import numpy as np
-from pier_speed import finding_cases, our_images, pyts_images
+from pier_speed import our_images, pyts_images
 
-from spanperch import api
-from speed.results import Cost, Figure, Growth, Race, duration
+from speed.results import Cost, Growth, Race
 from speed.timing import race, resident_growth
 
 TITLE = "Encoded images, beside pyts"
@@ -32,6 +29,3 @@ def measure(seed):
     walks = rng.normal(size=(count, length)).cumsum(axis=1).astype(np.float32)
     yield from (usual[0], large[0], beside("Fresh: ", walks, size, 2)[0])
     yield Growth("Encoded images", 10, usual[1], large[1])
-    for name, recording in finding_cases():
-        [(cpu_s, _)] = race(partial(api.analyze, recording), rounds=2)
-        yield Figure(f"A frame's whole finding: {name}", duration(cpu_s))
