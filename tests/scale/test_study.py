@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -16,7 +17,7 @@ from spanperch.study.running import Progress
 from spanperch.study.tables import tables
 from spanperch_core.crack import Crack
 from spanperch_core.finding import NetworkEstimate
-from spanperch_models import workers
+from spanperch_models import cluster, workers
 from spanperch_models.paper import cases
 from spanperch_models.paper.bundled import Answer, BundledOutcome, examine_bundled
 from spanperch_models.paper.jobs import Unfinished
@@ -151,6 +152,21 @@ def test_time_left_follows_each_targets_own_pace():
     assert progress.note(runs[0], Unfinished(50, 3000.0)).endswith("about 2 h 30 min left")
 
 
+def test_tune_prints_options_that_study_takes_with_failed_trials_last(cli, monkeypatch):
+    def search(loss, choices, first, *_):
+        faster = first | {"learning_rate": 3e-3}
+        return [(first | {"kernel": 5}, None), (first, loss(first)), (faster, loss(faster))]
+
+    monkeypatch.setattr(cluster, "search", search)
+    monkeypatch.setattr(workers, "require_ray", lambda: None)
+    status, out, _ = cli("tune", "location", "--spacing", 2, *TINY, "--set", "epochs=2")
+    best, second, failed = (line.split() for line in out.splitlines()[1:])
+    assert (status, failed[0], "kernel=5" in failed) == (0, "failed", True)
+    assert float(best[0]) < float(second[0])
+    assert "holds no finished runs" in cli("study", "absent", "--no-training", *best[1:])[2]
+
+
+@pytest.mark.skipif(not os.environ.get("SPANPERCH_SLOW_TESTS"), reason="set SPANPERCH_SLOW_TESTS=1")
 def test_tune_begins_with_table_1_and_ranks_by_validation_loss():
     pytest.importorskip("ray")
     with no_web_requests() as environment:
