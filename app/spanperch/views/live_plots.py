@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
@@ -42,6 +42,15 @@ def _in_seconds(values: Sequence[float], scale: float, spacing: float) -> list[s
     return [f"{round(value, 6):.10g} s" for value in values]
 
 
+class _Curve(pg.PlotCurveItem):  # type: ignore[misc]
+    """It is told its extent. pyqtgraph would search all the points for it in every frame."""
+
+    extent = QRectF()
+
+    def boundingRect(self) -> QRectF:
+        return self.extent
+
+
 class _Lanes(pg.PlotWidget):  # type: ignore[misc]
     """Lanes of one colour share a curve: pyqtgraph's cost is mostly per item."""
 
@@ -55,7 +64,7 @@ class _Lanes(pg.PlotWidget):  # type: ignore[misc]
         self.disableAutoRange()
         self.getAxis("left").setStyle(tickLength=0, tickFont=font(11), hideOverlappingLabels=False)
         self.getAxis("bottom").setStyle(tickFont=font(11), tickLength=4, maxTickLevel=0)
-        self.curves = [pg.PlotCurveItem(connect="finite") for _ in LIGHT.series]
+        self.curves = [_Curve(connect="finite") for _ in LIGHT.series]
         for curve in self.curves:
             self.addItem(curve, ignoreBounds=True)
 
@@ -78,6 +87,9 @@ class _Lanes(pg.PlotWidget):  # type: ignore[misc]
 
     def draw(self, sensors: Sequence[str], lanes: Sequence[tuple[Floats, Floats]]) -> None:
         """Each lane's heights run from -1 to 1."""
+        # With room to either side, since live curves are moved along between draws.
+        left, right = self.viewRange()[0]
+        extent = QRectF(2 * left - right, -len(lanes), 3 * (right - left), len(lanes) + 1)
         for series, curve in enumerate(self.curves):
             xs: list[Floats] = [np.empty(0)]
             ys = list(xs)
@@ -86,7 +98,8 @@ class _Lanes(pg.PlotWidget):  # type: ignore[misc]
                 ys += [0.48 * lanes[index][1] - index, np.full(1, np.nan)]
             curve.setX(0)
             if len(xs) > 1 or curve.xData.size:
-                curve.setData(np.concatenate(xs), np.concatenate(ys), connect="finite")
+                curve.setData(np.concatenate(xs), np.concatenate(ys))
+                curve.extent = extent
 
 
 class LivePlots(QFrame):
@@ -143,15 +156,16 @@ class LivePlots(QFrame):
     def tick(self) -> None:
         if traces := self.traces:
             is_live, now = not isinstance(traces.feed, ReplayFeed), time.monotonic()
-            if not is_live or now >= self._pull_due_s:
+            if is_due := not is_live or now >= self._pull_due_s:
                 self._pull_due_s = now + _PULL_EVERY_S
-                if traces.pull():
-                    self._redraw()
+            is_new = is_due and traces.pull()
+            traces.glide()
+            if is_new:
+                self._redraw()
             if self._spectrum_stale and now >= self._spectrum_due_s:
                 self._draw_spectra(traces)
             if is_live:
                 # Between pulls the curves are only moved, which costs far less than making them.
-                traces.glide()
                 for curve in (*self.acceleration.curves, *self.tla.curves):
                     curve.setX(self._zero_s - traces.now_s)
         self.ticked.emit()
@@ -254,6 +268,7 @@ class LivePlots(QFrame):
         ]
         peak = max((amplitude.max(initial=0) for _, amplitude in spectra), default=0) or 1.0
         floor = 10.0**-_SPECTRUM_DECADES
+        self.spectrum.setXRange(math.log10(low_hz), math.log10(high_hz), padding=0)
         self.spectrum.draw(
             traces.sensors,
             [
@@ -263,4 +278,3 @@ class LivePlots(QFrame):
         )
         ticks = [(math.log10(hz), f"{hz:g}") for hz in (0.1, 1, 3, 10, 30, 100, 300)]
         self.spectrum.getAxis("bottom").setTicks([ticks])
-        self.spectrum.setXRange(math.log10(low_hz), math.log10(high_hz), padding=0)
