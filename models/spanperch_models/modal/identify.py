@@ -27,6 +27,7 @@ _PROPOSERS: dict[Method, Callable[[Band], list[Pole]]] = {
     "fdd": peak_poles,
 }
 _SAME_HARMONIC_SHIFT = 0.01
+_BLAS = ThreadpoolController().select(user_api="blas")  # finding it searches every library
 
 
 def identify_modes(
@@ -37,7 +38,6 @@ def identify_modes(
 ) -> ModalAnalysis:
     """Poor data gives no modes, and notes that say why."""
     require_between("the highest frequency", max_frequency_hz, 0.01, 1e5, "Hz")
-    blas = ThreadpoolController().select(user_api="blas")
     notes: list[str] = []
     found: list[tuple[Pole, int, str, bool]] = []
     tones_hz: list[float] = []
@@ -45,7 +45,7 @@ def identify_modes(
     for number, stretch in enumerate(all_stretches(recording, max_frequency_hz, notes)):
         searched[stretch.pass_name] = stretch.points
         progress((len(searched) - 1) / len(recording.passes))
-        with blas.limit(limits=1):  # the matrices are small, so more threads only wait
+        with _BLAS.limit(limits=1):  # the matrices are small, so more threads only wait
             poles, tones = _stretch_poles(stretch, _PROPOSERS[method])
         found += [(pole, number, stretch.pass_name, stretch.driven) for pole in poles]
         tones_hz += [tone.frequency_hz for tone in tones]
