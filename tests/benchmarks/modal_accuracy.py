@@ -4,7 +4,6 @@ python tests/benchmarks/modal_accuracy.py [RUNS]
 """
 
 import sys
-import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -76,7 +75,7 @@ def flags(baselines):
 
 
 def girders(runs, name, conditions):
-    errors, false, flagged, cpu_s = [], 0, 0, 0.0
+    errors, false, flagged = [], 0, 0
     for seed in range(FIRST_SEED, FIRST_SEED + runs):
         rng = np.random.default_rng(seed)
         structure, damping = (
@@ -86,9 +85,7 @@ def girders(runs, name, conditions):
         visits = [
             simulate_visit(structure, damping, None, Vehicle(), conditions, rng) for _ in "ab"
         ]
-        started = time.process_time()
         flagged += compare_recordings(*visits).flagged
-        cpu_s += time.process_time() - started
         analysis, true_hz = identify_modes(visits[0]), girder_modes(structure).frequencies_hz
         found = [nearest(analysis, hz) for hz in true_hz]
         false += len(analysis.modes) > sum(mode is not None for mode in found)
@@ -103,7 +100,7 @@ def girders(runs, name, conditions):
         "median error "
         f"{(100 * np.nanmedian(errors, axis=0)).round(2)} %, a false mode in {false}; "
         "two visits to the same "
-        f"girder are flagged in {flagged}, and compared in {cpu_s / runs:.2f} s of CPU"
+        f"girder are flagged in {flagged}"
     )
 
 

@@ -46,9 +46,10 @@ def main():
             print(f"### {title}\n")
             for kind in dict.fromkeys(type(r) for r in results if not isinstance(r, Growth)):
                 print(table([r for r in results if isinstance(r, kind)]), end="\n\n", flush=True)
-    print(f"### At ten times the size\n\n{table([r for r in everything if isinstance(r, Growth)])}")
+    if growths := [result for result in everything if isinstance(result, Growth)]:
+        print(f"### At ten times the size\n\n{table(growths)}\n")
     took_s, load = time.monotonic() - started, os.getloadavg()[0]
-    print(f"\nThis run had `--seed {arguments.seed}`, and took {took_s:.0f} s at load {load:.1f}.")
+    print(f"This run had `--seed {arguments.seed}`, and took {took_s:.0f} s at load {load:.1f}.")
     return int(not all(result.met for result in everything))
 
 

@@ -69,16 +69,20 @@ def beside(name, deck, positions_m, duration_s, rate_hz, seed, rounds=3):
     return result, recording, theirs_hz
 
 
-def measure(seed):
-    usual, short, theirs_hz = beside("", DECK, POSITIONS_M, 600, 100, 10_000)
-    large, long, _ = beside("", DECK, POSITIONS_M, 6000, 100, 10_000, rounds=2)
+def fresh(seed):
     rng = np.random.default_rng(seed)
     count, sensors = rng.integers((3, 5), (6, 11))
     frequencies_hz = rng.uniform(2, 4) * np.arange(1, count + 1) ** rng.uniform(1.2, 1.4)
     deck = Deck(tuple(frequencies_hz), tuple(rng.uniform(0.01, 0.02, count)))
     positions_m = tuple(SPAN_M * (np.arange(sensors) + rng.uniform(0.2, 0.8, sensors)) / sensors)
     shape = rng.uniform(480, 900), rng.choice([100, 128, 200])
-    yield from (usual, large, beside("Fresh: ", deck, positions_m, *shape, seed, rounds=2)[0])
+    return beside("Fresh: ", deck, positions_m, *shape, seed)[0]
+
+
+def measure(seed):
+    usual, short, theirs_hz = beside("", DECK, POSITIONS_M, 600, 100, 10_000)
+    large, long, _ = beside("", DECK, POSITIONS_M, 6000, 100, 10_000, rounds=2)
+    yield from (usual, large, fresh(seed))
     costs = cost(lambda: ours(short), usual.ours_s), cost(lambda: ours(long), large.ours_s)
     yield Growth("Automatic modes", 10, *costs)
 
