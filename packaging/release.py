@@ -3,9 +3,9 @@
     python packaging/release.py FOLDER [--program]
 
 It installs the last commit from the repository's git URL, and then the working tree's wheel, into
-an environment of their own. Each runs the demo, analyses, imports and reports, with no network
-where Linux allows that. The wheel is left in FOLDER/dist, and with --program so is a PyInstaller
-build, which is tried in the same way.
+an environment of their own. Each runs the demo, analyses, imports, trains and reports, with no
+network where Linux allows that. The wheel is left in FOLDER/dist, and with --program so is a
+PyInstaller build, which is tried in the same way.
 """
 
 import argparse
@@ -21,6 +21,7 @@ from bootstrap import QT_PACKAGES, ROOT, Environment, install_system_packages, r
 
 # A network of its own, with loopback alone: the demo's drones need that much.
 _OFFLINE = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "offline"]
+_TINY_NETWORK = "--set channels=4 --set stacks=1 --set layers=2 --set samples=64 --set epochs=1"
 
 
 def main() -> None:
@@ -73,13 +74,18 @@ def try_out(program: Path, name: str) -> None:
         require(abs(found["damage"][0]["location_m"] - 3) < 0.5, "the demo finds its crack")
         require("wavenet" in found, "the bundled WaveNets answer")
         output("simulate --frame -o frame.h5")
-        require("cnn" in json.loads(output("analyze frame.h5 --json")), "the bundled CNN answers")
+        lines = output("analyze girder.h5 frame.h5 --workers 2 --json").splitlines()
+        require("cnn" in json.loads(lines[1]), "the bundled CNN answers, in a worker")
         output("report girder.h5 -o report.pdf")
         require(Path(folder, "report.pdf").read_bytes().startswith(b"%PDF"), "a report is written")
         output("export girder.h5 -o girder.csv")
         output("import girder.csv -o imported.h5")
         first_hz = json.loads(output("modes imported.h5 --json"))["modes"][0]["frequency_hz"]
         require(abs(first_hz / found["frequencies_hz"][0] - 1) < 0.02, "an import keeps its modes")
+        output("bridge mill --name Mill --like girder.h5")
+        require("card" in json.loads(output("train mill --steps 2 --cases 20 --json")), "it trains")
+        output(f"study runs --models severity --spacings 2 --seeds 0 {_TINY_NETWORK}")
+        require(any(Path(folder, "runs").glob("*.png")), "a study draws its figures")
     print(f"{name}: works{' offline' * offline}", flush=True)
 
 
