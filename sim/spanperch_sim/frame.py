@@ -5,8 +5,9 @@ acceleration is a (1 + Σ φ Γ Ω² / (ω² - Ω² + 2iζωΩ)) at the frequenc
 """
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -97,34 +98,42 @@ class _Solution(NamedTuple):
 class FrameModel:
     """The modes of any structure near one set of drawings.
 
-    The force method gives the frame's flexibility under a set of inertia loads. With `basis_size`,
-    these are the loads of that many modes of a middling structure, which takes about a millisecond
-    a structure. Without it nothing is left out.
+    The force method gives the frame's flexibility under a set of inertia loads. At first nothing
+    is left out. A `reduced` model has only the loads of some modes of a middling structure, and
+    takes about a millisecond a structure.
 
     A member that is longer than drawn carries the same forces, with moments longer in proportion.
     That unbalances only the joints, so a moment at each joins the redundants and restores them.
     """
 
-    def __init__(self, frame: Frame, basis_size: int | None = None) -> None:
+    def __init__(self, frame: Frame) -> None:
+        self._frame = frame
         self._mesh = mesh = mesh_frame(frame)
         self._piers = len(frame.pier_heights_m)
         size = len(mesh.along_bridge)
         orthogonal, triangle = linalg.qr(mesh.deformations)
         # Forces in equilibrium with a unit load on each freedom.
-        carrying = linalg.solve_triangular(triangle[:size], orthogonal[:, :size].T).T
-        self._redundants = np.hstack([orthogonal[:, size:], carrying[:, mesh.joints]])
+        self._carrying = linalg.solve_triangular(triangle[:size], orthogonal[:, :size].T).T
+        self._redundants = np.hstack([orthogonal[:, size:], self._carrying[:, mesh.joints]])
         self._at_joints = mesh.deformations[:, mesh.joints].T
         self._masses = sparse.vstack([part.reshape((1, -1)) for part in mesh.masses], "csr")
-        self._load(carrying, np.eye(size))
-        if basis_size is not None:
-            middling = self._solve(self._weights(_middling(frame)))
-            # The ground's own shape keeps the static share of the modes that are left out.
-            ground = middling.mass_root.T @ mesh.along_bridge
-            basis = np.linalg.qr(np.column_stack([middling.vectors[:, :basis_size], ground]))[0]
-            shapes = linalg.solve_triangular(middling.mass_root.T, basis)
-            self._masses = np.array([(shapes.T @ (part @ shapes)).ravel() for part in mesh.masses])
-            self._load(carrying, middling.mass_root @ basis)
-        self._remembered = lru_cache(maxsize=4096)(lambda at: self._solve(self._weights(at)).modes)
+        self._load(np.eye(size))
+
+    def reduced(self, basis_size: int) -> Self:
+        model, root = copy(self), self._middling.mass_root
+        # The ground's own shape keeps the static share of the modes that are left out.
+        wanted = np.column_stack([self._middling.vectors[:, :basis_size], self._ground @ root])
+        basis = np.linalg.qr(wanted)[0]
+        shapes = linalg.solve_triangular(root.T, basis)
+        model._masses = np.array([(shapes.T @ (m @ shapes)).ravel() for m in self._mesh.masses])
+        model._load(root @ basis)
+        return model
+
+    @property
+    def highest_hz(self) -> float:
+        """Up to where a reduced model is nearly exact. Its last modes are the rigid footings'."""
+        frequencies_hz = self.modes(FrameStructure(self._frame)).frequencies_hz
+        return 0.53 * float(frequencies_hz[-4 - self._piers])
 
     def modes(self, structure: FrameStructure) -> FrameModes:
         # Overall stiffness only scales the answer, but the soil is not made of concrete.
@@ -170,9 +179,16 @@ class FrameModel:
             frequencies_hz.append(-at.modes.frequencies_hz * slowing / 2)
         return at.modes, FrameModes(np.array(frequencies_hz), np.array(residues))
 
-    def _load(self, carrying: Floats, loads: Floats) -> None:
-        self._forces = np.hstack([carrying @ loads, carrying[:, self._mesh.points]])
+    @cached_property
+    def _middling(self) -> _Solution:
+        sway_m_n = 0.02 * sway_flexibility_m_n(self._frame)
+        structure = FrameStructure(self._frame, (0.5,), shear=0.5, sway_m_n=(sway_m_n,))
+        return self._solve(self._weights(structure))
+
+    def _load(self, loads: Floats) -> None:
+        self._forces = np.hstack([self._carrying @ loads, self._carrying[:, self._mesh.points]])
         self._ground = self._mesh.along_bridge @ loads
+        self._remembered = lru_cache(maxsize=4096)(lambda at: self._solve(self._weights(at)).modes)
 
     def _solve(self, weights: _Weights) -> _Solution:
         count, joints, redundants = len(self._ground), self._piers, self._redundants
@@ -225,9 +241,9 @@ class FrameModel:
         )
 
 
-@lru_cache(maxsize=6)
+@lru_cache(maxsize=9)
 def frame_model(frame: Frame, basis_size: int | None = None) -> FrameModel:
-    return FrameModel(frame, basis_size)
+    return frame_model(frame).reduced(basis_size) if basis_size else FrameModel(frame)
 
 
 def frame_modes(structure: FrameStructure) -> FrameModes:
@@ -238,7 +254,3 @@ def sway_flexibility_m_n(frame: Frame) -> float:
     """Of a pier of the mean height, held against turning at both ends: a yardstick for footings."""
     height_m = sum(frame.pier_heights_m) / len(frame.pier_heights_m)
     return height_m**3 / (12 * frame.pier_modulus_pa * frame.pier_inertia_m4)
-
-
-def _middling(frame: Frame) -> FrameStructure:
-    return FrameStructure(frame, (0.5,), shear=0.5, sway_m_n=(0.003 * sway_flexibility_m_n(frame),))

@@ -37,7 +37,7 @@ class FrameMesh:
 
     deformations: Floats  # B
     flexibilities: Floats  # [part, row of B]
-    masses: list[sparse.csr_array]
+    masses: list[sparse.coo_array]
     members: Integers  # of each row of B
     along_bridge: Floats  # 1 at each freedom that points along the bridge
     points: Integers  # those freedoms at every top, then at every base
@@ -60,6 +60,8 @@ def mesh_frame(frame: Frame) -> FrameMesh:
     pieces = [*chains, *((n[1:], m) for n, m in shafts), *((n[:2], m) for n, m in shafts)]
     size = 3 * (deck_nodes + piers * _PIER_ELEMENTS)
     free = np.setdiff1d(np.arange(size), 3 * np.array([0, deck_nodes - 1, *bases]) + 1)
+    numbers = np.full(size, -1)
+    numbers[free] = range(len(free))
     owners = [member for member, (nodes, _) in enumerate(pieces) for _ in 3 * list(nodes[1:])]
     springs = len(owners) + np.arange(2 * piers)
     deformations = np.zeros((springs[-1] + 1, size))
@@ -72,10 +74,11 @@ def mesh_frame(frame: Frame) -> FrameMesh:
             deformations[row : row + 3, own] = natural
             flexibilities[member : 3 * members : members, row : row + 3] = parts
             row += 3
-        where = np.repeat(freedoms, 6), np.tile(freedoms, 6).ravel()
+        rows, columns = numbers[np.repeat(freedoms, 6)], numbers[np.tile(freedoms, 6).ravel()]
+        kept = (rows >= 0) & (columns >= 0)
         for each in inertias:
-            whole = sparse.csr_array((np.tile(each.ravel(), len(freedoms)), where), (size, size))
-            masses.append(whole[free][:, free])
+            entries = np.tile(each.ravel(), len(freedoms))[kept], (rows[kept], columns[kept])
+            masses.append(sparse.coo_array(entries, (len(free), len(free))))
     deformations[springs, np.r_[3 * bases + 2, 3 * bases]] = 1
     flexibilities[3 * members + np.arange(2 * piers), springs] = 1
     return FrameMesh(
@@ -84,8 +87,8 @@ def mesh_frame(frame: Frame) -> FrameMesh:
         masses[::2] + masses[1::2],
         np.r_[owners, np.tile(np.arange(members - piers, members), 2)],
         (free % 3 == 0).astype(float),
-        np.searchsorted(free, 3 * np.r_[tops, bases]),
-        np.searchsorted(free, 3 * tops + 2),
+        numbers[3 * np.r_[tops, bases]],
+        numbers[3 * tops + 2],
     )
 
 

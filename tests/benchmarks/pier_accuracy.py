@@ -25,6 +25,9 @@ import frame_rig as rig
 UNSURE = replace(PAPER, modulus_spread=0.05)
 AS_BUILT = replace(FRAME_CONDITIONS["asbuilt"], sensor=None)
 OTHER_FRAME = Frame((30, 55, 50, 35), (18, 26, 22), 2500, 7, 9, 36e9, 5, 3.5, 33e9)
+LONG_FRAME = replace(
+    PAPER_FRAME, spans_m=(45, *[80] * 6, 45), pier_heights_m=(26, 34, 42, 48, 45, 38, 30)
+)
 
 
 def swap_tops(recording, rng):
@@ -39,6 +42,10 @@ def any_point(rng):
     return str(rng.choice(pier_points(PAPER_FRAME)))
 
 
+def deafen(recording, rng):
+    return rig.deaf(recording, any_point(rng), rng)
+
+
 def off(rng, least=0.05, most=0.15):
     return 1 + rng.choice([-1, 1]) * rng.uniform(least, most)
 
@@ -49,6 +56,10 @@ def one_of(count, factor, rng):
 
 def wrong_height(rng):
     return {"height_factors": one_of(4, off(rng), rng)}
+
+
+def slightly_wrong_height(rng):
+    return {"height_factors": one_of(4, off(rng, 0.005, 0.05), rng)}
 
 
 def wrong_span(rng):
@@ -128,13 +139,17 @@ HARD = {
     ),
     "asbuilt": Case(conditions=AS_BUILT),
     "asbuilt-quiet": Case(conditions=replace(AS_BUILT, noise=0.1)),
+    "asbuilt-5khz": Case(conditions=FRAME_CONDITIONS["asbuilt"]),
+    "seven-piers": Case(frame=LONG_FRAME),
+    "slightly-wrong-height": Case(really=slightly_wrong_height),
     "wrong-height": Case(really=wrong_height),
     "wrong-span": Case(really=wrong_span),
     "wrong-pier": Case(really=wrong_pier),
     "wrong-section": Case(really=wrong_section),
     "all-rough": Case(really=all_rough),
     "asbuilt-wrong-height": Case(conditions=AS_BUILT, really=wrong_height),
-    "dead": Case(spoil=lambda recording, rng: rig.deaf(recording, any_point(rng), rng)),
+    "dead": Case(spoil=deafen),
+    "asbuilt-dead": Case(conditions=AS_BUILT, spoil=deafen),
     "reversed": Case(spoil=lambda r, rng: rig.at_points(r, any_point(rng), np.negative)),
     "clock-3ms": Case(spoil=lambda r, rng: rig.delayed(r, any_point(rng), 0.003)),
     "tops-swapped": Case(spoil=swap_tops),

@@ -4,18 +4,20 @@ import time
 from functools import partial
 
 import numpy as np
+import pier_accuracy
 import torch
 from pyts.approximation import PiecewiseAggregateApproximation
 from pyts.image import GramianAngularField, MarkovTransitionField, RecurrencePlot
 from threadpoolctl import threadpool_limits
 
-from spanperch_core.frame_plan import plan_frame
-from spanperch_core.piers import PAPER_FRAME, SCENARIOS, state_names
 from spanperch_models.analysis import analyze
-from spanperch_models.frame import encoders
-from spanperch_sim.frame_inspection import FRAME_CONDITIONS, simulate_frame_inspection
+from spanperch_models.frame import encoders, search
+from spanperch_sim.frame import frame_model
 
 SIZE = 64
+RECORDS = 4
+CASES = ("six-10s", "any-60s", "5khz", "two-drones", "asbuilt", "dead", "tops-swapped")
+CASES += ("asbuilt-5khz", "asbuilt-dead", "wrong-height", "asbuilt-wrong-height", "seven-piers")
 
 
 def timed(work, repeats=5):
@@ -50,26 +52,20 @@ def encoder_speed():
     print(f"Three images: pyts {slow:.0f} µs a series, ours {fast:.0f}: {slow / fast:.0f} times")
 
 
-def finding_cases():
-    for conditions, seconds, drones in (
-        ("paper", 10, 8),
-        ("paper", 60, 8),
-        ("field", 60, 8),
-        ("field", 60, 2),
-    ):
-        recording = simulate_frame_inspection(
-            states=state_names(SCENARIOS[3]),
-            configurations=plan_frame(PAPER_FRAME, drones).configurations,
-            record_s=seconds,
-            conditions=FRAME_CONDITIONS[conditions],
-        )
-        yield f"{conditions}, {seconds} s, {drones} drones", recording
+def first_finding_s(recording):
+    """Nothing about the frame is remembered from an earlier finding."""
+    frame_model.cache_clear()
+    search._transfer.cache_clear()
+    began = time.process_time()
+    analyze(recording)
+    return time.process_time() - began
 
 
 def finding_speed():
-    for name, recording in finding_cases():
-        cpu_s, wall_s = timed(partial(analyze, recording))
-        print(f"{name}: {cpu_s:.2f} s CPU, {wall_s:.2f} s")
+    analyze(pier_accuracy.visit(CASES[0], 0, 0)[2])  # loads the libraries and the network
+    for name in CASES:
+        cpu_s = [first_finding_s(pier_accuracy.visit(name, 0, k)[2]) for k in range(RECORDS)]
+        print(f"{name}: {np.median(cpu_s):.2f} s of CPU, and {max(cpu_s):.2f} s at most")
 
 
 def main():

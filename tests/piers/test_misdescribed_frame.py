@@ -56,6 +56,28 @@ def test_piers_that_are_weak_all_the_way_up_are_neither_graded_nor_passed(depart
     assert finding_on({}, INTACT, **departures).verdict == "inconclusive"
 
 
+@pytest.mark.parametrize("sway_m_n", [1.4e-10, 8e-10])
+def test_soft_soil_is_named_and_not_taken_for_damage(sway_m_n):
+    finding = finding_on({}, INTACT, rocking_rad_n_m=(2.2e-11,), sway_m_n=(sway_m_n,))
+    assert finding.verdict == "inconclusive"
+    assert any("footings may be softer" in reason for reason in finding.reasons)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_quiet_sensors_are_not_misled_by_modes_that_differ_in_damping(seed):
+    states = ("severe", "intact", "minor", "minor")
+    conditions = replace(PAPER, noise=0.1, damping_spread=0.25, shear=(1.0, 2.0))
+    finding = analyze(simulate_frame_inspection(states=states, conditions=conditions, seed=seed))
+    assert (finding.verdict, tuple(pier.state for pier in finding.piers)) == ("damaged", states)
+
+
+def test_unlikely_combinations_of_many_piers_are_left_out():
+    frame = replace(PAPER_FRAME, spans_m=(50,) * 7, pier_heights_m=(22, 30, 38, 42, 34, 26))
+    states = ("intact", "severe", "intact", "moderate", "intact", "moderate")
+    finding = analyze(simulate_frame_inspection(frame, states, record_s=120))
+    assert tuple(pier.state for pier in finding.piers) == states
+
+
 def test_minor_damage_comes_with_what_else_it_may_be():
     finding = finding_on({}, ("minor", "intact", "minor", "moderate"))
     assert any("hardly tell minor damage" in reason for reason in finding.reasons)

@@ -29,6 +29,7 @@ _AS_DRAWN = {
     "damping_curve": 0.02,
     "roll_off": 0.6,
     "shear": 0.01,
+    "extra_rotary": 0.3,
     "log_deck_modulus": 0.002,
     "log_deck_mass": 0.002,
     "log_deck_inertia": 0.002,
@@ -46,6 +47,7 @@ _AS_BUILT = {
     "damping_curve": 0.1,
     "roll_off": 0.6,
     "shear": 0.9,
+    "extra_rotary": 0.4,
     "log_deck_modulus": 0.06,
     "log_deck_mass": 0.06,
     "log_deck_inertia": 0.04,
@@ -62,18 +64,19 @@ ROUGHLY_MEASURED = _AS_BUILT | {
     "log_deck_mass": 0.12,
     "log_deck_inertia": 0.15,
 }
-# Standard deviations, the mean of the shear, the weight, and the share of it on soft footings.
-_FAMILIES = (
-    (_AS_DRAWN, 0.0, 0.55, 0.05),
-    (_OTHER_CONCRETE, 0.0, 0.1, 0.1),
-    (_AS_BUILT, 1.2, 0.3, 0.7),
-    (ROUGHLY_MEASURED, 0.6, 0.05, 0.4),
+# Standard deviations, means, the weight, and the share of it on footings that rock.
+_FAMILIES: tuple[tuple[dict[str, float], dict[str, float], float, float], ...] = (
+    (_AS_DRAWN, {}, 0.52, 0.05),
+    (_OTHER_CONCRETE, {}, 0.1, 0.1),
+    (_AS_BUILT, {"shear": 1.2}, 0.28, 0.7),
+    (_AS_BUILT | {"sway_pct": 3.0}, {"shear": 0.8, "sway_pct": 3.0}, 0.05, 0.9),
+    (ROUGHLY_MEASURED, {"shear": 0.6}, 0.05, 0.4),
 )
 
 
 @dataclass(frozen=True, eq=False)
 class Accounts:
-    """Each field has a first axis of accounts, of which the first is the description itself."""
+    """Each field has a first axis of accounts."""
 
     weights: Floats
     means: Floats
@@ -99,12 +102,12 @@ class Slip:
 @lru_cache(maxsize=4)
 def accounts_of(frame: Frame) -> Accounts:
     unknowns, rows = Unknowns(frame), []
-    for sds, shear, weight, on_soft_ground in _FAMILIES:
+    for sds, usual, weight, on_soft_ground in _FAMILIES:
         kinds = [(0.0, sd, (1 - on_soft_ground) * share) for sd, share in _BETWEEN_STATES]
         kinds += [(footing, 0.01, on_soft_ground / len(_FOOTINGS)) for footing in _FOOTINGS]
         for footing, between_states, share in kinds:
             scatter = _FOOTING_SCATTER * softness(footing * unknowns.footing_shares)
-            means = unknowns.vector(shear=shear, rocking=softness(np.array(footing)))
+            means = unknowns.vector(rocking=softness(np.array(footing)), **usual)
             spreads = unknowns.vector(softness=np.hypot(between_states, scatter), **sds)
             rows.append((weight * share, means, spreads**2, footing, sds is ROUGHLY_MEASURED))
     return Accounts(*map(np.array, zip(*rows, strict=True)))

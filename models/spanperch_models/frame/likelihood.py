@@ -75,9 +75,9 @@ class Spectra:
         self._ground, self._noise = self._first_levels()
         self._set_levels(np.ones(self._sums.shape))
 
-    def ringing_modes(self, modes: FrameModes) -> Integers:
+    def strongest_modes(self, modes: FrameModes, count: int = _RINGING_MODES) -> Integers:
         energies = (modes.residues[self.stretch.rows] ** 2).sum(axis=0)
-        return np.argsort(energies * (modes.frequencies_hz < self.at_hz[-1]))[-_RINGING_MODES:]
+        return np.argsort(energies * (modes.frequencies_hz < self.at_hz[-1]))[-count:]
 
     def respond(self, behaviour: Behaviour, ringing: Integers) -> Response:
         modes, ratios = behaviour.modes, behaviour.damping_ratios

@@ -7,12 +7,11 @@ the description. Under each, the unknowns are Gaussian, and they integrate out i
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
 
 import numpy as np
 from scipy.special import logsumexp
 
-from spanperch_core.arrays import Floats
+from spanperch_core.arrays import Floats, Integers
 from spanperch_core.bridge import Frame
 from spanperch_models.frame.accounts import Accounts, Slip, accounts_of, slips_of
 from spanperch_models.frame.unknowns import STATE_FLEXIBILITIES, Unknowns, softness
@@ -20,6 +19,7 @@ from spanperch_models.frame.unknowns import STATE_FLEXIBILITIES, Unknowns, softn
 # Before the visit, an intact frame is this many times as likely as any other one combination.
 _INTACT_ODDS = 4.0
 _SOFT_FOOTING = 0.1
+_MOST_COMBINATIONS = 1024
 _NEGLIGIBLE = 25.0  # a hypothesis whose logarithm is so far under the leader's
 
 
@@ -51,7 +51,7 @@ class Posterior:
     """`joint` has one axis for each pier, indexed by state. It is a logarithm.
 
     `leader` is what the likeliest account, slip and states said of the unknowns beforehand, and
-    `as_drawn` is whether that is simply the description.
+    `well_measured` is whether it has all the dimensions and sections nearly as described.
     """
 
     joint: Floats
@@ -59,7 +59,7 @@ class Posterior:
     roughly_measured: float
     slips: dict[Slip, float]
     leader: Belief
-    as_drawn: bool
+    well_measured: bool
     log_evidence: float
 
     @property
@@ -97,29 +97,37 @@ def weigh_states(frame: Frame, near: Quadratic, dispersion: float = 1.0) -> Post
     """A `dispersion` over 1 says that the records count for that many times less than they seem."""
     unknowns, accounts, slips = Unknowns(frame), accounts_of(frame), slips_of(frame)
     piers = unknowns.piers
-    states = np.array(list(product(range(4), repeat=piers)))
-    footings = np.outer(accounts.footings, unknowns.footing_shares)
-    softnesses = softness(
-        STATE_FLEXIBILITIES[states] + footings[:, None]
-    )  # [account, states, pier]
     heights, slopes, curvatures = _blurred(accounts, near, dispersion)
-    bent = slopes[:, None, :piers] - softnesses @ curvatures[:, :piers, :piers] / 2
-    plain = heights[:, None] + np.vecdot(softnesses, bent) + _log_prior(len(states))
+    footings = np.outer(accounts.footings, unknowns.footing_shares)
+
+    def without_slips(chosen: Integers, combinations: Integers) -> tuple[Floats, Floats]:
+        """The evidence, [account, combination], and each pier's softness there."""
+        states = np.transpose(np.unravel_index(combinations, (4,) * piers))
+        soft = softness(STATE_FLEXIBILITIES[states] + footings[chosen, None])
+        bent = slopes[chosen, None, :piers] - soft @ curvatures[chosen, :piers, :piers] / 2
+        return heights[chosen, None] + np.vecdot(soft, bent), soft
+
+    kept = np.arange(4**piers)
+    if len(kept) > _MOST_COMBINATIONS:  # the loosest accounts tell which are out of the question
+        loosely = without_slips(np.flatnonzero(accounts.rough)[::3], kept)[0].max(axis=0)
+        kept = np.union1d(0, np.argsort(loosely)[-_MOST_COMBINATIONS:])
+    plain, softnesses = without_slips(np.arange(len(heights)), kept)
+    plain += _log_prior(len(kept))
     # A slip adds variance in one direction, and gains by the square of the slope along it.
     directions = np.array([slip.direction * slip.sd for slip in slips])
     bends = directions @ curvatures
     narrowing = 1 + np.vecdot(bends, directions)[:, :, None]
     prices = np.log([[slip.chance] for slip in slips]) - np.log(narrowing) / 2
-    joint, by_slip = np.full(len(states), -np.inf), np.full((len(plain), len(slips)), -np.inf)
+    joint, by_slip = np.full(4**piers, -np.inf), np.full((len(plain), len(slips)), -np.inf)
     best = (-np.inf, 0, 0, 0)
     for k in np.argsort(-plain.max(axis=1)).tolist():
         along = (directions @ slopes[k])[:, None] - bends[k, :, :piers] @ softnesses[k].T
-        weighed = plain[k] + prices[k] + along**2 / (2 * narrowing[k])  # [slip, states]
+        weighed = plain[k] + prices[k] + along**2 / (2 * narrowing[k])  # [slip, combination]
         if (peak := weighed.max()) > best[0] - _NEGLIGIBLE:
-            best = max(best, (peak, k, *divmod(int(weighed.argmax()), len(states))))
+            best = max(best, (peak, k, *divmod(int(weighed.argmax()), len(kept))))
             peaks = weighed.max(axis=0)
             shares = np.exp(weighed - peaks)
-            joint = np.logaddexp(joint, peaks + np.log(shares.sum(axis=0)))
+            joint[kept] = np.logaddexp(joint[kept], peaks + np.log(shares.sum(axis=0)))
             by_slip[k] = peak + np.log(shares @ np.exp(peaks - peak) + 1e-300)
     total, (_, account, slip, combination) = float(logsumexp(joint)), best
     chances = np.exp(by_slip - total)
@@ -132,7 +140,7 @@ def weigh_states(frame: Frame, near: Quadratic, dispersion: float = 1.0) -> Post
             accounts.means[account] + unknowns.vector(softness=softnesses[account, combination]),
             np.diag(accounts.variances[account]) + np.outer(directions[slip], directions[slip]),
         ),
-        account == slip == 0,
+        not (slip or accounts.rough[account]),
         total + near.height / dispersion,
     )
 

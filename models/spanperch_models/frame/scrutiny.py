@@ -17,7 +17,9 @@ _LEAST_FOLLOWING_SDS = 5.0
 _GAIN_SDS, _GAIN_TOLERANCE = 5.0, 0.25
 _MISTAKEN_PIER = 4.0  # the log likelihood by which another pier's top must fit better
 _MISFIT_SDS, _MISFIT_TOLERANCE = 4.5, 0.08
-_STRAIN_PER_UNKNOWN = 1.25  # the records tell of about half of them
+# An error of the model is alike in many cells, so it misleads far more than as much noise would.
+_COHERENCE, _CHANCE_SDS = 10.0, 2.5
+_STRAIN_PER_UNKNOWN = 0.65  # the records tell of under half of them
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,7 @@ def scrutinise(fit: Fit) -> Scrutiny:
     squares, amounts = np.concatenate(cells, axis=1)
     weights = amounts / (amounts + 20)  # cells with little signal could show no misfit
     excess = max(float(weights @ (squares - 1)), 0.0)
+    beyond_chance = max(excess - _CHANCE_SDS * float(np.linalg.norm(weights)), 0.0)
     # A bad sensor also spoils what it says of the others, though less.
     worst = max((min(abs(each.gain - 1), 2) for each in spoilt), default=0.0)
     return Scrutiny(
@@ -86,7 +89,7 @@ def scrutinise(fit: Fit) -> Scrutiny:
         tuple(misplaced),
         float(np.sqrt(excess / (weights @ amounts))),
         excess / float(np.linalg.norm(weights)),
-        1 + excess / float(weights.sum()),
+        1 + (excess + _COHERENCE * beyond_chance) / float(weights.sum()),
         fit.strain > _STRAIN_PER_UNKNOWN * len(fit.vector),
     )
 

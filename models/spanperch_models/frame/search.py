@@ -14,13 +14,14 @@ from spanperch_core.arrays import Complexes, Floats, Integers
 from spanperch_core.bridge import Frame
 from spanperch_models.frame.likelihood import BAND_WIDTH, Spectra
 from spanperch_models.frame.unknowns import STATE_FLEXIBILITIES, Unknowns, softness
-from spanperch_sim.frame import FrameModel, FrameStructure, frame_model
+from spanperch_sim.frame import FrameModel, frame_model
 
 _WIDEST_SHIFT = 25  # of all frequencies, in bands
 _EVERY_SHIFT = np.arange(1 - _WIDEST_SHIFT, _WIDEST_SHIFT, 2)
 _MODULUS_SD = 0.3
 _DAMPING = 0.04
 _SHEARS = (0.0, 0.8, 1.6, 2.6)
+_SWAYS_PCT = (0.0, 0.4, 1.0, 2.0, 3.5, 6.0, 9.0)
 _LOG_HEIGHTS = (0.05, 0.1, 0.15)
 _LOG_SPAN = 0.09
 _OF_THE_WHOLE = ("log_pier_inertia", "log_pier_area", "log_deck_mass", "log_deck_inertia")
@@ -39,6 +40,7 @@ class _Slip(NamedTuple):
 class _Candidate(NamedTuple):
     states: tuple[int, ...]
     shear: float = 0.0
+    sway_pct: float = 0.0
     slip: _Slip = _Slip()
 
     def with_state(self, pier: int, state: int) -> Self:
@@ -46,7 +48,7 @@ class _Candidate(NamedTuple):
 
     def vector(self, unknowns: Unknowns) -> Floats:
         softnesses = softness(STATE_FLEXIBILITIES[list(self.states)])
-        vector = unknowns.vector(softness=softnesses, shear=self.shear)
+        vector = unknowns.vector(softness=softnesses, shear=self.shear, sway_pct=self.sway_pct)
         places = np.flatnonzero(unknowns.vector(**{self.slip.name: 1}))
         vector[places if self.slip.place is None else places[self.slip.place]] = self.slip.value
         return vector
@@ -58,8 +60,11 @@ def starting_points(
     """The best, then the best with every pier intact, then the best with each other slip."""
     search, piers = _Search(frame, spectra), len(frame.pier_heights_m)
     starts = [(state,) * piers for state in (0, 2, 3)] + [tuple(guess)] * bool(guess)
-    drawn = search.best_of(_Candidate(*each) for each in product(starts, _SHEARS[::2]))
-    drawn = search.swept(search.swept(drawn))
+    options = [_Candidate(*each) for each in product(starts, _SHEARS[::2])]
+    options += [
+        _Candidate(states, 0.0, sway) for states in starts[1:3] for sway in _SWAYS_PCT[2::2]
+    ]
+    drawn = search.swept(search.swept(search.best_of(options)))
     slipped = search.with_each_slip(drawn)
     best = search.swept(min(drawn, *slipped, key=search.cost))
     yield search.vector(best)
@@ -76,7 +81,7 @@ def starting_points(
 class _Search:
     def __init__(self, frame: Frame, spectra: Sequence[Spectra]) -> None:
         self._unknowns, self._spectra = Unknowns(frame), spectra
-        highest_hz = _coarse_model(frame).modes(FrameStructure(frame)).frequencies_hz[-4] / 2
+        highest_hz = _coarse_model(frame).highest_hz
         self._places = [
             np.rint(np.log(each.at_hz[each.at_hz < highest_hz]) / BAND_WIDTH).astype(int)
             for each in spectra
@@ -93,10 +98,12 @@ class _Search:
         return candidate.vector(self._unknowns) + stiffer
 
     def swept(self, best: _Candidate) -> _Candidate:
-        """After trying each pier's other states, and other shears, in turn."""
+        """After trying each pier's other states, and the next shears and sways, in turn."""
         for pier in range(len(best.states)):
             best = self.best_of([best.with_state(pier, state) for state in range(4)], best)
-        return self.best_of([best._replace(shear=shear) for shear in _SHEARS])
+        best = self.best_of(best._replace(shear=each) for each in _beside(best.shear, _SHEARS))
+        sways = _beside(best.sway_pct, _SWAYS_PCT)
+        return self.best_of(best._replace(sway_pct=each) for each in sways)
 
     def with_each_slip(self, drawn: _Candidate) -> list[_Candidate]:
         """The best candidate for each thing that may be wrongly described, from the best down."""
@@ -138,8 +145,12 @@ class _Search:
         return costs
 
 
+def _beside(value: float, grid: tuple[float, ...]) -> tuple[float, ...]:
+    return grid[max(grid.index(value) - 1, 0) : grid.index(value) + 2]
+
+
 def _coarse_model(frame: Frame) -> FrameModel:
-    return frame_model(frame, 10 * len(frame.pier_heights_m) + 14)
+    return frame_model(frame, 11 * len(frame.pier_heights_m) + 10)
 
 
 @lru_cache(maxsize=1024)

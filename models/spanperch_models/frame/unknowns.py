@@ -37,10 +37,11 @@ _RANGES = _OF_EACH_PIER | {
     "damping_curve": (-0.6, 0.6),
     "roll_off": (-1.5, 2.0),
     "shear": (0.0, 5.0),
+    "extra_rotary": (-1.0, 2.0),  # rotary inertia, as a share of what goes with that much shear
     "log_deck_modulus": (-0.6, 0.6),
     "log_deck_mass": (-0.5, 0.5),
     "log_deck_inertia": (-0.8, 0.8),
-    "sway_pct": (0.0, 10.0),  # the footings', against a pier's own
+    "sway_pct": (0.0, 15.0),  # the footings', against a pier's own
     "rocking": (0.0, 2.4),  # the softness that is the footings', at the mean height
 }
 
@@ -83,7 +84,7 @@ class Unknowns:
             deck_modulus_factor=factors["log_deck_modulus"][0],
             deck_mass_factor=factors["log_deck_mass"][0],
             shear=shear,
-            rotary=shear / 1.5,  # rotary inertia counts wherever shear does
+            rotary=shear / 1.5 * (1 + self.value(vector, "extra_rotary")),
             rocking_rad_n_m=(
                 float(footing) * _FOOT_MOMENT**2 * DAMAGED_SHARE * self._height_m / rigidity,
             ),

@@ -117,7 +117,7 @@ def veto(scrutiny: Scrutiny) -> str | None:
     if scrutiny.far_fetched:
         return (
             "Only a frame far from its description explains the records, so the piers are not "
-            "graded. Check the dimensions, the sections and the supports."
+            "graded. Check the dimensions, the sections, the supports and each sensor's point."
         )
     return None
 
