@@ -194,10 +194,11 @@ class Stream:
             return "unknown"
         if np.abs(counts).max() >= np.iinfo(np.int16).max:
             return "clipping"
-        if not np.ptp(counts, axis=0).any():
+        axes = np.ascontiguousarray(counts.T)  # NumPy reduces three columns ten times slower
+        if not np.ptp(axes, axis=1).any():
             return "dead"
-        gravity = np.linalg.norm(counts.mean(axis=0)) * self.status.scale_m_s2 / GRAVITY_M_S2
-        shaking = np.linalg.norm(counts.std(axis=0)) * self.status.scale_m_s2 / GRAVITY_M_S2
+        gravity = np.linalg.norm(axes.mean(axis=1)) * self.status.scale_m_s2 / GRAVITY_M_S2
+        shaking = np.linalg.norm(axes.std(axis=1)) * self.status.scale_m_s2 / GRAVITY_M_S2
         return "good" if abs(gravity - 1) < 0.15 and shaking < 0.3 else "not at rest"
 
     def _plausible(self, low_bits: int) -> int | None:
