@@ -1,5 +1,7 @@
 """GASF, MTF and recurrence plots, beside pyts."""
 
+from functools import partial
+
 import numpy as np
 from pier_speed import our_images, pyts_images
 
@@ -17,15 +19,17 @@ def beside(name, series, size, rounds):
     difference = max(np.abs(a.numpy() - b).max() for a, b in zip(ours, theirs, strict=True))
     words = f"{name}{len(series):,} series of {series.shape[1]:,} samples at {size} px"
     answers = f"Pixels differ by {difference:.0e} at most"
-    result = Race(words, "API", ours_s, theirs_s, TARGET, answers, difference < 1e-3)
-    return result, Cost(ours_s, resident_growth(lambda: our_images(series, size)))
+    return Race(words, "API", ours_s, theirs_s, TARGET, answers, difference < 1e-3)
 
 
 def measure(seed):
     series = np.random.default_rng(0).normal(size=(1280, 1000)).astype(np.float32)
-    usual, large = beside("", series[:128], 64, 3), beside("", series, 64, 2)
+    yield beside("", series[:128], 64, 3)
+    yield beside("", series, 64, 2)
     rng = np.random.default_rng(seed)
     count, length, size = rng.integers((50, 600, 32), (200, 2000, 97)).tolist()
     walks = rng.normal(size=(count, length)).cumsum(axis=1).astype(np.float32)
-    yield from (usual[0], large[0], beside("Fresh: ", walks, size, 2)[0])
-    yield Growth("Encoded images", 10, usual[1], large[1])
+    yield beside("Fresh: ", walks, size, 2)
+    works = [partial(our_images, batch, 64) for batch in (series[:128], series)]
+    timings = zip(works, race(*works, rounds=7), strict=True)
+    yield Growth("Encoded images", 10, *(Cost(s, resident_growth(w)) for w, (s, _) in timings))

@@ -59,7 +59,7 @@ def beside(name, drones, seconds, frames_each, rng):
     received, counts = datagrams(drones, seconds, frames_each, rng)
     (ours_s, one), (theirs_s, other) = race(lambda: ours(received), lambda: theirs(received))
     agree = np.array_equal(one, counts) and np.array_equal(other, counts)
-    words = f"{name}{drones} drones for {seconds} s, {frames_each} frames a datagram"
+    words = f"{name}{drones} drones for {seconds} s, in datagrams of {frames_each}"
     answers = f"Both give all {len(counts):,} samples, bit for bit"
     result = Race(words, "API", ours_s, theirs_s, TARGET, answers, agree)
     return result, cost(lambda: ours(received), ours_s)
