@@ -87,6 +87,7 @@ def import_sources(
             tuple(passes),
             bridge=visit.like.bridge if visit.like else None,
             vehicle=visit.like.vehicle if visit.like else None,
+            simulated=any(source.simulated for source, _ in jobs),
             recorded_at=next(filter(None, dates), None),
             attributes={}
             if visit.temperature_c is None

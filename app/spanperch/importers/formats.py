@@ -10,9 +10,10 @@ from spanperch.importers.limits import (
     require_columns,
     require_size,
 )
-from spanperch.importers.source import Source, blaming, library_errors
+from spanperch.importers.source import SIMULATED_MARK, Source, blaming, library_errors
 from spanperch_core.errors import InputError
 
+_HEAD_BYTES = 1 << 18
 # Name, signature, reader and size limit. A reader's library loads only when it is needed.
 _FORMATS = (
     ("LabVIEW text", rb"(\xef\xbb\xbf)?\s*\"?LabVIEW Meas", "labview.read_labview", MAX_FILE_BYTES),
@@ -44,7 +45,7 @@ def open_source(path: Path) -> Source:
         if not path.is_file():
             raise InputError("is a folder, not a file" if path.is_dir() else "no such file")
         with path.open("rb") as file:
-            start = file.read(4096)
+            start = file.read(_HEAD_BYTES)
         if not start:
             raise InputError("the file is empty")
         for signature, cause in _FOREIGN:
@@ -58,4 +59,4 @@ def open_source(path: Path) -> Source:
         require_columns(sum(len(table.columns) for table in tables))
         if not any(len(table.head) for table in tables):
             raise InputError(f"this {name} file holds no samples")
-        return Source(path, name, tables)
+        return Source(path, name, tables, SIMULATED_MARK.encode() in start)

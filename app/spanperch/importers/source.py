@@ -16,6 +16,8 @@ from spanperch_core.arrays import Floats
 from spanperch_core.errors import InputError
 
 HEAD_ROWS = 2000
+# Exports of simulated data carry these words near their start, so that they stay marked.
+SIMULATED_MARK = "simulated by Spanperch"
 _BLOCK_CELLS = 1 << 19
 # In a block, NaN is a cell left empty, and this is one that holds "NaN", infinity or text.
 UNREADABLE = np.inf
@@ -72,6 +74,7 @@ class Source:
     path: Path
     format_name: str
     tables: tuple[Table, ...]
+    simulated: bool = False
 
 
 def array_reader(arrays: Sequence[Any]) -> BlockReader:

@@ -24,9 +24,10 @@ COLUMNS = {
 
 @pytest.fixture
 def exported(cli, tmp_path):
-    def run(name, *options, second=HOLED):
+    def run(name, *options, second=HOLED, simulated=False):
         source = tmp_path / "visit.h5"
-        write_recording(Recording((Pass("001", (DRONE, DECK)), Pass("002", (second,)))), source)
+        passes = Pass("001", (DRONE, DECK)), Pass("002", (second,))
+        write_recording(Recording(passes, simulated=simulated), source)
         assert cli("export", source, "-o", tmp_path / name, *options)[0] == 0
         return tmp_path / name
 
@@ -65,9 +66,11 @@ def test_scipy_reads_the_matlab_file_back_equal(exported):
 
 
 @pytest.mark.parametrize("name", ["out.csv", "out.uff", "out.mat"])
-def test_an_export_imports_again(exported, imported, name):
+@pytest.mark.parametrize("simulated", [False, True])
+def test_an_export_imports_again(exported, imported, name, simulated):
     later = replace(DECK, start_s=100.0, samples=DECK.samples[::-1])
-    recording, _ = imported(exported(name, second=later))
+    recording, _ = imported(exported(name, second=later, simulated=simulated))
+    assert recording.simulated == simulated
     assert [len(one.channels) for one in recording.passes] == [2, 1]
     channels = [channel for one in recording.passes for channel in one.channels]
     for channel, original in zip(channels, (DRONE, DECK, later), strict=True):
