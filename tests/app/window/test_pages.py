@@ -95,7 +95,9 @@ def test_the_plan_steps_compares_and_refuses(person, tmp_path):
     with ArduCopter().running() as copter:
         person.type(dialog.link, copter.link)
         person.press(dialog.upload_button)
+        assert dialog.controls.isEnabled() != dialog.busy.busy
         person.settle()
+    assert dialog.controls.isEnabled()
     assert "uploaded and read back" in dialog.busy.notice.text()
     assert len(copter.mission) == 1 + len(dialog.missions[0].items)  # ArduPilot puts home first
     assert json.loads((tmp_path / "A1/site.json").read_text())["launch"] == [47, 7.9997]

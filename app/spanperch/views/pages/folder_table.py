@@ -47,6 +47,7 @@ class FolderPage(Page):
         super().__init__(desk)
         self.entries: list[Entry] = []
         self._shown: Path | None = None
+        self._is_whole = False  # a survey that was cancelled lists only some
         self._title, self._summary = label(role="title"), label(role="small")
         self.table = Table(_HEADINGS, sortable=True)
         self.table.activated.connect(self.open_selected)
@@ -85,7 +86,7 @@ class FolderPage(Page):
         listed = self.desk.listed
         assert listed is not None
         known = self.entries if listed == self._shown and not self._bridge else []
-        self._shown, self.entries = listed, []
+        self._shown, self.entries, self._is_whole = listed, [], False
         found = self.entries
         self._title.setText(
             f"Visits to {self._bridge.bridge.identity}" if self._bridge else str(listed)
@@ -98,8 +99,12 @@ class FolderPage(Page):
         self.busy.start(
             "Analysing each recording",
             lambda progress: found.extend(survey(listed, progress, known)),
-            lambda _: self._show_entries(),
+            lambda _: self._show_all(),
         )
+
+    def _show_all(self) -> None:
+        self._is_whole = True
+        self._show_entries()
 
     def open_selected(self) -> None:
         if (entry := self._selected()) is None:
@@ -162,7 +167,8 @@ class FolderPage(Page):
         entry = self._selected()
         self.open_button.setEnabled(entry is not None)
         self.baseline_button.setEnabled(bool(entry and entry.revision))
-        self.reports_button.setEnabled(not self.busy.busy and any(e.revision for e in self.entries))
+        ready = self._is_whole and not self.busy.busy
+        self.reports_button.setEnabled(ready and any(e.revision for e in self.entries))
         for control in (self.baseline_button, self.add_button):
             control.setVisible(self._bridge is not None)
 

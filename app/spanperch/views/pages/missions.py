@@ -22,6 +22,7 @@ from spanperch.views.widgets import (
     column,
     confirm,
     label,
+    panel,
     row,
 )
 from spanperch.wording import abutment_names, counted, with_local_lengths
@@ -89,8 +90,10 @@ class MissionDialog(QDialog):
             row(self.export_button, self.check_button, self.upload_button),
             title="Missions, one move at a time",
         )
+        self.controls = panel(row((site, 1), (missions, 1), spacing=12))
         closing = row((self.busy, 100), None, button("Close", self.accept))
-        self.setLayout(column((row((site, 1), (missions, 1), spacing=12), 1), closing, margin=12))
+        self.setLayout(column((self.controls, 1), closing, margin=12))
+        self.busy.stopped.connect(lambda: self.controls.setEnabled(True))
         self.finished.connect(self.busy.cancel)
         self._forget()
         if self._site_path.exists():
@@ -176,7 +179,13 @@ class MissionDialog(QDialog):
                     progress(index / len(drones))
                     task(autopilot)
 
-        self.busy.start("Talking to the autopilot", work, lambda _: self.busy.say(done, "good"))
+        def finish(_: None) -> None:
+            self.controls.setEnabled(True)
+            self.busy.say(done, "good")
+
+        # Any other action would cancel the job, and hide whether the drone took its mission.
+        self.controls.setEnabled(False)
+        self.busy.start("Talking to the autopilot", work, finish)
 
 
 def _text(place: Coordinates) -> str:
