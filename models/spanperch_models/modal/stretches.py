@@ -31,6 +31,7 @@ _BINS_A_COMPONENT = 100
 _MAX_STRETCH_SAMPLES = 1 << 22
 _MAX_STRETCH_BINS = 1 << 21
 _MAX_STRETCHES_A_PASS = 12
+_TRIMMED_ABOVE = 4096
 _MAX_FILLER_SHARE = 0.5
 _MIN_FRESH_SHARE = 0.85
 _WIDEST_LAST_BAND = 1.7
@@ -109,6 +110,7 @@ class Stretch:
             low_hz = lowest_hz if last else high_hz / 2
             first = max(1, int(_BELOW * low_hz * self.duration_s))
             spectrum = self.spectrum[:, first : int(_ABOVE * high_hz * self.duration_s)]
+            spectrum = spectrum[:, : _quick_length(spectrum.shape[1])]
             # A noisy channel must not outweigh the rest.
             floor = np.median(np.abs(spectrum), axis=1) + 1e-6 * np.abs(spectrum).max() + 1e-300
             kept_hz = max(lowest_hz, low_hz / _OVERLAP), min(self.range_hz[1], high_hz * _OVERLAP)
@@ -153,14 +155,20 @@ def stretches_of(
             f"pass {one_pass.name}: {_MAX_STRETCHES_A_PASS} stretches of {limit_s:.0f} s, "
             "spread evenly, stand for the whole"
         )
-    duration_s = (end_s - start_s) / count
+    pitch_s, rate_hz = (end_s - start_s) / count, channels[0].rate_hz
+    duration_s = _quick_length(round(pitch_s * rate_hz)) / rate_hz
     bins = int(min(_ABOVE * top_hz, 0.499 * min(c.rate_hz for c in channels)) * duration_s)
     for index in np.linspace(0, count - 1, min(count, _MAX_STRETCHES_A_PASS)).astype(int):
-        from_s = start_s + index * duration_s
+        from_s = start_s + index * pitch_s
         spectrum = np.array([_spectrum(c, from_s, duration_s, bins) for c in channels])
         yield Stretch(
             one_pass.name, points, spectrum, duration_s, (MIN_CYCLES / duration_s, top_hz)
         )
+
+
+def _quick_length(count: int) -> int:
+    """Giving up a percent or two of a long transform makes it several times as fast."""
+    return int(fft.prev_fast_len(count)) if count > _TRIMMED_ABOVE else count
 
 
 def _fresh_rate_hz(channel: Channel) -> float:
@@ -200,7 +208,7 @@ def _spectrum(channel: Channel, from_s: float, duration_s: float, bins: int) -> 
     present = np.isfinite(values)
     values = np.where(present, values - values[present].sum() / max(present.sum(), 1), 0)
     late_s = channel.start_s + first / channel.rate_hz - from_s
-    delay = np.exp(-2j * np.pi * np.arange(bins) * late_s / duration_s)
+    delay = np.exp(-2j * np.pi * np.arange(bins) * late_s / duration_s) if late_s else 1
     return np.asarray(fft.rfft(values, count)[:bins] * delay / channel.rate_hz)
 
 
