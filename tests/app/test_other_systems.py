@@ -12,9 +12,10 @@ from pathlib import Path
 import pytest
 import serial
 
-from link_rig import ANY_PORT, numbered, spanperch
+from link_rig import ANY_PORT, numbered, spanperch, wait_for
 from spanperch.records.folder import file_stem
 from spanperch.station.clock import station_now_ns
+from spanperch.views.viewer import open_in_viewer
 from spanperch_core.errors import InputError
 from spanperch_core.files import creating, fresh_path
 from spanperch_core.hdf5_reader import read_recording
@@ -162,3 +163,16 @@ def test_a_name_that_the_system_refuses_is_bad_input(cli, tmp_path):
     status, _, said = cli("simulate", "-o", tmp_path / ("n" * 300))
     assert status == 2
     assert "name too long" in said
+
+
+def test_the_built_program_keeps_its_libraries_from_the_viewer(tmp_path, monkeypatch, qapp):
+    viewer, seen = tmp_path / "xdg-open", tmp_path / "a report.pdf"
+    viewer.write_text('#!/bin/sh\necho "$LD_LIBRARY_PATH;$QT_PLUGIN_PATH" > "$1"\n')
+    viewer.chmod(0o755)
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    for name in ("LD_LIBRARY_PATH", "QT_PLUGIN_PATH"):
+        monkeypatch.setenv(name, "/ours")
+    monkeypatch.setenv("LD_LIBRARY_PATH_ORIG", "/theirs")
+    open_in_viewer(seen)
+    assert wait_for(lambda: seen.exists() and seen.read_text()) == "/theirs;\n"

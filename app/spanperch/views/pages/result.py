@@ -6,8 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QMenu
 
 from spanperch.planning import closer_passes
@@ -25,6 +23,7 @@ from spanperch.views.pages.evidence import Evidence
 from spanperch.views.pages.page import CasePage, Desk
 from spanperch.views.pages.verdict_card import VerdictCard
 from spanperch.views.quantities import current_units
+from spanperch.views.viewer import open_in_viewer
 from spanperch.views.widgets import button, card, choice, column, confirm, label, panel, row
 from spanperch.wording import headline, visit_date
 from spanperch_core.errors import InputError
@@ -262,4 +261,5 @@ class ResultPage(CasePage):
         self.go.emit("Plan")
 
     def _open_report(self) -> None:
-        QDesktopServices.openUrl(QUrl.fromLocalFile(str(self._last_report)))
+        if self._last_report:
+            open_in_viewer(self._last_report)
