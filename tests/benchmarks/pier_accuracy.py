@@ -199,13 +199,14 @@ def summarise(name, outcomes):
         if f.piers and (name in TARGETS or f.verdict != "inconclusive")
         for pier, state in zip(f.piers, truth, strict=True)
     ]
+    sure = [right for chance, right in graded if chance >= 0.95]
     figures = {
         "all piers": share(tuple(p.state for p in f.piers or ()) == t for t, f in pairs),
         "CNN's": share(f.cnn.piers == t for t, f in pairs if f.cnn),
         "inconclusive": share(f.verdict == "inconclusive" for f in findings),
         "false alarms": share(f.verdict == "damaged" for f in sound),
         "missed": share(f.verdict == "intact" for f in hurt),
-        "sure but wrong": share(not right for chance, right in graded if chance >= 0.95),
+        "sure but wrong": f"{sure.count(False)} of {len(sure)}",
         "faulted": share(bool(f.pass_faults) for f in findings),
         "CPU s": f"{np.median(seconds):.2f} (99%: {np.quantile(seconds, 0.99):.2f})",
     }

@@ -177,6 +177,12 @@ def test_swapped_sensors_give_no_verdict_on_an_intact_frame(intact, other):
     assert any("the top of pier 1" in fault.message for fault in finding.pass_faults)
 
 
+def test_swapped_tops_are_not_explained_away_in_a_short_record():
+    recording = simulate_frame_inspection(record_s=10, seed=7)
+    finding = analyze(rig.swapped(recording, "pier2-top", "pier3-top"))
+    assert finding.verdict == "inconclusive" and "changed about" in finding.reasons[0]
+
+
 def test_a_pass_that_cannot_be_used_says_why(damaged):
     def kinds(change):
         recording = rig.changed(damaged, change)

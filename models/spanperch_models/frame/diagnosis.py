@@ -30,6 +30,7 @@ FIT_VERSION = "2"
 MAX_STRETCHES = 16
 _LEAST_BAND_RATIO = 5.0  # of the highest frequency fitted to the lowest
 _DAMAGED_ODDS = math.log(10)
+_SWAP_ODDS = math.log(10)
 _INTACT_CHANCE = 0.95
 _VETOED_DISPERSION = 100.0  # a model that is known to be wrong has no right to be sure
 _REPORTED_MODES = 4
@@ -78,6 +79,8 @@ def diagnose_frame(
         return _with_faults(replace(blank, reasons=(wording.UNSHAKEN, *notes)), faults)
 
     veto = wording.veto(scrutiny)
+    if not veto and _fits_better_swapped(frame, stretches, fit, scrutiny):
+        veto = wording.SWAPPED
     posterior = weigh_states(frame, fit, scrutiny.dispersion * (_VETOED_DISPERSION if veto else 1))
     piers = tuple(
         PierFinding(
@@ -138,6 +141,19 @@ def _without_culprits(stretches: list[Stretch], scrutiny: Scrutiny) -> list[Stre
         if trusted and rest.has_top_and_base:
             sound.append(rest)
     return sound if scrutiny.spoilt or scrutiny.unshaken else []
+
+
+def _fits_better_swapped(
+    frame: Frame, stretches: list[Stretch], fit: Fit, scrutiny: Scrutiny
+) -> bool:
+    """In a short record, the fit can explain two swapped tops away by misdescribing the frame."""
+    for first, second in scrutiny.alike_tops:
+        rows = np.arange(len(fit.modes.residues))
+        rows[first], rows[second] = second, first
+        other = fit_frame(frame, [replace(each, rows=rows[each.rows]) for each in stretches])
+        if other.posterior.log_evidence > fit.posterior.log_evidence + _SWAP_ODDS:
+            return True
+    return False
 
 
 def _verdict(posterior: Posterior, unseen: list[int]) -> Verdict:

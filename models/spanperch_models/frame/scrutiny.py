@@ -5,6 +5,7 @@ unrelated to the prediction at every frequency.
 """
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
@@ -16,6 +17,7 @@ _CELL_WIDTH = 0.08  # as a share of the frequency
 _LEAST_FOLLOWING_SDS = 5.0
 _GAIN_SDS, _GAIN_TOLERANCE = 5.0, 0.25
 _MISTAKEN_PIER = 4.0  # the log likelihood by which another pier's top must fit better
+_ALIKE = 50.0  # in log likelihood; a fit can bend that far towards swapped tops
 _MISFIT_SDS, _MISFIT_TOLERANCE = 4.5, 0.08
 # An error of the model is alike in many cells, so it misleads far more than as much noise would.
 _COHERENCE, _CHANCE_SDS = 10.0, 2.5
@@ -38,7 +40,8 @@ class Scrutiny:
     """`misfit` is the share by which the response departs from the model, beyond chance.
 
     `unshaken` names the passes in which the tops do not follow the bases. A `far_fetched` fit
-    needs more departures from the description than any account expects.
+    needs more departures from the description than any account expects. `alike_tops` are pairs of piers
+    whose tops' records would fit nearly as well if they changed places.
     """
 
     unshaken: tuple[str, ...]
@@ -48,6 +51,7 @@ class Scrutiny:
     misfit_sds: float
     dispersion: float
     far_fetched: bool
+    alike_tops: tuple[tuple[int, int], ...]
 
     @property
     def fits(self) -> bool:
@@ -56,13 +60,14 @@ class Scrutiny:
 
 def scrutinise(fit: Fit) -> Scrutiny:
     unshaken, spoilt, misplaced, cells = [], [], [], []
+    piers = len(fit.modes.residues) // 2
+    as_another = np.zeros((piers, piers))
     for spectra, response in zip(fit.spectra, fit.responses, strict=True):
         stretch, view = spectra.stretch, _Predictor(spectra, response)
         scores, amounts = view.compare(stretch.is_base, ~stretch.is_base)
         following = 1 + scores.sum().real / amounts.sum()
         if following < 0.5 or following * np.sqrt(2 * amounts.sum()) < _LEAST_FOLLOWING_SDS:
             unshaken.append(stretch.pass_name)
-        piers = len(fit.modes.residues) // 2
         tops = fit.modes.transfer(spectra.at_hz, response.behaviour.damping_ratios)[:, :piers]
         tops *= response.behaviour.top_filter(spectra.at_hz)[:, None]
         for index, (sensor, row) in enumerate(zip(stretch.sensors, stretch.rows, strict=True)):
@@ -74,6 +79,7 @@ def scrutinise(fit: Fit) -> Scrutiny:
                 spoilt.append(Suspect(stretch.pass_name, sensor, int(row), 1 + error))
             elif row < piers:
                 costs = view.costs_as(alone, tops * spectra.gains[:, alone])
+                as_another[row] += costs - costs[row]
                 if costs[row] - costs.min() > _MISTAKEN_PIER:
                     better = int(costs.argmin())
                     misplaced.append(Suspect(stretch.pass_name, sensor, int(row), 1, better))
@@ -83,6 +89,8 @@ def scrutinise(fit: Fit) -> Scrutiny:
     beyond_chance = max(excess - _CHANCE_SDS * float(np.linalg.norm(weights)), 0.0)
     # A bad sensor also spoils what it says of the others, though less.
     worst = max((min(abs(each.gain - 1), 2) for each in spoilt), default=0.0)
+    swaps = {(i, j): as_another[i, j] + as_another[j, i] for i, j in combinations(range(piers), 2)}
+    alike = (pair for pair, cost in swaps.items() if cost and cost < _ALIKE)  # 0 if both are unseen
     return Scrutiny(
         tuple(unshaken),
         tuple(each for each in spoilt if abs(each.gain - 1) > 0.6 * worst),
@@ -91,6 +99,7 @@ def scrutinise(fit: Fit) -> Scrutiny:
         excess / float(np.linalg.norm(weights)),
         1 + (excess + _COHERENCE * beyond_chance) / float(weights.sum()),
         fit.strain > _STRAIN_PER_UNKNOWN * len(fit.vector),
+        tuple(sorted(alike, key=swaps.__getitem__)[:2]),
     )
 
 

@@ -23,6 +23,10 @@ UNSHAKEN = (
     "needs the ground to shake the bases along the bridge, well above the sensors' noise. Record "
     "again while it does, and check that each sensor works and is at the point given."
 )
+SWAPPED = (
+    "The records fit better with sensors at the piers' tops changed about, so the piers are not "
+    "graded. Check that each is at the point given."
+)
 NO_CNN = (
     "The CNN was not trained for this frame. The finding comes from fitting its description alone."
 )
