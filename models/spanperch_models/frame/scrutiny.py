@@ -40,8 +40,8 @@ class Scrutiny:
     """`misfit` is the share by which the response departs from the model, beyond chance.
 
     `unshaken` names the passes in which the tops do not follow the bases. A `far_fetched` fit
-    needs more departures from the description than any account expects. `alike_tops` are pairs of piers
-    whose tops' records would fit nearly as well if they changed places.
+    needs more departures from the description than any account expects. `alike_tops` are pairs of
+    piers whose tops' records would fit nearly as well if they changed places.
     """
 
     unshaken: tuple[str, ...]
