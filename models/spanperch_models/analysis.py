@@ -88,7 +88,10 @@ def _why_only_modes(recording: Recording) -> str | None:
     if all(channel.position_m is None and channel.point is None for channel in channels):
         lacks.append("the sensors' positions")
     if lacks:
-        return f"The recording lacks {' and '.join(lacks)}, so damage cannot be located."
+        return (
+            f"The recording lacks {' and '.join(lacks)}, so damage cannot be located. "
+            "An import takes the bridge from --like, and each sensor's place from --position."
+        )
     if not isinstance(bridge, Girder):
         return None
     if features := bridge.outside_beam_model:

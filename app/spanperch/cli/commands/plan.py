@@ -62,7 +62,8 @@ def run(arguments: argparse.Namespace) -> None:
         first, later = (worst_limit_pct(limit) for limit in limits.values())
         print(
             f"Simulated detection limit in the middle 70% of the span: {first:.0f}% on a first "
-            f"visit, and {later:.0f}% for new damage against a baseline."
+            f"visit, and {later:.0f}% for new damage against a baseline. This allows for shear "
+            "and flexible bearings; a span that behaves as drawn shows much fainter cracks."
         )
 
 
