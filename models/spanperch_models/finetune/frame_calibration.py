@@ -151,8 +151,9 @@ def _estimates(unknowns: Unknowns, vectors: Floats) -> tuple[Estimate, ...]:
 
 def _notes(posterior: Posterior) -> tuple[str, ...]:
     notes = [
-        f"The baseline points to {PIER_STATES[chances[1:].argmax() + 1]} damage in pier {number}. "
-        "It is kept as damage, and not as part of the sound frame."
+        f"The baseline points to {PIER_STATES[chances[1:].argmax() + 1]} damage in pier {number} "
+        f"({min(1 - chances[0], 0.99):.0%} likely to be damaged). It is kept as damage, and not as "
+        "part of the sound frame."
         for number, chances in enumerate(posterior.by_pier, 1)
         if chances[0] < 0.5
     ]

@@ -75,6 +75,12 @@ def truncated(folder, model):
     model.path.with_suffix(".safetensors").write_bytes(model.weights[:-1])
 
 
+def without_a_plan(folder, model):
+    stored = json.loads(model.path.read_text())
+    stored["card"]["subject"]["configurations"] = []
+    model.path.write_text(json.dumps(stored))
+
+
 def of_a_twin(folder, model):
     twin = replace(folder.bridge, identity="Its twin")
     other = BridgeFolder.create(folder.path.with_name("twin"), twin, folder.vehicle)
@@ -86,6 +92,7 @@ def of_a_twin(folder, model):
     ("spoil", "cause"),
     [
         (truncated, "is damaged"),
+        (without_a_plan, "a plan needs passes"),
         (of_a_twin, "another bridge: its identity is 'Its twin'"),
         (lambda _, model: model.path.with_suffix(".safetensors").unlink(), "cannot be read"),
         (lambda _, model: model.path.write_text('{"format": "spanperch-mo'), "Invalid JSON"),
