@@ -18,7 +18,7 @@ from spanperch_models.frame.examples import (
     Circumstances,
     Shaker,
 )
-from spanperch_models.training import fastest_device
+from spanperch_models.training import fastest_device, has_fast_bfloat16
 
 # Accuracy from its text, and F1 by scenario from its table 4.
 PAPER_RESULTS = {
@@ -122,8 +122,8 @@ _INPUTS: dict[str, Callable[[Tensor], Tensor]] = {
 
 def _stored(inputs: Tensor) -> Tensor:
     """In the precision and layout that this device convolves fastest."""
-    halved = inputs.is_cpu and torch.cpu.get_capabilities().get("avx512_bf16", False)
-    return inputs.to(torch.bfloat16 if halved else torch.float32, memory_format=torch.channels_last)
+    kind = torch.bfloat16 if has_fast_bfloat16() else torch.float32
+    return inputs.to(kind, memory_format=torch.channels_last)
 
 
 def _logits(network: nn.Module, inputs: Tensor) -> Tensor:

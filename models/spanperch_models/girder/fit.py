@@ -96,7 +96,8 @@ class Problem:
         if kind is not BeamKind.AS_BUILT:
             return data
         directions = self._uneven_directions
-        return data - (data @ directions.T * self._uneven_shares) @ directions
+        left: Floats = data - (data @ directions.T * self._uneven_shares) @ directions
+        return left
 
     def _softening(self, hypothesis: Hypothesis, softness: Floats, in_baseline: bool) -> Floats:
         """[pattern, datum]"""

@@ -3,13 +3,30 @@
 from functools import partial
 
 import numpy as np
-from pier_speed import our_images, pyts_images
+import torch
+from pyts.approximation import PiecewiseAggregateApproximation
+from pyts.image import GramianAngularField, MarkovTransitionField, RecurrencePlot
 
+from spanperch_models.frame import encoders
 from speed.results import Cost, Growth, Race
 from speed.timing import race, resident_growth
 
 TITLE = "Encoded images, beside pyts"
 TARGET = 10
+
+
+def pyts_images(series, size):
+    means = PiecewiseAggregateApproximation(None, size, overlapping=False).transform(series)
+    return (
+        GramianAngularField(size).transform(series),
+        MarkovTransitionField(size, n_bins=8).transform(series),
+        RecurrencePlot().transform(means),
+    )
+
+
+def our_images(series, size):
+    tensor = torch.from_numpy(series)
+    return [each(tensor, size) for each in (encoders.gasf, encoders.mtf, encoders.recurrence_plot)]
 
 
 def beside(name, series, size, rounds):
