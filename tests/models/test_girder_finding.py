@@ -135,6 +135,15 @@ def test_spoilt_data_is_named_and_never_misleads(cracked, name):
         assert_finds(finding, CRACK)
 
 
+def test_a_faint_loss_beside_a_support_is_not_called_a_crack():
+    faint, severe = (
+        analyze(simulate_inspection(cracks=[Crack(0.4, pct)], conditions=IDEAL)) for pct in (15, 80)
+    )
+    assert (faint.verdict, faint.damage) == ("inconclusive", ())
+    assert "beside a support" in faint.reasons[0]
+    assert_finds(severe, Crack(0.4, 80))
+
+
 def test_one_pass_can_be_checked_at_once(cracked):
     humming = SPOILERS["rotor"][0](cracked, np.random.default_rng(0))
     assert check_pass(cracked.passes[1], PAPER_GIRDER, Vehicle()) == ()

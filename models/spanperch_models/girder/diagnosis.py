@@ -8,7 +8,7 @@ import numpy as np
 from spanperch_core.arrays import Floats
 from spanperch_core.bridge import Girder
 from spanperch_core.crack import compliance_of
-from spanperch_core.finding import AlongSpan, Finding, FittedMode, PassFault
+from spanperch_core.finding import AlongSpan, Damage, Finding, FittedMode, PassFault
 from spanperch_core.recording import Recording
 from spanperch_models.girder import beam, wording
 from spanperch_models.girder.fit import visit_features
@@ -25,6 +25,7 @@ _SURE, _SUSPECT = 0.9, 0.5  # probability of a crack
 # A baseline cancels most of what the model gets wrong, so its odds need less of a margin.
 _SURE_WITH_BASELINE = 2 / 3
 _USELESS_LIMIT_PCT = 80.0
+_BY_A_SUPPORT, _FAINT_PCT = 0.06, 25.0
 _baseline_surveys: WeakKeyDictionary[Recording, dict[Girder, Survey | None]] = WeakKeyDictionary()
 
 
@@ -120,14 +121,16 @@ def _judged(finding: Finding, outcome: Outcome) -> Finding:
         detection_limit_pct=limit,
         new_damage_limit_pct=new_limit,
     )
-    damage = posterior.damage(sure, has_baseline) if sure else []
+    losses = posterior.damage(sure, has_baseline) if sure else []
+    damage = [loss for loss in losses if not _could_be_a_bearing(loss, girder)]
     reasons = [sentence for crack in damage for sentence in wording.about_crack(crack)]
+    reasons += [wording.about_support(loss) for loss in losses if loss not in damage]
     if suspected > sure:
         faintest = posterior.damage(sure + 1, has_baseline)[-1]
         reasons.append(wording.about_suspicion(faintest))
     if damage:
         return replace(finding, verdict="damaged", damage=tuple(damage), reasons=tuple(reasons))
-    if suspected:
+    if reasons:
         return replace(finding, reasons=tuple(reasons))
     if np.median((new_limit or limit).values) > _USELESS_LIMIT_PCT:
         reason = (
@@ -138,6 +141,12 @@ def _judged(finding: Finding, outcome: Outcome) -> Finding:
     new_limit_pct = worst_limit_pct(new_limit) if new_limit else None
     reason = wording.about_limit(worst_limit_pct(limit), new_limit_pct)
     return replace(finding, verdict="intact", reasons=(reason,))
+
+
+def _could_be_a_bearing(loss: Damage, girder: Girder) -> bool:
+    """A faint crack beside a support lowers the high modes just as a little give in it does."""
+    from_support_m = min(loss.location_m, girder.span_m - loss.location_m)
+    return from_support_m < _BY_A_SUPPORT * girder.span_m and loss.severity_90_pct[0] < _FAINT_PCT
 
 
 def _with_reasons(finding: Finding, reasons: list[str]) -> Finding:

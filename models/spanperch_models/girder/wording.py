@@ -43,6 +43,13 @@ def about_suspicion(crack: Damage) -> str:
     )
 
 
+def about_support(loss: Damage) -> str:
+    return (
+        "The span is slightly soft beside a support, as from a faint crack or a bearing that "
+        f"gives. Inspect the bearings and {_stretches(loss)}, or add passes."
+    )
+
+
 def about_limit(limit_pct: float, new_limit_pct: float | None) -> str:
     since = (
         f", and no new loss above {new_limit_pct:.0f}% since the baseline" if new_limit_pct else ""
