@@ -229,7 +229,7 @@ def test_the_wheel_streams_with_only_the_agents_requirements(tmp_path, request):
     [wheel] = WheelBuilder(str(root)).build(directory=str(tmp_path), versions=["standard"])
     zipfile.ZipFile(wheel).extractall(site)
     wanted = re.findall(r"^\w+", (root / "packaging/agent-requirements.txt").read_text(), re.M)
-    for name in [*wanted, "fastcrc"]:  # which pymavlink brings
+    for name in wanted:
         installed = importlib.metadata.distribution(name)
         for top in {file.parts[0] for file in installed.files} - {"..", "__pycache__"}:
             (site / top).symlink_to(Path(installed.locate_file(top)))
