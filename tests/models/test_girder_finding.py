@@ -102,6 +102,14 @@ def test_two_modes_are_enough_for_a_severe_crack():
     assert_finds(finding, Crack(16, 75), metres=1.9, points=8)
 
 
+def test_two_modes_are_too_few_to_call_a_span_intact():
+    girder, plan = Girder.rectangular(40, 1.2, 3.6), plan_leapfrog(40, 8).configurations
+    finding = analyze(simulate_inspection(girder, (), plan, Vehicle((3000,)), seed=1))
+    assert len(finding.frequencies_hz) == 2
+    assert finding.verdict == "inconclusive"
+    assert "could have missed even a severe one" in finding.reasons[0]
+
+
 def test_sensors_with_their_own_starts_rates_and_loose_clocks(cracked):
     def stagger(channel):
         skip = 37 * int(channel.name)

@@ -132,9 +132,11 @@ def _judged(finding: Finding, outcome: Outcome) -> Finding:
         return replace(finding, verdict="damaged", damage=tuple(damage), reasons=tuple(reasons))
     if reasons:
         return replace(finding, reasons=tuple(reasons))
-    if np.median((new_limit or limit).values) > _USELESS_LIMIT_PCT:
+    # Two modes can show a severe crack, but have missed one of 59%.
+    few_modes = len(outcome.problem.likelihoods[0].survey.orders) <= LEAST_MODES
+    if few_modes or np.median((new_limit or limit).values) > _USELESS_LIMIT_PCT:
         reason = (
-            "No crack shows, but these passes would have missed even a severe one. "
+            "No crack shows, but these passes could have missed even a severe one. "
             "Use a heavier or faster vehicle, or more passes."
         )
         return replace(finding, reasons=(reason,))

@@ -33,12 +33,12 @@ def forecast_limit(
         passages, _ = examine_visit(recording.passes, girder, vehicle)
         if (
             passages
-            and len((survey := survey_modes(passages, girder, vehicle)).orders) >= LEAST_MODES
+            and len((survey := survey_modes(passages, girder, vehicle)).orders) > LEAST_MODES
         ):
             limits.append(detection_limit(search([survey] * (1 + with_baseline)), with_baseline))
     if not limits:
         raise InputError(
-            "this vehicle would not shake the span enough to find any crack; use a heavier one"
+            "this vehicle would not shake the span enough to rule out a crack; use a heavier one"
         )
     values = np.median([limit.values for limit in limits], axis=0)
     return AlongSpan(limits[0].positions_m, tuple(values.tolist()))

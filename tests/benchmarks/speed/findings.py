@@ -24,6 +24,8 @@ def beside(visit, baseline=None):
 
     (ours_s, finding), (theirs_s, _) = race(analyze, paper_inference(visit.points), rounds=2)
     answers = visit.judge([crack.location_m for crack in finding.damage])
+    if finding.verdict == "inconclusive":
+        answers = f"{answers[0]}, and said `inconclusive`", True
     return Race(visit.name, "API", ours_s, theirs_s, TARGET, *answers)
 
 
