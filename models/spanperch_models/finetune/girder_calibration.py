@@ -11,7 +11,7 @@ import numpy as np
 
 from spanperch_core.arrays import Floats
 from spanperch_core.bridge import Girder
-from spanperch_core.crack import Crack, compliance_of, severity_pct_of
+from spanperch_core.crack import Crack, severity_pct_of
 from spanperch_core.recording import Recording
 from spanperch_models.finetune.card import Estimate
 from spanperch_models.finetune.progress import NO_BASELINE, unusable_baseline
@@ -57,9 +57,7 @@ class GirderCalibration:
         objection = objection_to(survey) if survey else "No pass can be used."
         if objection or not survey:
             return cls(girder, (unusable_baseline(objection or ""),))
-        guess = bundled_networks()[0].estimate(survey)
-        start = guess.location_m / girder.span_m, compliance_of(max(guess.severity_pct, 5.0))
-        scrutiny = scrutinise([survey], start)
+        scrutiny = scrutinise([survey], bundled_networks()[0].estimate(survey))
         if scrutiny.doubts:
             return cls(girder, (unusable_baseline(scrutiny.doubts[0]),))
         moduli, beams = _posterior_beams(scrutiny.outcome, rng)

@@ -7,7 +7,6 @@ import numpy as np
 
 from spanperch_core.arrays import Floats
 from spanperch_core.bridge import Girder
-from spanperch_core.crack import compliance_of
 from spanperch_core.finding import AlongSpan, Damage, Finding, FittedMode, PassFault
 from spanperch_core.recording import Recording
 from spanperch_models.girder import beam, wording
@@ -61,10 +60,9 @@ def diagnose_girder(
             surveys.append(earlier)
         else:
             notes.append("The baseline's passes cannot be used, so this visit was judged alone.")
-    guess = estimate.location_m / girder.span_m, compliance_of(max(estimate.severity_pct, 5.0))
-    scrutiny = scrutinise(surveys, guess)
+    scrutiny = scrutinise(surveys, estimate)
     if scrutiny.doubts and len(surveys) > 1:
-        scrutiny = scrutinise([survey], guess)
+        scrutiny = scrutinise([survey], estimate)
         notes.append("No one beam fits both this visit and the baseline, so it was judged alone.")
     finding = replace(
         finding, pass_faults=(*faults, *scrutiny.faults), modes=_fitted_modes(scrutiny.outcome)

@@ -6,7 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from spanperch_core.finding import PassFault
+from spanperch_core.crack import compliance_of
+from spanperch_core.finding import NetworkEstimate, PassFault
 from spanperch_models.channel_checks import fault
 from spanperch_models.girder.hypothesis import FIRST_CRACK
 from spanperch_models.girder.search import Outcome, search
@@ -29,7 +30,10 @@ class Scrutiny:
     doubts: list[str]
 
 
-def scrutinise(surveys: Sequence[Survey], guess: tuple[float, float]) -> Scrutiny:
+def scrutinise(surveys: Sequence[Survey], estimate: NetworkEstimate) -> Scrutiny:
+    """The search starts from the networks' `estimate`."""
+    place = estimate.location_m / surveys[0].girder.span_m
+    guess = place, compliance_of(max(estimate.severity_pct, 5.0))
     surveys, faults = list(surveys), []
     for attempt in range(_MOST_SET_ASIDE + 1):
         outcome = search(surveys, guess)
