@@ -37,13 +37,13 @@ def export_recording(
             f"{path}: too large for a MATLAB file; MATLAB's h5read opens the recording"
         )
     with creating(path, force) as scratch:
-        write(passes, [SIMULATED_MARK] * recording.simulated, scratch)
+        write(passes, recording.simulated, scratch)
     if write is _write_uff and any(len(c.gaps) for one in recording.passes for c in one.channels):
         return [f"{path}: UFF cannot mark gaps, so they hold each channel's mean; CSV keeps them"]
     return []
 
 
-def _write_csv(passes: Passes, marks: list[str], path: Path) -> None:
+def _write_csv(passes: Passes, simulated: bool, path: Path) -> None:
     """Channels on one clock share rows. Each other clock, and each pass, follows with its own."""
     import pandas as pd
 
@@ -61,8 +61,10 @@ def _write_csv(passes: Passes, marks: list[str], path: Path) -> None:
     every = [series for each in passes.values() for series in each]
     columns = ["time (s)", *(heading for series in every for heading in headings(series))]
     columns = list(
-        dict.fromkeys([*columns, "pass", *(h for series in every for h in place(series)), *marks])
+        dict.fromkeys([*columns, "pass", *(h for series in every for h in place(series))])
     )
+    if simulated:
+        columns.append(SIMULATED_MARK)
     # The byte order mark is what makes Excel read non-Latin names.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         pd.DataFrame(columns=columns).to_csv(file, index=False)
@@ -86,11 +88,12 @@ def _write_csv(passes: Passes, marks: list[str], path: Path) -> None:
                     )
 
 
-def _write_uff(passes: Passes, marks: list[str], path: Path) -> None:
+def _write_uff(passes: Passes, simulated: bool, path: Path) -> None:
     """Binary dataset 58, which keeps every digit. A pass is a load case."""
     import pyuff
 
     file = pyuff.UFF(str(path))
+    mark = f"{SIMULATED_MARK}, " if simulated else ""
     for number, (pass_name, each) in enumerate(passes.items(), 1):
         for series in each:
             channel = series.channel
@@ -106,7 +109,7 @@ def _write_uff(passes: Passes, marks: list[str], path: Path) -> None:
                     "func_type": _UFF_TIME_RESPONSE,
                     "load_case_id": number,
                     "id1": _uff_line(name),
-                    "id2": _uff_line(", ".join([*marks, f"pass {pass_name}"])),
+                    "id2": _uff_line(f"{mark}pass {pass_name}"),
                     "id4": f"{missing.sum()} samples are filler" if missing.any() else "NONE",
                     "id5": _uff_line(place),
                     **dict.fromkeys(("rsp_node", "rsp_dir", "ref_node", "ref_dir"), 0),
@@ -132,7 +135,7 @@ def _uff_line(text: str) -> str:
     return " ".join(text.split())[:80]
 
 
-def _write_matlab(passes: Passes, marks: list[str], path: Path) -> None:
+def _write_matlab(passes: Passes, simulated: bool, path: Path) -> None:
     """`passes{p}.channels{c}` is a struct: names stay text, whatever MATLAB allows in a field."""
     from scipy.io import savemat
 
@@ -146,11 +149,11 @@ def _write_matlab(passes: Passes, marks: list[str], path: Path) -> None:
         {"name": name, "channels": np.array([described(series) for series in each], object)}
         for name, each in passes.items()
     ]
-    origin = dict(zip(["origin"], marks, strict=False))
+    origin = {"origin": SIMULATED_MARK} if simulated else {}
     savemat(path, {**origin, "passes": np.array(cells, object)}, appendmat=False)
 
 
-_WRITERS: dict[str, Callable[[Passes, list[str], Path], None]] = {
+_WRITERS: dict[str, Callable[[Passes, bool, Path], None]] = {
     ".csv": _write_csv,
     ".uff": _write_uff,
     ".unv": _write_uff,
