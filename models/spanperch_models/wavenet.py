@@ -38,8 +38,8 @@ class Dropout(nn.Dropout):
     """Draws four lots from each random number. On a CPU, torch's own takes a fifth of a step."""
 
     def forward(self, input: Tensor) -> Tensor:
-        if not (self.training and self.p):
-            return input
+        if not (self.training and self.p and input.is_cpu):  # MPS cannot draw 64 bits
+            return super().forward(input)
         bits = input.new_empty(input.numel() // 4 + 1, dtype=torch.int64).random_(-(1 << 63), None)
         lots = bits.view(torch.int16)[: input.numel()].view(input.shape)
         kept = (lots >= round((self.p - 0.5) * (1 << 16))).to(input.dtype)
