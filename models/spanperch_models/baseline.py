@@ -20,6 +20,7 @@ def require_fit_baseline(recording: Recording, baseline: Recording) -> None:
 def _objection(recording: Recording, baseline: Recording) -> str | None:
     now, then = recording.recorded_at, baseline.recorded_at
     if now and then and then.timestamp() > now.timestamp():
+        then, now = then.astimezone(), now.astimezone()
         return f"it is later ({then:%Y-%m-%d %H:%M} against {now:%Y-%m-%d %H:%M})"
     ours, theirs = recording.bridge, baseline.bridge
     if ours is None and theirs is None:

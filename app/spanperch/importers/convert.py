@@ -8,6 +8,7 @@ from pathlib import Path
 
 import h5py
 
+from spanperch.importers.dates import first_date
 from spanperch.importers.limits import MAX_PASSES
 from spanperch.importers.mapping import Mapping
 from spanperch.importers.selection import Selection, left_out, listed, require_ready, select
@@ -88,7 +89,7 @@ def import_sources(
             bridge=visit.like.bridge if visit.like else None,
             vehicle=visit.like.vehicle if visit.like else None,
             simulated=any(source.simulated for source, _ in jobs),
-            recorded_at=next(filter(None, dates), None),
+            recorded_at=first_date(dates),
             attributes={}
             if visit.temperature_c is None
             else {"temperature_c": visit.temperature_c},

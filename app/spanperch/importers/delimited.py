@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import UTC
 from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
@@ -27,6 +28,7 @@ _SAMPLE_LINES = 600
 _SAMPLE_CHARACTERS = 1 << 20
 _WORD = r"[A-Za-z*]"
 _COMMENT = r"#(?!N/A|[A-Z/0]+[!?]$)"  # but not a spreadsheet's error, such as #DIV/0!
+_IN_UTC = re.compile("utc|gmt", re.I)  # in a heading
 _TAIL_BYTES = 1 << 17
 _STATED_RATE = re.compile(
     r"\b(?:sampl\w*[ _](?:rate|freq\w*)|fs)\W{1,4}(\d+(?:[.,]\d{1,2}|\.\d{4,})?) ?(k?)Hz", re.I
@@ -48,7 +50,13 @@ def read_delimited(path: Path) -> list[Table]:
         notes.append(f"left out {', '.join(words)} (text)")
     if any(stamps.ambiguous for stamps in text.stamps.values()):
         notes.append("its dates read as either day/month or month/day, so no date is recorded")
-    dates = [stamps.recorded_at for stamps in text.stamps.values() if stamps.recorded_at]
+    dates = [
+        date.replace(tzinfo=UTC)
+        if _IN_UTC.search(f"{headed[field].name} {headed[field].unit}")
+        else date
+        for field, stamps in text.stamps.items()
+        if (date := stamps.recorded_at)
+    ]
     stated = _STATED_RATE.search("\n".join(" ".join(row) for row in layout.above))
     rate_hz = float(stated[1].replace(",", ".")) * (1e3 if stated[2] else 1) if stated else None
     return [

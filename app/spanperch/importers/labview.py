@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 from spanperch.importers.delimited import TextTable, read_layout
@@ -74,6 +74,6 @@ def _stated_rate_hz(delta_x: str) -> float | None:
 
 def _started(date: str, time: str) -> datetime | None:
     try:
-        return datetime.strptime(f"{date} {time[:8]}", "%Y/%m/%d %H:%M:%S").replace(tzinfo=UTC)
+        return datetime.strptime(f"{date} {time[:8]}", "%Y/%m/%d %H:%M:%S")
     except ValueError:
         return None

@@ -12,13 +12,17 @@ from pandas.tseries.api import guess_datetime_format
 from spanperch_core.arrays import Floats
 
 _FRACTION = r"(?<=:\d\d)([.,]\d+)"
+_ZONE = r":\d\d( ?[AP]M)? ?(Z|UTC|[-+]\d\d:?\d\d)$"
 _CLOCKS = ("%H:%M:%S", "%I:%M:%S %p")
 _DAY_S, _HOUR_S = 86_400, 3600
 
 
 @dataclass(frozen=True)
 class StampReader:
-    """`recorded_at` is None where the stamps have no date, or one that reads two ways."""
+    """`recorded_at` is None where the stamps have no date, or one that reads two ways.
+
+    It has a zone only if they do.
+    """
 
     pattern: str
     origin: pd.Timestamp
@@ -55,8 +59,9 @@ def stamp_reader(examples: list[str]) -> StampReader | None:
     origin = fitting[pattern].iloc[0]
     ambiguous = len({stamps.iloc[0] for stamps in fitting.values()}) > 1
     known = pattern in dated and not ambiguous
+    written = origin if re.search(_ZONE, whole.strip()) else origin.tz_localize(None)
     return StampReader(
-        pattern, origin, origin.floor("s").to_pydatetime() if known else None, ambiguous
+        pattern, origin, written.floor("s").to_pydatetime() if known else None, ambiguous
     )
 
 

@@ -1,5 +1,5 @@
 import json
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 import numpy as np
 import pytest
@@ -80,7 +80,7 @@ def test_a_legacy_code_page_keeps_its_unit(imported, saved):
 
 def test_dates_are_kept_only_where_they_read_one_way(imported, saved):
     recording, _ = imported(saved(FORMS["iso dates"][0]))
-    assert recording.recorded_at == datetime(2023, 2, 20, 23, 59, 59, tzinfo=UTC)
+    assert recording.recorded_at == datetime(2023, 2, 20, 23, 59, 59).astimezone()
     recording, said = imported(saved(table("when,a (g)", "01/02/2024 10:00:{t:06.3f},{a}")))
     assert recording.recorded_at is None
     assert "day/month" in said

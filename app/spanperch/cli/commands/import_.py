@@ -7,11 +7,12 @@ ArduPilot BIN and tlog files. Each set of channels that share a clock becomes on
 import argparse
 import sys
 from collections.abc import Callable
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spanperch.cli.options import add_like, add_output, like_from
+from spanperch.importers.dates import typed_date
 from spanperch_core.errors import InputError
 from spanperch_core.files import require_writable
 
@@ -155,7 +156,6 @@ def _place(text: str) -> tuple[str, float | str]:
 
 def _date(text: str) -> datetime:
     try:
-        date = datetime.fromisoformat(text)
-    except ValueError as error:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a date such as 2024-05-31") from error
-    return date.replace(tzinfo=date.tzinfo or UTC)
+        return typed_date(text)
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error

@@ -11,6 +11,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFileDialog, QLineEdit, QWidget
 
 from spanperch.importers.convert import Visit, import_sources
+from spanperch.importers.dates import typed_date
 from spanperch.importers.formats import open_source
 from spanperch.importers.mapping import (
     Mapping,
@@ -286,9 +287,9 @@ def _number(name: str, field: QLineEdit) -> float | None:
 
 def _date(text: str) -> datetime | None:
     try:
-        return datetime.fromisoformat(text).astimezone() if text else None
-    except ValueError:
-        raise InputError(f"Date: {text!r} is not a date such as 2024-05-31") from None
+        return typed_date(text) if text else None
+    except InputError as error:
+        raise InputError(f"Date: {error}") from None
 
 
 def _in_fields(message: str) -> str:
