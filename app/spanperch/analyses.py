@@ -8,10 +8,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from spanperch.opening import has_journal, open_recording, recording_path
-from spanperch.records.case import corrected_recording
+from spanperch.opening import (
+    corrected_recording,
+    has_journal,
+    open_recording,
+    recording_path,
+    review_path,
+)
 from spanperch.records.folder import DESCRIPTION_FILE, BridgeFolder
-from spanperch.records.review import review_path
 from spanperch.records.trained import ModelChoice, analyze
 from spanperch_core.errors import InputError
 from spanperch_core.files import journal_path

@@ -3,8 +3,9 @@
 from os import PathLike
 from pathlib import Path
 
+from spanperch.opening import corrected_recording
 from spanperch.records import trained
-from spanperch.records.case import Case, corrected_recording
+from spanperch.records.case import Case
 from spanperch.records.folder import BridgeFolder
 from spanperch.report.files import Report, write_report
 from spanperch.training import train_model

@@ -8,6 +8,8 @@ from spanperch_core.hdf5_reader import read_recording
 from spanperch_core.journal_recovery import NoRoomError, read_unfinished, recover
 from spanperch_core.recording import Recording
 
+REVIEW_ENDING = ".review.json"
+
 
 def open_recording(path: Path) -> Recording:
     """Read a recording, first finishing it if its writer died.
@@ -23,6 +25,20 @@ def open_recording(path: Path) -> Recording:
         except NoRoomError:
             return read_unfinished(path)
     return read_recording(path)
+
+
+def corrected_recording(path: Path) -> Recording:
+    """A recording as its own review corrects it."""
+    recording, path = open_recording(path), recording_path(path)
+    if not review_path(path).exists():
+        return recording
+    from spanperch.records.review import load_review  # slow to import, and most have none
+
+    return load_review(path).corrections.applied_to(recording)
+
+
+def review_path(recording: Path) -> Path:
+    return recording.with_name(recording.name + REVIEW_ENDING)
 
 
 def has_journal(path: Path) -> bool:

@@ -4,7 +4,7 @@ import contextlib
 from dataclasses import replace
 from functools import lru_cache
 
-from spanperch.records.case import corrected_recording
+from spanperch.opening import corrected_recording
 from spanperch.records.folder import BridgeFolder, PlanChoice
 from spanperch.wording import capability
 from spanperch_core.bridge import Girder, Vehicle

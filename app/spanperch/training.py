@@ -6,8 +6,8 @@ from collections.abc import Callable
 from datetime import datetime
 from importlib.metadata import version
 
+from spanperch.opening import corrected_recording
 from spanperch.planning import plan_for
-from spanperch.records.case import corrected_recording
 from spanperch.records.document import make_folder
 from spanperch.records.folder import BridgeFolder
 from spanperch.records.trained import StoredCard, TrainedModel, as_visit_of

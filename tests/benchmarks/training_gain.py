@@ -16,8 +16,8 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from spanperch.opening import corrected_recording
 from spanperch.planning import plan_for
-from spanperch.records.case import corrected_recording
 from spanperch.records.folder import BridgeFolder, PlanChoice
 from spanperch.records.trained import TrainedModel, model_paths
 from spanperch.records.visits import add_visit

@@ -10,8 +10,9 @@ import pytest
 from scale_rig import MISHAPS, OwnThread, loopback_cluster
 from spanperch import analyses
 from spanperch.analyses import Source, finding_of, findings, sources_in
+from spanperch.opening import review_path
 from spanperch.records.folder import BridgeFolder
-from spanperch.records.review import Corrections, Review, review_path
+from spanperch.records.review import Corrections, Review
 from spanperch_core.crack import Crack
 from spanperch_core.errors import InputError
 from spanperch_core.hdf5_writer import write_recording

@@ -12,7 +12,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from spanperch.opening import open_recording, recording_path
+from spanperch.opening import corrected_recording, open_recording, recording_path, review_path
 from spanperch.records.document import make_folder
 from spanperch.records.folder import BridgeFolder
 from spanperch.records.review import (
@@ -23,7 +23,6 @@ from spanperch.records.review import (
     SignOff,
     load_review,
     photo_folder,
-    review_path,
 )
 from spanperch.records.trained import analyze, model_for
 from spanperch.wording import bridge_name
@@ -234,11 +233,6 @@ def sha256_of(path: Path) -> str:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from error
-
-
-def corrected_recording(path: Path) -> Recording:
-    """A recording as its own review corrects it."""
-    return load_review(path).corrections.applied_to(open_recording(path))
 
 
 def _now() -> datetime:

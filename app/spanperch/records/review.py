@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
+from spanperch.opening import review_path
 from spanperch.records.document import Document
 from spanperch.records.folder import FileName
 from spanperch_core.bridge import Frame, Girder
@@ -11,8 +12,6 @@ from spanperch_core.errors import InputError, require_between
 from spanperch_core.finding import Finding
 from spanperch_core.piers import pier_points
 from spanperch_core.recording import Channel, Pass, Recording
-
-REVIEW_ENDING = ".review.json"
 
 
 @dataclass(frozen=True)
@@ -124,10 +123,6 @@ class Review(Document):
     corrections: Corrections = Corrections()
     assessment: Assessment = Assessment()
     revisions: tuple[Revision, ...] = ()
-
-
-def review_path(recording: Path) -> Path:
-    return recording.with_name(recording.name + REVIEW_ENDING)
 
 
 def photo_folder(recording: Path) -> Path:

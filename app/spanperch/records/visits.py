@@ -5,9 +5,9 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-from spanperch.opening import open_recording, recording_path
+from spanperch.opening import open_recording, recording_path, review_path
 from spanperch.records.folder import BridgeFolder
-from spanperch.records.review import photo_folder, review_path
+from spanperch.records.review import photo_folder
 from spanperch_core.bridge import Girder
 from spanperch_core.errors import InputError
 from spanperch_core.files import creating

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from spanperch.exporters.series import spreadsheet_text
+from spanperch.opening import REVIEW_ENDING
 from spanperch.records.case import Case, sha256_of
 from spanperch.records.document import make_folder
 from spanperch.records.folder import DESCRIPTION_FILE, file_stem
-from spanperch.records.review import REVIEW_ENDING, Assessment, Revision
+from spanperch.records.review import Assessment, Revision
 from spanperch.records.survey import Entry
 from spanperch.units import SI, Units
 from spanperch_core.errors import InputError

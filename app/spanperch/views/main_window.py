@@ -242,7 +242,7 @@ def _was_interrupted(folder: BridgeFolder) -> bool:
     """A visit that was stopped and then analysed was stopped on purpose."""
     wait_for_preload()
     from spanperch.acquisition import interrupted_visit
-    from spanperch.records.review import review_path
+    from spanperch.opening import review_path
 
     try:
         stopped = interrupted_visit(folder)

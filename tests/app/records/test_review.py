@@ -1,12 +1,16 @@
+import json
 import math
+import shutil
 from dataclasses import replace
 
 import pytest
 from PIL import Image
+from scipy.io import loadmat
 
 from findings import DAMAGED, INCONCLUSIVE, PIERS
+from spanperch.opening import review_path
 from spanperch.records.case import Case
-from spanperch.records.review import Corrections, photo_folder, review_path
+from spanperch.records.review import Corrections, photo_folder
 from spanperch_core.errors import InputError
 from spanperch_core.finding import AlongSpan
 from spanperch_core.hdf5_writer import write_recording
@@ -116,3 +120,18 @@ def test_a_damaged_review_is_never_replaced(cli, cracked):
     status, _, errors = cli("review", cracked, "--notes", "x")
     assert status == 2 and "review.json" in errors
     assert review_path(cracked).read_text() == '{"format": "spanperch-rev'
+
+
+def test_modes_compare_and_export_follow_the_corrections(cli, cracked, tmp_path):
+    original = shutil.copy(cracked, tmp_path / "original.h5")
+    case = Case(cracked)
+    case.correct(Corrections(("004",)).relocating(case.recording, "001", "1", 1.25))
+    modes = json.loads(cli("modes", cracked, "--json")[1])["modes"]
+    assert 1.25 in modes[0]["positions_m"] and 1.0 not in modes[0]["positions_m"]
+    assert not any("004" in mode["passes"] for mode in modes)
+    change = json.loads(cli("compare", cracked, "--baseline", original, "--json")[1])
+    assert change["modes"][0]["frequency_hz"] == modes[0]["frequency_hz"]
+    assert change["modes"][0]["baseline_hz"] != modes[0]["frequency_hz"]
+    assert "Pass 004" in cli("export", cracked, "--vertical", "-o", tmp_path / "all.mat")[2]
+    passes = loadmat(tmp_path / "all.mat", simplify_cells=True)["passes"]
+    assert (len(passes), passes[0]["channels"][0]["position_m"]) == (4, 1.25)

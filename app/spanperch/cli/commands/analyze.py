@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from spanperch.analyses import finding_of, findings, sources_in
-    from spanperch.records.case import corrected_recording
+    from spanperch.opening import corrected_recording
     from spanperch_models.workers import open_workers
 
     baseline, model, out = arguments.baseline, arguments.model, sys.stdout

@@ -49,9 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--axle-masses", dest="axle_masses_kg", type=float, nargs="+", metavar="KG")
     parser.add_argument("--axle-offsets", dest="axle_offsets_m", type=float, nargs="+", metavar="M")
     parser.add_argument("--speed", dest="speed_m_s", type=float, metavar="M/S")
-    parser.add_argument(
-        "--like", type=Path, metavar="FILE", help="start from this recording's bridge and vehicle"
-    )
+    options.add_like(parser)
     parser.add_argument("--add", type=Path, metavar="FILE", help="copy a recording in as a visit")
     parser.add_argument(
         "--baseline", type=Path, metavar="VISIT", help="make this visit the baseline"
@@ -60,7 +58,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from spanperch.opening import open_recording
     from spanperch.plausibility import doubts
     from spanperch.records.folder import BridgeFolder, is_bridge_folder
     from spanperch.records.visits import add_visit
@@ -75,7 +72,7 @@ def run(arguments: argparse.Namespace) -> None:
     if is_bridge_folder(arguments.folder) or not (changes or arguments.like):
         folder = BridgeFolder.open(arguments.folder)
     if changes or driving or arguments.like:
-        source = open_recording(arguments.like) if arguments.like else folder
+        source = options.like_from(arguments) if arguments.like else folder
         if folder and source:
             changes = {n: getattr(folder.bridge, n) for n, _ in _NAMES.values()} | changes
         bridge = _described(source.bridge if source else None, changes)

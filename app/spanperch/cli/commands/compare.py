@@ -24,16 +24,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from spanperch.opening import open_recording
+    from spanperch.opening import corrected_recording
     from spanperch_models.modal.compare import history_of
 
     if len(arguments.files) < 2 and not arguments.baseline:
         raise InputError(
             f"{arguments.files[0]}: give another visit, or --baseline, to compare with"
         )
-    recordings = [open_recording(path) for path in arguments.files]
+    recordings = [corrected_recording(path) for path in arguments.files]
     baseline, *visits = history_of(
-        recordings, arguments.baseline and open_recording(arguments.baseline)
+        recordings, arguments.baseline and corrected_recording(arguments.baseline)
     )
     if not arguments.json:
         print(f"Baseline: {_title(baseline)}")
@@ -54,7 +54,10 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _title(visit: "Visit") -> str:
     date, temperature_c = visit.recording.recorded_at, visit.temperature_c
-    parts = [date and f"{date:%Y-%m-%d}", temperature_c is not None and f"{temperature_c:g} °C"]
+    parts = [
+        date and f"{date.astimezone():%Y-%m-%d}",
+        temperature_c is not None and f"{temperature_c:g} °C",
+    ]
     return ", ".join([visit.recording.label, *(part for part in parts if part)])
 
 

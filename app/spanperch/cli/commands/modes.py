@@ -20,12 +20,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from spanperch.opening import open_recording
+    from spanperch.opening import corrected_recording
     from spanperch_models.modal.identify import identify_modes
     from spanperch_models.modal.stretches import MAX_FREQUENCY_HZ
 
     top_hz = MAX_FREQUENCY_HZ if arguments.max_frequency is None else arguments.max_frequency
-    analysis = identify_modes(open_recording(arguments.file), arguments.method, top_hz)
+    analysis = identify_modes(corrected_recording(arguments.file), arguments.method, top_hz)
     for note in analysis.notes:
         print(f"{arguments.file}: {note}", file=sys.stderr)
     if arguments.json:

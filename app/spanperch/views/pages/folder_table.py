@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTabWidget
 
-from spanperch.records.case import corrected_recording
+from spanperch.opening import corrected_recording
 from spanperch.records.folder import BridgeFolder, is_bridge_folder
 from spanperch.records.preferences import preferences
 from spanperch.records.survey import Entry, survey
