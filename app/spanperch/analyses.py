@@ -4,7 +4,8 @@ import os
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -20,6 +21,7 @@ from spanperch.records.trained import ModelChoice, analyze
 from spanperch_core.errors import InputError
 from spanperch_core.files import journal_path
 from spanperch_core.finding import Finding
+from spanperch_core.recording import Recording
 from spanperch_models.workers import WorkerLostError, Workers
 
 MAX_PARCEL_BYTES = 1 << 30
@@ -52,11 +54,10 @@ def sources_in(paths: Iterable[Path], baseline: Path | None = None) -> list[Sour
     return sources
 
 
-def finding_of(path: Path, baseline: Path | None, model: ModelChoice) -> Finding | str:
+def finding_of(path: Path, baseline: Recording | None, model: ModelChoice) -> Finding | str:
     """The finding, or else why there is none."""
     try:
-        earlier = corrected_recording(baseline) if baseline else None
-        return analyze(corrected_recording(path), earlier, model)
+        return analyze(corrected_recording(path), baseline, model)
     except InputError as error:
         return str(error)
     except Exception as error:  # a fault of ours that one file brings out must not stop the rest
@@ -73,7 +74,7 @@ def findings(
             return f"{source.path}: the folder cannot be read"
         try:
             if workers.share_our_disk:
-                result = workers.call(finding_of, source.path, baseline, model)
+                result = workers.call(_finding_at, source.path, baseline, model)
             else:
                 try:
                     parcel = Parcel.of_recording(source.path)
@@ -101,7 +102,7 @@ class Parcel:
 
     folder: str  # ours, as messages should give it
     name: str
-    files: dict[str, bytes]
+    files: dict[str, bytes] = field(hash=False)
 
     @classmethod
     def of_recording(cls, path: Path) -> Self:
@@ -142,6 +143,20 @@ class Parcel:
         return folder / "visits" / self.name
 
 
+@lru_cache(maxsize=1)
+def _opened(baseline: Path | Parcel) -> Recording:
+    """Once in a worker, which serves one command, so that its modes are found only once."""
+    if isinstance(baseline, Path):
+        return corrected_recording(baseline)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        recording = corrected_recording(baseline.unpack(Path(scratch)))
+    return replace(recording, path=Path(baseline.folder, baseline.name))
+
+
+def _finding_at(path: Path, baseline: Path | None, model: ModelChoice) -> Finding | str:
+    return finding_of(path, _opened(baseline) if baseline else None, model)
+
+
 def _finding_from(
     recording: Parcel, baseline: Parcel | None, model: Parcel | ModelChoice
 ) -> Finding | str:
@@ -155,7 +170,7 @@ def _finding_from(
 
         result = finding_of(
             unpacked(recording),
-            unpacked(baseline) if baseline else None,
+            _opened(baseline) if baseline else None,
             unpacked(model) if isinstance(model, Parcel) else model,
         )
     if isinstance(result, str):

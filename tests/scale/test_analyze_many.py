@@ -73,13 +73,17 @@ def test_a_cluster_that_loses_a_node_gives_the_same_findings_once_each(station, 
 
 @pytest.mark.parametrize("model", [None, "bundled", Path("network/north/models/2027.json")])
 def test_a_parcel_holds_all_that_an_analysis_reads(station, monkeypatch, model):
+    baselines = set()
+
     def contents(path, baseline, model):
         folder = BridgeFolder.around(path)
-        files = [path, review_path(path), baseline, review_path(baseline)]
+        files = [path, review_path(path)]
         files += [*folder.models.iterdir()] if folder else []
         files += [model] if isinstance(model, Path) else []
         read = [(p.name, hashlib.sha256(p.read_bytes()).hexdigest()) for p in files if p.exists()]
-        return f"{path} {baseline} {model} {folder and folder.bridge} {read}"
+        baselines.add(baseline)
+        earlier = baseline.path, [one.name for one in baseline.passes]
+        return f"{path} {earlier} {model} {folder and folder.bridge} {read}"
 
     monkeypatch.chdir(station)
     monkeypatch.setattr(analyses, "finding_of", contents)
@@ -87,7 +91,8 @@ def test_a_parcel_holds_all_that_an_analysis_reads(station, monkeypatch, model):
     with OwnThread() as near, OwnThread(share_our_disk=False) as far:
         here, there = (list(findings(sources, Path("network/b.h5"), model, w)) for w in (near, far))
     assert here == there
-    assert len(here) == 5
+    assert len(here) == 5 and "['001', '003', '004']" in here[0]
+    assert len(baselines) == 2  # opened once for each worker, not for each file
 
 
 def test_a_file_too_large_to_send_or_a_fault_of_ours_stops_only_that_file(station, monkeypatch):

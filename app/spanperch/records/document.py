@@ -29,13 +29,14 @@ class Document(BaseModel):
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        header = load_json(path, _Header)
+        content = read_bytes(path)
+        header = _parsed(content, _Header, path)
         if (header.format, header.version) != (cls.FORMAT, cls.VERSION):
             raise InputError(
                 f"{path}: is {header.format} version {header.version}; "
                 f"this release reads {cls.FORMAT} version {cls.VERSION}"
             )
-        return load_json(path, cls)
+        return _parsed(content, cls, path)
 
     def save(self, path: Path) -> None:
         stamped = self.model_copy(update={"format": self.FORMAT, "version": self.VERSION})
@@ -44,8 +45,12 @@ class Document(BaseModel):
 
 
 def load_json(path: Path, kind: type[Loaded]) -> Loaded:
+    return _parsed(read_bytes(path), kind, path)
+
+
+def _parsed(content: bytes, kind: type[Loaded], path: Path) -> Loaded:
     try:
-        return TypeAdapter(kind).validate_json(read_bytes(path).decode("utf-8-sig"))
+        return TypeAdapter(kind).validate_json(content.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: is not UTF-8 text; save it as UTF-8") from error
     except ValidationError as error:

@@ -33,11 +33,10 @@ def run(arguments: argparse.Namespace) -> int:
     from spanperch_models.workers import open_workers
 
     baseline, model, out = arguments.baseline, arguments.model, sys.stdout
-    if baseline:
-        corrected_recording(baseline)  # a bad one is refused once, not for every file
+    earlier = corrected_recording(baseline) if baseline else None  # a bad one is refused at once
     sources = sources_in(arguments.files, baseline)
     if [each.path for each in sources] == arguments.files[:1] and not arguments.cluster:
-        return _print([finding_of(sources[0].path, baseline, model)], arguments.json, out)
+        return _print([finding_of(sources[0].path, earlier, model)], arguments.json, out)
     worthwhile = min(len(sources) // _FILES_A_WORKER, _MOST_BY_DEFAULT)
     with open_workers(arguments.cluster, arguments.workers, worthwhile) as workers:
         return _print(findings(sources, baseline, model, workers), arguments.json, out)
