@@ -1,6 +1,7 @@
 """The one way that commands and views open a recording."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from spanperch_core.files import journal_path
@@ -27,14 +28,17 @@ def open_recording(path: Path) -> Recording:
     return read_recording(path)
 
 
-def corrected_recording(path: Path) -> Recording:
-    """A recording as its own review corrects it."""
+def corrected_recording(path: Path, every_pass: bool = False) -> Recording:
+    """A recording as its own review corrects it. `every_pass` keeps the excluded ones."""
     recording, path = open_recording(path), recording_path(path)
     if not review_path(path).exists():
         return recording
     from spanperch.records.review import load_review  # slow to import, and most have none
 
-    return load_review(path).corrections.applied_to(recording)
+    corrections = load_review(path).corrections
+    if every_pass:
+        corrections = replace(corrections, excluded_passes=())
+    return corrections.applied_to(recording)
 
 
 def review_path(recording: Path) -> Path:

@@ -38,7 +38,7 @@ def repeat_last_visit(folder: BridgeFolder) -> BridgeFolder:
     """Restores its perches, vehicle and speed."""
     if not (visits := folder.visits()):
         raise InputError(f"{folder.path}: has no visit to repeat")
-    last = corrected_recording(visits[-1])
+    last = corrected_recording(visits[-1], every_pass=True)
     drones = max(2, *(len(one.channels) for one in last.passes))
     if isinstance(folder.bridge, Girder):
         spacing_m = _repeated(folder, folder.bridge, visits[-1].name).spacing_m
@@ -135,7 +135,7 @@ def _forecast(
 
 def _repeated(folder: BridgeFolder, girder: Girder, name: str) -> Plan:
     configurations: list[dict[int, float]] = []
-    for one in corrected_recording(folder.visit(name)).passes:
+    for one in corrected_recording(folder.visit(name), every_pass=True).passes:
         placed = {c.name: c.position_m for c in one.channels if c.position_m is not None}
         numbered = all(sensor.isdecimal() for sensor in placed)
         perches = {int(s) if numbered else k: x for k, (s, x) in enumerate(placed.items(), 1)}

@@ -9,6 +9,7 @@ from findings import AWKWARD_NAME, FRAME
 from spanperch import planning
 from spanperch.records.case import Case
 from spanperch.records.folder import BridgeFolder, file_stem
+from spanperch.records.review import Corrections
 from spanperch.records.survey import survey
 from spanperch_core.bridge import Vehicle
 from spanperch_core.errors import InputError
@@ -89,6 +90,14 @@ def test_repeating_restores_the_perches_vehicle_and_speed(folder, visits):
     recorded = [{int(c.name): c.position_m for c in one.channels} for one in visits[1].passes]
     assert list(planning.plan_for(repeated).configurations) == recorded
     assert repeated.vehicle.speed_m_s == 12 != folder.vehicle.speed_m_s
+
+
+def test_repeating_keeps_the_perches_of_an_excluded_pass_and_takes_corrected_ones(folder, visits):
+    case = Case(folder.visits()[-1])
+    case.correct(Corrections(("002",)).relocating(case.recording, "001", "1", 1.25))
+    recorded = [{int(c.name): c.position_m for c in one.channels} for one in visits[1].passes]
+    recorded[0][1] = 1.25
+    assert list(planning.plan_for(planning.repeat_last_visit(folder)).configurations) == recorded
 
 
 def test_closer_passes_surround_the_crack(folder, cli):

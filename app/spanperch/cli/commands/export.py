@@ -5,7 +5,6 @@ The format follows the ending of the output's name: .csv, .uff, .unv or .mat. Va
 
 import argparse
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 from spanperch.cli.options import add_output
@@ -23,14 +22,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from spanperch.exporters.writers import export_recording
-    from spanperch.opening import open_recording, recording_path
+    from spanperch.opening import corrected_recording, recording_path
     from spanperch.records.review import load_review
 
-    recording = open_recording(arguments.file)
-    corrections = load_review(recording_path(arguments.file)).corrections
-    recording = replace(corrections, excluded_passes=()).applied_to(recording)
+    recording = corrected_recording(arguments.file, every_pass=True)
+    excluded = load_review(recording_path(arguments.file)).corrections.excluded_passes
     for note in export_recording(recording, arguments.output, arguments.force, arguments.vertical):
         print(note, file=sys.stderr)
-    for name in corrections.excluded_passes:
+    for name in excluded:
         print(f"Pass {name} is exported too, though its review excludes it", file=sys.stderr)
     print(f"Wrote {arguments.output}")
