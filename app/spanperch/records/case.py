@@ -111,24 +111,26 @@ class Case:
         corrections, path = self.review.corrections, baseline or self.baseline
         corrected = corrections.applied_to(self.recording)
         progress(0.3)
-        finding, note = None, ""
+        finding, note, refused, theirs = None, "", None, Corrections()
         if path:
             try:
+                theirs = _corrections_of(path)
                 finding = analyze(corrected, self._read_baseline(path))
             except InputError as error:
                 if baseline or self.chosen_baseline:
                     raise
                 cause = str(error).replace(f"{path.parent}{os.sep}", "")
-                note, path = f"The baseline was not used. {cause}", None
+                note, refused = f"The baseline was not used. {cause}", _sha256_if_any(path)
+                path = None
         finding = finding or analyze(corrected)
         progress(0.9)
         revision = replace(self.revision_of(finding, corrections), baseline_note=note)
         if path is None:
-            return revision
+            return replace(revision, refused_baseline_sha256=refused)
         with contextlib.suppress(ValueError):  # on another drive, it is not remembered
             route = Path(os.path.relpath(path, self.path.parent)).as_posix()
             revision = replace(revision, baseline_path=route)
-        return replace(revision, baseline_sha256=sha256_of(path))
+        return replace(revision, baseline_sha256=sha256_of(path), baseline_corrections=theirs)
 
     def _read_baseline(self, path: Path) -> Recording:
         baseline, ours = corrected_recording(path), self.recording.bridge
@@ -162,19 +164,18 @@ class Case:
         """What analysing again would do differently; empty if nothing. Reads the files whole."""
         if revision.recording_sha256 != sha256_of(self.path):
             return "The recording has changed since this analysis."
-        baseline = self.baseline
-        # A signed finding stands until another is asked for.
-        if revision.sign_off:
-            baseline = self.chosen_baseline
-        elif revision.corrections != self.review.corrections:
+        if revision.sign_off:  # it stands until another is asked for
+            return _baseline_change(revision, self.chosen_baseline)
+        if revision.corrections != self.review.corrections:
             return "The corrections have changed since this analysis."
-        elif revision.baseline_note and not self.chosen_baseline:
-            baseline = None
-        elif baseline and not self.chosen_baseline and not baseline.is_file():
-            baseline = None  # analysing again without it would only lose information
-        if baseline and sha256_of(baseline) != revision.baseline_sha256:
-            return "The baseline has changed since this analysis."
-        if not revision.sign_off and self.folder:
+        try:
+            if why := _baseline_change(revision, self.baseline, bool(self.chosen_baseline)):
+                return why
+        except InputError:
+            # Analysing again without a baseline that was only found would lose information.
+            if self.chosen_baseline:
+                raise
+        if self.folder:
             trained, _ = model_for(revision.corrections.applied_to(self.recording))
             if (trained and trained.name) != revision.finding.trained_model:
                 return "The bridge's trained model has changed since this analysis."
@@ -233,6 +234,29 @@ def sha256_of(path: Path) -> str:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from error
+
+
+def _baseline_change(revision: Revision, baseline: Path | None, asked_for: bool = True) -> str:
+    if baseline is None:
+        return ""
+    sha256 = sha256_of(baseline)
+    if sha256 == revision.refused_baseline_sha256 and not asked_for:
+        return ""
+    if sha256 != revision.baseline_sha256:
+        return "The baseline has changed since this analysis."
+    if _corrections_of(baseline) != revision.baseline_corrections:
+        return "The baseline's corrections have changed since this analysis."
+    return ""
+
+
+def _sha256_if_any(path: Path) -> str | None:
+    with contextlib.suppress(InputError):
+        return sha256_of(path)
+    return None
+
+
+def _corrections_of(path: Path) -> Corrections:
+    return load_review(recording_path(path)).corrections
 
 
 def _now() -> datetime:

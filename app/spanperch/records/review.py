@@ -113,6 +113,8 @@ class Revision:
     baseline_path: str | None = None  # from the recording's folder
     baseline_note: str = ""
     sign_off: SignOff | None = None
+    baseline_corrections: Corrections = Corrections()
+    refused_baseline_sha256: str | None = None
 
 
 class Review(Document):

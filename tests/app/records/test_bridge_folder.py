@@ -135,3 +135,23 @@ def test_the_first_visit_added_becomes_the_baseline(cli, tmp_path, cracked):
     _, said, _ = cli("bridge", tmp_path / "new", "--like", cracked, "--add", cracked, "--json")
     assert json.loads(said)["baseline"] == "2026-06-01.h5"
     assert (tmp_path / "new/visits/2026-06-01.h5").read_bytes() == cracked.read_bytes()
+
+
+def test_correcting_the_baseline_outdates_a_draft_that_used_it(folder):
+    earlier, later = map(Case, folder.visits())
+    draft = later.current()
+    later.save()
+    earlier.correct(Corrections(("002",)))
+    assert "baseline's corrections" in Case(later.path).why_outdated(draft)
+    fresh = later.current()
+    assert fresh.finding != draft.finding and not later.why_outdated(fresh)
+
+
+def test_a_draft_without_its_baseline_stands_only_until_that_is_put_right(folder):
+    whole = folder.baseline.read_bytes()
+    folder.baseline.write_bytes(whole[:9000])
+    case = Case(folder.visits()[-1])
+    draft = case.current()
+    assert draft.baseline_note and not case.why_outdated(draft)
+    folder.baseline.write_bytes(whole)
+    assert case.current().finding.baseline == folder.baseline.name
