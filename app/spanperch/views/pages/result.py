@@ -49,6 +49,7 @@ class ResultPage(CasePage):
         self.reveal_button = button("Reveal the truth", self._draw, "primary")
         self.reveal_button.setCheckable(True)
         self.closer_button = button("Plan closer passes", self._plan_closer)
+        self.compare_button = button("Compare with…", self._choose_baseline)
         self.analyse_button = button("Analyse again", self.analyse, shortcut="F5")
         self.sign_button = button("Sign off…", self.sign_off)
         self.report_button = button("Save the report…", role="primary")
@@ -76,7 +77,7 @@ class ResultPage(CasePage):
                 (column(self.title, self._subtitle, spacing=0), 1),
                 self.reveal_button,
                 self.closer_button,
-                button("Compare with…", self._choose_baseline),
+                self.compare_button,
                 self.analyse_button,
                 self.revisions,
             ),
@@ -157,11 +158,18 @@ class ResultPage(CasePage):
                 not revision,
             )
 
-        self._start("Checking the recording" if revision else "Analysing", work)
+        self._start("Checking the recording" if revision else "Analysing", work, baseline)
 
-    def _start(self, text: str, work: Callable[[Progress], _Loaded]) -> None:
+    def _start(
+        self, text: str, work: Callable[[Progress], _Loaded], baseline: Path | None = None
+    ) -> None:
         case = self.case
-        self.busy.start(text, work, lambda loaded: self._loaded(case, *loaded))
+
+        def done(loaded: _Loaded) -> None:
+            case.chosen_baseline = baseline or case.chosen_baseline  # it has proved usable
+            self._loaded(case, *loaded)
+
+        self.busy.start(text, work, done)
         self._draw()
 
     def _loaded(
