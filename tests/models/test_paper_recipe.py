@@ -42,7 +42,7 @@ def test_table_1_networks_have_the_papers_parts():
         location, severity = PaperNetwork(LOCATION, 9), PaperNetwork(SEVERITY, 9)
     assert round(sum(each.numel() for each in location.parameters()) / 1e6) == 21
     assert [type(norm) for norm in location.wavenet.norms] == [nn.GroupNorm] * 24
-    assert [type(norm) for norm in severity.wavenet.norms] == [nn.BatchNorm1d] * 3
+    assert [type(norm) for norm in severity.wavenet.norms] == [nn.BatchNorm2d] * 3
     assert all(hasattr(gate, "parametrizations") for gate in location.wavenet.gates)
     assert isinstance(location.readout[-1], nn.Sigmoid)
     dropped = location.wavenet.dropout(torch.ones(200_000))
