@@ -28,7 +28,7 @@ _SAMPLE_LINES = 600
 _SAMPLE_CHARACTERS = 1 << 20
 _WORD = r"[A-Za-z*]"
 _COMMENT = r"#(?!N/A|[A-Z/0]+[!?]$)"  # but not a spreadsheet's error, such as #DIV/0!
-_IN_UTC = re.compile("utc|gmt", re.I)  # in a heading
+_IN_UTC = re.compile(r"(utc|gmt)(?! ?[-+]\d)", re.I)  # in a heading
 _TAIL_BYTES = 1 << 17
 _STATED_RATE = re.compile(
     r"\b(?:sampl\w*[ _](?:rate|freq\w*)|fs)\W{1,4}(\d+(?:[.,]\d{1,2}|\.\d{4,})?) ?(k?)Hz", re.I
