@@ -17,7 +17,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bootstrap import QT_PACKAGES, ROOT, Environment, install_system_packages, run
+from environment import QT_PACKAGES, ROOT, Environment, install_system_packages, run
 
 # A network of its own, with loopback alone: the demo's drones need that much.
 _OFFLINE = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "offline"]
@@ -36,20 +36,21 @@ def main() -> None:
         parser.error("choose a folder outside the checkout")
     install_system_packages(QT_PACKAGES)
     environment = Environment(folder / "environment")
+    environment.make()
     environment.prepare()
 
     dist = folder / "dist"
     with tempfile.TemporaryDirectory() as scratch:
-        environment.pip("wheel", "--no-deps", "--wheel-dir", scratch, ROOT)
+        run([environment.python, "-m", "pip", "wheel", "-q", "--no-deps", "-w", scratch, ROOT])
         (built,) = Path(scratch).iterdir()
         dist.mkdir(exist_ok=True)
         wheel = Path(shutil.copy(built, dist))
     for source in (f"git+{ROOT.as_uri()}", str(wheel)):
-        environment.pip("uninstall", "--yes", "spanperch")
-        environment.install("--no-compile", source)
+        environment.pip("uninstall", "spanperch")
+        environment.install(source)
         try_out(environment.programs / "spanperch", source)
     if arguments.program:
-        environment.install("--no-compile", "pyinstaller")
+        environment.install("pyinstaller")
         places = ["--distpath", dist, "--workpath", folder / "work"]
         spec = ROOT / "packaging" / "program" / "spanperch.spec"
         run([environment.programs / "pyinstaller", "--noconfirm", *places, spec], folder)

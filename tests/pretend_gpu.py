@@ -1,6 +1,7 @@
 """An Apple GPU played by the CPU. It refuses what torch's MPS backend refuses."""
 
 import weakref
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import torch
@@ -19,7 +20,12 @@ class PretendGpu(TorchFunctionMode):
     def __init__(self):
         super().__init__()
         self.steps = 0
-        self._found = patch("torch.accelerator.current_accelerator", lambda **_: MPS)
+        self._found = patch.multiple(
+            "torch.accelerator",
+            current_accelerator=lambda **_: MPS,
+            # Optimisers ask it whether a graph is being captured, which MPS never does.
+            current_stream=lambda: SimpleNamespace(is_capturing=lambda: False),
+        )
 
     def __enter__(self):
         self._found.start()

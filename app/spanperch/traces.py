@@ -139,7 +139,8 @@ class Traces:
         for sensor, trace in self.by_sensor.items():
             kept = trace.history()
             gaps = np.flatnonzero(np.isnan(kept.acceleration_m_s2))
-            first = max(round((after_s - kept.start_s) * kept.rate_hz), gaps.max(initial=-1) + 1)
+            last_gap = int(gaps.max(initial=-1))
+            first = max(round((after_s - kept.start_s) * kept.rate_hz), last_gap + 1)
             start_s = kept.start_s + first / kept.rate_hz
             channels.append(Channel(sensor, kept.acceleration_m_s2[first:], kept.rate_hz, start_s))
         found_s = entry_s(Pass("", tuple(channels)))

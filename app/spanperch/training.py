@@ -40,7 +40,7 @@ def unlike_last_visit(folder: BridgeFolder) -> bool:
     """Whether a model trained now would not serve the latest visit."""
     try:
         last = corrected_recording(folder.visits()[-1])
-    except (IndexError, InputError):
+    except IndexError, InputError:
         return False
     return bool(outside_scope(subject_of(folder), as_visit_of(folder, last)))
 

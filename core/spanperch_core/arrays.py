@@ -1,11 +1,11 @@
 """Short names for the array types used everywhere."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.floating[Any]]
-Complexes: TypeAlias = NDArray[np.complexfloating[Any, Any]]
-Integers: TypeAlias = NDArray[np.integer[Any]]
-Flags: TypeAlias = NDArray[np.bool_]
+type Floats = NDArray[np.floating[Any]]
+type Complexes = NDArray[np.complexfloating[Any, Any]]
+type Integers = NDArray[np.integer[Any]]
+type Flags = NDArray[np.bool_]

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import ClassVar, Self, TypeAlias
+from typing import ClassVar, Self
 
 from spanperch_core.errors import InputError, require_between
 
@@ -125,7 +125,7 @@ class Frame:
         )
 
 
-Bridge: TypeAlias = Girder | Frame
+type Bridge = Girder | Frame
 
 
 @dataclass(frozen=True)

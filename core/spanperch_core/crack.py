@@ -5,7 +5,6 @@ Severity is 1 - I_r / I_0. The flexibilities of several cracks add.
 """
 
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
@@ -13,7 +12,6 @@ from spanperch_core.arrays import Floats
 from spanperch_core.errors import InputError, require_between
 
 ALPHA = 1.276
-Amount = TypeVar("Amount", float, Floats)
 
 
 @dataclass(frozen=True)
@@ -29,11 +27,11 @@ class Crack:
             raise InputError(f"the crack at {self.location_m:g} m is off the {span_m:g} m span")
 
 
-def compliance_of(severity_pct: Amount) -> Amount:
+def compliance_of[Amount: (float, Floats)](severity_pct: Amount) -> Amount:
     return severity_pct / (100 - severity_pct)
 
 
-def severity_pct_of(compliance: Amount) -> Amount:
+def severity_pct_of[Amount: (float, Floats)](compliance: Amount) -> Amount:
     return 100 * compliance / (1 + compliance)
 
 

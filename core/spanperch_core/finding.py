@@ -1,14 +1,14 @@
 """What an analysis concludes. Plain values, so that its JSON is the object itself."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from spanperch_core.change import ModalChange
 
-Verdict: TypeAlias = Literal["damaged", "intact", "inconclusive"]
-CrackHistory: TypeAlias = Literal["new", "grown", "unchanged"]
-PierState: TypeAlias = Literal["intact", "minor", "moderate", "severe"]
-Interval: TypeAlias = tuple[float, float]
+type Verdict = Literal["damaged", "intact", "inconclusive"]
+type CrackHistory = Literal["new", "grown", "unchanged"]
+type PierState = Literal["intact", "minor", "moderate", "severe"]
+type Interval = tuple[float, float]
 
 
 @dataclass(frozen=True)

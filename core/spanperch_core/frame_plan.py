@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import accumulate
-from typing import TypeAlias
 
 from spanperch_core.bridge import Frame
 from spanperch_core.errors import require_between
 from spanperch_core.piers import pier_points
 from spanperch_core.plan import MAX_DRONES, MAX_PERCH_S, Airframe, Battery, Plan, scheduled
 
-FrameConfiguration: TypeAlias = Mapping[int, str]  # drone to a point such as "pier1-top"
+type FrameConfiguration = Mapping[int, str]  # drone to a point such as "pier1-top"
 RECORD_S = 60.0
 SHORTEST_RECORD_S = 5.0
 _AIRFRAME = Airframe()

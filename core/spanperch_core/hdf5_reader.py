@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import MISSING, asdict, fields
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import h5py
 import numpy as np
@@ -30,7 +30,6 @@ _BUILT_IN_FILTERS = {
     h5py.h5z.FILTER_SCALEOFFSET,
     h5py.h5z.FILTER_LZF,
 }
-Described = TypeVar("Described", Girder, Frame, Vehicle)
 
 
 def read_recording(path: Path) -> Recording:
@@ -120,7 +119,9 @@ def _read_bridge(values: dict[str, Any], lacks: list[str]) -> Bridge | None:
     return _describe(Girder, values, lacks)
 
 
-def _describe(noun: type[Described], values: dict[str, Any], lacks: list[str]) -> Described | None:
+def _describe[Described: (Girder, Frame, Vehicle)](
+    noun: type[Described], values: dict[str, Any], lacks: list[str]
+) -> Described | None:
     required = [f.name for f in fields(noun) if f.default is MISSING or noun is Vehicle]
     if missing := [name for name in required if name not in values]:
         lacks.extend(missing)

@@ -44,7 +44,7 @@ class JournalContents:
         for kind, payload in self._records():
             try:
                 self._note(kind, payload)
-            except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError):
+            except ValueError, TypeError, LookupError, ArithmeticError, RecursionError:
                 self.damaged = True
         self.damaged |= not self._coverage.keys() <= self._channels.keys()
         self._places: dict[tuple[str, str], int] = {}

@@ -9,7 +9,7 @@ from spanperch_core.bridge import Frame
 from spanperch_core.errors import InputError
 from spanperch_core.finding import PierState
 
-PIER_STATES: tuple[PierState, ...] = get_args(PierState)
+PIER_STATES: tuple[PierState, ...] = get_args(PierState.__value__)
 STATE_LOSSES = (0.0, 0.2, 0.5, 0.8)  # of the modulus, in the damaged share of the height
 DAMAGED_SHARE = 0.1
 FRAME_RATE_HZ = 100.0

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import TypeAlias
 
 from spanperch_core.bridge import MAX_SPAN_M, Vehicle
 from spanperch_core.errors import InputError, require_between
@@ -11,7 +10,7 @@ from spanperch_core.errors import InputError, require_between
 MAX_PERCH_S = 300.0
 MAX_POINTS = 2000
 MAX_DRONES = 254
-Configuration: TypeAlias = Mapping[int, float]  # drone to position in metres
+type Configuration = Mapping[int, float]  # drone to position in metres
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,7 @@ class Plan:
     batteries: tuple[Battery, ...]
     duration_s: float
     warnings: tuple[str, ...] = ()
-    alternative: "Plan | None" = None
+    alternative: Plan | None = None
 
     @property
     def crossings(self) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ from spanperch_core.bridge import Bridge, Vehicle
 from spanperch_core.errors import InputError, require_between
 
 SAMPLE_RATE_HZ = 5000.0
-Attributes: TypeAlias = Mapping[str, str | float | int | bool]
+type Attributes = Mapping[str, str | float | int | bool]
 
 
 @dataclass(frozen=True, eq=False)

@@ -58,7 +58,7 @@ class _LowPass:
         known = np.concatenate([[self._held], values[present] - self._origin])
         self._held = known[-1]
         filtered, self._state = sosfilt(self._sections, known[present.cumsum()], zi=self._state)
-        return np.where(present, filtered, np.nan)
+        return np.where(present, np.asarray(filtered, np.float64), np.nan)
 
 
 @lru_cache

@@ -2,11 +2,8 @@
 
 import random
 import time
-from typing import TypeVar
 
 from spanperch_core.errors import require_between
-
-Item = TypeVar("Item")
 
 
 class LinkFaults:
@@ -27,7 +24,7 @@ class LinkFaults:
     def cut(self, seconds: float) -> None:
         self._silent_until = time.monotonic() + seconds
 
-    def apply(self, frames: list[Item]) -> list[Item]:
+    def apply[Item](self, frames: list[Item]) -> list[Item]:
         if time.monotonic() < self._silent_until:
             return []
         prompt: list[Item] = []

@@ -26,7 +26,7 @@ class GnssClock(AgentClock):
                     ["chronyc", "-n", "-c", "tracking"], capture_output=True, timeout=5, check=False
                 )
                 self.gnss_sd_s = pps_error_s(report.stdout.decode(errors="replace"))
-            except (OSError, subprocess.TimeoutExpired):
+            except OSError, subprocess.TimeoutExpired:
                 self.gnss_sd_s = math.nan
             if stop.wait(_POLL_S):
                 return

@@ -12,13 +12,13 @@ import sys
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
-from typing import Any, TypeAlias
+from typing import Any
 
 import serial
 
 from spanperch_core.errors import InputError, require_between
 
-Peer: TypeAlias = Hashable  # who, on a link that has several; None is everyone
+type Peer = Hashable  # who, on a link that has several; None is everyone
 MAX_PEERS = 512
 DEFAULT_BAUD = 921_600
 _RETRY_S = 0.5

@@ -3,14 +3,14 @@
 import math
 import time
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from spanperch_firmware_bridge.wire import Order, Outcome
 
-Counts: TypeAlias = NDArray[np.int16]  # [n, 3]
+type Counts = NDArray[np.int16]  # [n, 3]
 
 
 class Run(NamedTuple):

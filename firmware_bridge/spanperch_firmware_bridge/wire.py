@@ -8,7 +8,7 @@ import math
 import struct
 from dataclasses import dataclass
 from enum import IntEnum, IntFlag
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar
 
 from spanperch_core.recording import SAMPLE_RATE_HZ
 from spanperch_firmware_bridge.framing import Frame
@@ -157,7 +157,7 @@ class Command:
     position_m: float
 
 
-Message: TypeAlias = Status | Samples | Preview | Absent | Resend | Command
+type Message = Status | Samples | Preview | Absent | Resend | Command
 _KINDS: dict[int, Any] = {k.TYPE: k for k in (Status, Samples, Preview, Absent, Resend, Command)}
 
 

@@ -17,7 +17,7 @@ from typing import Any
 from unittest.mock import patch
 
 from spanperch_core.errors import InputError
-from spanperch_models.workers import ATTEMPTS, Result, WorkerLostError, Workers
+from spanperch_models.workers import ATTEMPTS, WorkerLostError, Workers
 
 MAX_LANES = 256  # each is a thread here, and holds one job's files
 _CONNECT_S = 10.0
@@ -44,7 +44,7 @@ class RayWorkers(Workers):
         )
         super().__init__(lanes or min(room, MAX_LANES))
 
-    def _attempt(self, job: Callable[..., Result], arguments: tuple[object, ...]) -> Result:
+    def _attempt[Result](self, job: Callable[..., Result], arguments: tuple[object, ...]) -> Result:
         import ray
         from ray import exceptions
 
@@ -189,7 +189,9 @@ def _needs_and_room(gpus: bool) -> tuple[dict[str, float], int]:
     return needs, room
 
 
-def _on_worker(release: str, job: Callable[..., Result], arguments: tuple[object, ...]) -> Result:
+def _on_worker[Result](
+    release: str, job: Callable[..., Result], arguments: tuple[object, ...]
+) -> Result:
     if (theirs := version("spanperch")) != release:
         raise InputError(
             f"the node {socket.gethostname()} has Spanperch {theirs}, and this computer has "

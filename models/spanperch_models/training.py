@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import torch
@@ -19,7 +18,6 @@ from torch.optim.swa_utils import AveragedModel
 from spanperch_core.errors import InputError
 from spanperch_core.files import replacing
 
-Network = TypeVar("Network", bound=nn.Module)
 Batch = Sequence[Tensor]
 
 
@@ -62,7 +60,7 @@ def has_fast_bfloat16() -> bool:
     return fastest_device().type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
-def train(
+def train[Network: nn.Module](
     network: Network,
     schedule: Schedule,
     batches: Callable[[int], Iterable[Batch]],

@@ -12,14 +12,12 @@ from concurrent.futures import CancelledError, Future, ProcessPoolExecutor, Thre
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from multiprocessing.connection import wait
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from spanperch_core.errors import InputError
 
 ATTEMPTS = 3
 _AHEAD = 16  # jobs a lane may finish while an earlier, slower one holds up the results
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 class WorkerLostError(Exception):
@@ -47,7 +45,9 @@ class Workers(ABC):
         self._threads.shutdown(wait=False, cancel_futures=True)
         self._stop()
 
-    def in_order(self, errand: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    def in_order[Item, Result](
+        self, errand: Callable[[Item], Result], items: Iterable[Item]
+    ) -> Iterator[Result]:
         """Run an errand for each item, here on a lane, from which it can `call` its worker."""
         pending: deque[Future[Result]] = deque()
         for item in items:
@@ -57,7 +57,7 @@ class Workers(ABC):
         while pending:
             yield pending.popleft().result()
 
-    def call(self, job: Callable[..., Result], *arguments: object) -> Result:
+    def call[Result](self, job: Callable[..., Result], *arguments: object) -> Result:
         """A job whose worker dies is given to another, so it must be safe to repeat."""
         for _ in range(ATTEMPTS):
             if self._closed.is_set():
@@ -67,7 +67,9 @@ class Workers(ABC):
         raise WorkerLostError(f"its worker crashed or ran out of memory {ATTEMPTS} times")
 
     @abstractmethod
-    def _attempt(self, job: Callable[..., Result], arguments: tuple[object, ...]) -> Result: ...
+    def _attempt[Result](
+        self, job: Callable[..., Result], arguments: tuple[object, ...]
+    ) -> Result: ...
 
     @abstractmethod
     def _stop(self) -> None:
@@ -84,7 +86,7 @@ class LocalWorkers(Workers):
         self._pools: dict[int, ProcessPoolExecutor] = {}
         self._lifeline, self._our_end = multiprocessing.Pipe(duplex=False)
 
-    def _attempt(self, job: Callable[..., Result], arguments: tuple[object, ...]) -> Result:
+    def _attempt[Result](self, job: Callable[..., Result], arguments: tuple[object, ...]) -> Result:
         lane = threading.get_ident()
         if lane not in self._pools:
             spawn = multiprocessing.get_context("spawn")

@@ -83,7 +83,7 @@ class Site:
             places = self.rng.uniform(0.1, 0.9, self.row.cracks)
             if np.all(np.abs(np.diff(places)) >= 0.2):
                 sizes = self.rng.uniform(*self.row.severities_pct, self.row.cracks)
-                return tuple(map(Crack, places * self.span_m, sizes))
+                return tuple(map(Crack, places * self.span_m, sizes, strict=True))
 
     def visit(self, cracks):
         damping = self.damping * self.rng.uniform(0.9, 1.1, len(self.damping))

@@ -1,3 +1,6 @@
+import sys
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
@@ -12,8 +15,14 @@ ENCODERS = [encoders.gasf, encoders.gadf, encoders.mtf, encoders.recurrence_plot
 
 @pytest.fixture(autouse=True)
 def uncompiled_pyts(monkeypatch):
-    """Importing pyts otherwise compiles all of it, which takes far longer than these tests."""
-    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
+    """pyts's own code as plain Python: numba lags NumPy, and compiling outlasts these tests."""
+
+    def njit(target=None, **_):
+        return target if callable(target) else njit
+
+    numba = SimpleNamespace(njit=njit, prange=range)
+    monkeypatch.setitem(sys.modules, "numba", numba)
+    monkeypatch.setitem(sys.modules, "numba.typed", SimpleNamespace(List=list))
 
 
 def by_pyts(series, size):

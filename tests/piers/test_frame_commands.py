@@ -104,5 +104,5 @@ def test_scores_equal_those_of_scikit_learn():
     assert result.confusion == confusion_matrix(truth, predicted).tolist()
     np.testing.assert_allclose(
         [result.precision, result.recall, result.f1],
-        precision_recall_fscore_support(truth, predicted)[:3],
+        precision_recall_fscore_support(truth, predicted, average=None)[:3],
     )

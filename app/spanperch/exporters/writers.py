@@ -125,7 +125,7 @@ def _write_uff(passes: Passes, simulated: bool, path: Path) -> None:
                     "data": values,
                 }
                 try:
-                    file.write_sets(function, mode="add")
+                    file.write_datasets(function, mode="add")
                 except Exception as error:  # pyuff raises nothing more specific
                     raise OSError(str(error)) from error
 

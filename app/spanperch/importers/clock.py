@@ -31,7 +31,7 @@ class Pace:
     coarse: bool
 
     @classmethod
-    def of(cls, times_s: Floats, rows: Floats) -> "Pace":
+    def of(cls, times_s: Floats, rows: Floats) -> Pace:
         steps = np.diff(times_s)
         rising = steps[steps > 0]
         if not len(rising):
@@ -93,7 +93,7 @@ class Grid:
     wander_s: float = 0.0
 
     @classmethod
-    def fit(cls, times_s: Any, first: int, stop: int, pace: Pace) -> "Grid | None":
+    def fit(cls, times_s: Any, first: int, stop: int, pace: Pace) -> Grid | None:
         """None for a stretch too short to have a rate."""
         grid = cls(times_s, first, stop, pace, np.nan)
         rough_s = grid._mean_step_s()
@@ -106,7 +106,8 @@ class Grid:
         low_s, high_s = np.inf, -np.inf
         for _, block_s, slots, _ in grid._counted():
             residual_s = block_s - slots * grid.step_s
-            low_s, high_s = min(low_s, residual_s.min()), max(high_s, residual_s.max())
+            low_s = min(low_s, float(residual_s.min()))
+            high_s = max(high_s, float(residual_s.max()))
         wander_s = float(high_s - low_s)
         interpolated = not pace.coarse and wander_s > 1.001 * grid.step_s
         return replace(grid, interpolated=interpolated, wander_s=wander_s)
@@ -162,7 +163,7 @@ class Grid:
             changes = np.flatnonzero(np.diff(block_s, prepend=block_s[0] - (not self.pace.coarse)))
             steps_s = np.diff(block_s[changes])
             usual = steps_s <= self.pace.dropout_s
-            total_s += steps_s[usual].sum()
+            total_s += float(steps_s[usual].sum())
             total_rows += np.diff(changes)[usual].sum()
         return total_s / total_rows if total_rows else np.nan
 

@@ -103,7 +103,7 @@ class TextTable:
     headed_segments: bool = False
 
     @classmethod
-    def of(cls, path: Path, layout: Layout) -> "TextTable":
+    def of(cls, path: Path, layout: Layout) -> TextTable:
         fields, stamps = [], {}
         for field, kind in enumerate(layout.kinds):
             cells = [row[field] for row in layout.rows if len(row) > field and row[field]]
@@ -168,7 +168,7 @@ class TextTable:
         if field in self.stamps:
             values = self.stamps[field].seconds(cells)
         elif cells.dtype.kind in "iuf":
-            return np.where(np.isinf(cells), UNREADABLE, cells.to_numpy(float))
+            return np.asarray(np.where(np.isinf(cells), UNREADABLE, cells.to_numpy(float)))
         else:
             text = cells.astype(str).str.replace(r"[\s'’]", "", regex=True).str.replace("−", "-")
             if grouping := self.layout.grouping:

@@ -53,8 +53,8 @@ def open_source(path: Path) -> Source:
                 raise InputError(cause)
         name, _, reader, limit_bytes = next(f for f in _FORMATS if re.match(f[1], start, re.S))
         require_size(path.stat().st_size, limit_bytes, f"this {name} file")
-        read = pkgutil.resolve_name(f"spanperch.importers.{reader}")
         with library_errors(name):
+            read = pkgutil.resolve_name(f"spanperch.importers.{reader}")
             tables = tuple(read(path))
         require_columns(sum(len(table.columns) for table in tables))
         if not any(len(table.head) for table in tables):

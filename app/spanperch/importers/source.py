@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -18,11 +18,21 @@ from spanperch_core.errors import InputError
 HEAD_ROWS = 2000
 # Exports of simulated data carry these words near their start, so that they stay marked.
 SIMULATED_MARK = "simulated by Spanperch"
+# What a missing, changed or deprecated part of a library raises, and a machine short of memory.
+_CODE_FAULTS = (
+    AttributeError,
+    ImportError,
+    MemoryError,
+    NameError,
+    NotImplementedError,
+    TypeError,
+    Warning,
+)
 _BLOCK_CELLS = 1 << 19
 # In a block, NaN is a cell left empty, and this is one that holds "NaN", infinity or text.
 UNREADABLE = np.inf
 # Given columns and a block length, yields ([rows, columns], the share of the table read so far).
-BlockReader: TypeAlias = Callable[[Sequence[int], int], Iterator[tuple[Floats, float]]]
+type BlockReader = Callable[[Sequence[int], int], Iterator[tuple[Floats, float]]]
 
 
 @dataclass(frozen=True)
@@ -123,11 +133,23 @@ def blaming(path: Path) -> Iterator[None]:
 
 @contextmanager
 def library_errors(format_name: str = "data") -> Iterator[None]:
-    """The format libraries fail on damaged files with every kind of exception, bare ones too."""
+    """The format libraries fail on damaged files with many kinds of exception, bare ones too."""
     try:
         yield
-    except (InputError, PermissionError):
+    except InputError, PermissionError:
         raise
     except Exception as error:
+        if fault := _fault_of_code(error):
+            raise InputError(
+                f"the {format_name} reader itself failed ({type(fault).__name__}: {fault}). The "
+                "file may be sound; install the versions in packaging/constraints.txt, and if it "
+                "still fails, report this"
+            ) from error
         cause = str(error).strip() or type(error).__name__
         raise InputError(f"damaged, or not a readable {format_name} file ({cause})") from error
+
+
+def _fault_of_code(error: BaseException) -> BaseException | None:
+    while type(error) is Exception and error.__context__:  # pyuff wraps whatever it meets so
+        error = error.__context__
+    return error if isinstance(error, _CODE_FAULTS) else None

@@ -29,7 +29,7 @@ class StampReader:
     recorded_at: datetime | None
     ambiguous: bool
 
-    def seconds(self, cells: "pd.Series[str]") -> Floats:
+    def seconds(self, cells: pd.Series[str]) -> Floats:
         seconds = np.asarray((_parse(cells, self.pattern) - self.origin).dt.total_seconds(), float)
         past_midnight = (seconds < -_HOUR_S) & (self.pattern in _CLOCKS)
         return np.asarray(seconds + _DAY_S * past_midnight)
@@ -65,7 +65,7 @@ def stamp_reader(examples: list[str]) -> StampReader | None:
     )
 
 
-def _parse(cells: "pd.Series[str]", pattern: str) -> "pd.Series[pd.Timestamp]":
+def _parse(cells: pd.Series[str], pattern: str) -> pd.Series[pd.Timestamp]:
     cells = cells.astype(str).str.strip()
     if pattern == "ISO8601":
         return pd.to_datetime(

@@ -48,9 +48,9 @@ _DIRECTIONS = {1: "x", 2: "y", 3: "z"}
 
 def read_uff(path: Path) -> list[Table]:
     file = pyuff.UFF(str(path))
-    numbers = np.flatnonzero(file.get_set_types() == 58).tolist()
+    numbers = np.flatnonzero(file.get_dataset_types() == 58).tolist()
     require_columns(len(numbers))
-    functions = [file.read_sets(number) for number in numbers]
+    functions = [file.read_datasets(number) for number in numbers]
     with path.open("rb") as stream:
         stream.seek(max(0, path.stat().st_size - 256))
         if not stream.read().rstrip(b" \r\n\x1a\0").endswith(b"    -1"):

@@ -1,7 +1,7 @@
 """Small versioned JSON files, checked on reading and replaced whole on writing."""
 
 from pathlib import Path
-from typing import ClassVar, Self, TypeVar
+from typing import ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
@@ -9,7 +9,6 @@ from spanperch_core.errors import InputError
 from spanperch_core.files import replacing
 
 MAX_DOCUMENT_BYTES = 64 << 20
-Loaded = TypeVar("Loaded")
 
 
 class _Header(BaseModel):
@@ -44,11 +43,11 @@ class Document(BaseModel):
             scratch.write_text(stamped.model_dump_json(indent=1) + "\n", encoding="utf-8")
 
 
-def load_json(path: Path, kind: type[Loaded]) -> Loaded:
+def load_json[Loaded](path: Path, kind: type[Loaded]) -> Loaded:
     return _parsed(read_bytes(path), kind, path)
 
 
-def _parsed(content: bytes, kind: type[Loaded], path: Path) -> Loaded:
+def _parsed[Loaded](content: bytes, kind: type[Loaded], path: Path) -> Loaded:
     try:
         return TypeAdapter(kind).validate_json(content.decode("utf-8-sig"))
     except UnicodeDecodeError as error:

@@ -28,13 +28,13 @@ class Corrections:
     excluded_passes: tuple[str, ...] = ()
     relocations: tuple[Relocation, ...] = ()
 
-    def excluding(self, pass_name: str, excluded: bool = True) -> "Corrections":
+    def excluding(self, pass_name: str, excluded: bool = True) -> Corrections:
         names = set(self.excluded_passes) - {pass_name} | ({pass_name} if excluded else set())
         return replace(self, excluded_passes=tuple(sorted(names)))
 
     def relocating(
         self, recording: Recording, pass_name: str, sensor: str, place: float | str
-    ) -> "Corrections":
+    ) -> Corrections:
         """A drone that held its perch is corrected in each of the passes that it held through."""
         passes = recording.passes
         places = [next((place_of(c) for c in p.channels if c.name == sensor), ()) for p in passes]

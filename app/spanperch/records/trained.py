@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, Self, TypeAlias
+from typing import Literal, Self
 
 from spanperch.records.document import Document, make_folder, read_bytes
 from spanperch.records.folder import BridgeFolder, FileName
@@ -19,7 +19,7 @@ from spanperch_models.finetune.card import Card
 from spanperch_models.finetune.scope import outside_scope
 
 # A model's card, the bundled networks, or None for whichever the recording's folder offers.
-ModelChoice: TypeAlias = Path | Literal["bundled"] | None
+type ModelChoice = Path | Literal["bundled"] | None
 _WEIGHTS_SUFFIX = ".safetensors"
 
 

@@ -94,7 +94,7 @@ class _Traffic:
             self._latest = (cycle, modal_responses([crossing])[0][:, : self.period])
         if not 0 <= position_m <= self._settings.girder.span_m:
             return np.zeros(self.period)
-        return self._crossing.modes.at(np.array(position_m)) @ self._latest[1]
+        return np.asarray(self._crossing.modes.at(np.array(position_m)) @ self._latest[1])
 
 
 class _Sensor:

@@ -1,7 +1,6 @@
 """The `Feed` of what a station is hearing."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from spanperch_firmware_bridge.wire import BLOCK_NS, BLOCK_SAMPLES, BLOCKS_PER_S
 
 _WAIT_BLOCKS = BLOCKS_PER_S // 2  # for a lost block to come again, before it is shown as a gap
 _BEHIND_BLOCKS = 4 * BLOCKS_PER_S
-_Setting: TypeAlias = tuple[int, bool, str | None]  # a change of it restarts a sensor's trace
+type _Setting = tuple[int, bool, str | None]  # a change of it restarts a sensor's trace
 
 
 @dataclass

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TypeAlias
 
 from spanperch_core.bridge import MAX_SPAN_M, Bridge, Frame, Girder
 from spanperch_core.errors import InputError, require_between
 
-Place: TypeAlias = float | str  # metres along a girder, or a frame's point such as "pier1-top"
+type Place = float | str  # metres along a girder, or a frame's point such as "pier1-top"
 # One standard deviation, by how the position was found. These are assumptions, not measurements.
 POSITION_SD_M = {"plan": 0.05, "drone": 0.05, "operator": 0.05, "tape": 0.01, "laser": 0.005}
 NOSE_ALONG_THE_BRIDGE = (1.0, 0.0, 0.0)

@@ -1,10 +1,10 @@
 """What the station knows of each drone, as plain values for a card or a line of text."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
-ClockSource: TypeAlias = Literal["gnss", "timesync", "arrival"]
-PerchQuality: TypeAlias = Literal["good", "clipping", "dead", "not at rest", "unknown"]
+type ClockSource = Literal["gnss", "timesync", "arrival"]
+type PerchQuality = Literal["good", "clipping", "dead", "not at rest", "unknown"]
 LOST_AFTER_S = 3.0
 
 

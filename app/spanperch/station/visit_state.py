@@ -1,13 +1,13 @@
 """Where a visit has got to, as plain values for a view."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from spanperch.station.crew import Step
 from spanperch.station.status import DroneStatus
 from spanperch_core.finding import PassFault
 
-Stage: TypeAlias = Literal[
+type Stage = Literal[
     "move", "ready", "repeat", "recording", "downloading", "checking", "done", "failed"
 ]
 _LOW_BATTERY_PCT = 35

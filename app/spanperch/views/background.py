@@ -11,7 +11,7 @@ import importlib
 import logging
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
@@ -20,8 +20,7 @@ from spanperch.views.theme import Tone
 from spanperch.views.widgets import Notice, button, column, label, panel, row
 from spanperch_core.errors import InputError
 
-Progress: TypeAlias = Callable[[float], None]
-Result = TypeVar("Result")
+type Progress = Callable[[float], None]
 _POLL_MS = 20
 _preloading: list[Future[Any]] = []
 
@@ -96,7 +95,7 @@ class BusyBar(QWidget):
     def busy(self) -> bool:
         return self._job is not None
 
-    def start(
+    def start[Result](
         self,
         text: str | Callable[[], str],
         work: Callable[[Progress], Result],

@@ -43,12 +43,12 @@ def show_window(path: Path | None = None) -> None:
     _run(lambda window: window.open_path(folder))
 
 
-def show_demo(demo: "Demo") -> None:
+def show_demo(demo: Demo) -> None:
     _run(lambda window: window.show_page("Demo").run(demo))
 
 
 def save_result_picture(
-    recording: "Recording", finding: "Finding", path: Path, force: bool = False
+    recording: Recording, finding: Finding, path: Path, force: bool = False
 ) -> None:
     """Needs no display."""
     from spanperch.views.picture import write_picture
@@ -56,7 +56,7 @@ def save_result_picture(
     write_picture(recording, finding, path, force)
 
 
-def _run(begin: Callable[["MainWindow"], object] | None) -> None:
+def _run(begin: Callable[[MainWindow], object] | None) -> None:
     if not (has_display() or os.environ.get("QT_QPA_PLATFORM")):
         raise InputError(
             "there is no display to open a window on; `spanperch --help` lists the commands "

@@ -131,7 +131,7 @@ class MainWindow(QMainWindow):
         else:
             self.show_page("Plan" if folder and not folder.visits() else "Folder")
 
-    def open_case(self, case: "Case") -> None:
+    def open_case(self, case: Case) -> None:
         desk = self.desk
         desk.case = case
         in_table = desk.listed is not None and case.path.absolute().is_relative_to(desk.listed)
@@ -251,7 +251,7 @@ def _was_interrupted(folder: BridgeFolder) -> bool:
     return stopped is not None and not review_path(stopped.path).exists()
 
 
-def _open_case(path: Path) -> "Case":
+def _open_case(path: Path) -> Case:
     from spanperch.records.case import Case
 
     return Case(path)

@@ -7,13 +7,13 @@ paints itself reads `current_theme()`; one that keeps colours connects a method 
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from string import Template
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
-Tone: TypeAlias = Literal["neutral", "good", "warning", "danger"]
+type Tone = Literal["neutral", "good", "warning", "danger"]
 ICONS = Path(__file__).with_name("icons")
 
 

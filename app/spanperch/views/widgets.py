@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
@@ -29,12 +29,11 @@ from spanperch.views.theme import Tone
 if TYPE_CHECKING:
     from spanperch.report.tables import TextTable
 
-Part: TypeAlias = QWidget | QLayout
+type Part = QWidget | QLayout
 # In a row or column, None is empty stretch and (part, n) takes n shares of the spare room.
-Item: TypeAlias = Part | tuple[Part, int] | None
+type Item = Part | tuple[Part, int] | None
 # A table's cell is its text, or its text and the number it sorts by.
-Cell: TypeAlias = str | tuple[str, float]
-Box = TypeVar("Box", bound=QBoxLayout)
+type Cell = str | tuple[str, float]
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
@@ -119,7 +118,7 @@ def column(*items: Item, spacing: int = 8, margin: int = 0) -> QVBoxLayout:
     return _filled(QVBoxLayout(), items, spacing, margin)
 
 
-def _filled(box: Box, items: Iterable[Item], spacing: int, margin: int) -> Box:
+def _filled[Box: QBoxLayout](box: Box, items: Iterable[Item], spacing: int, margin: int) -> Box:
     box.setSpacing(spacing)
     box.setContentsMargins(margin, margin, margin, margin)
     for item in items:
@@ -221,7 +220,7 @@ class Table(QTableWidget):
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.setSortingEnabled(sortable)
 
-    def show_table(self, table: "TextTable") -> None:
+    def show_table(self, table: TextTable) -> None:
         self.setColumnCount(len(table.headings))
         self.setHorizontalHeaderLabels(list(table.headings))
         self.show_rows(table.rows)

@@ -4,7 +4,7 @@ import json
 import math
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from spanperch_core.arrays import Floats
 from spanperch_core.bridge import MAX_SPAN_M
 from spanperch_core.errors import InputError, require_between
 
-Coordinates: TypeAlias = tuple[float, float]  # WGS 84 latitude and longitude, in degrees
+type Coordinates = tuple[float, float]  # WGS 84 latitude and longitude, in degrees
 MAX_CORNERS = 64
 MARGIN_M = 2.0  # kept from the deck and from each keep-out zone
 _MAX_FILE_BYTES = 1 << 20
@@ -66,7 +66,7 @@ class Site:
 
     def local_m(self, place: Coordinates) -> Floats:
         """Along the bridge from the first abutment, and out from it on the approach side."""
-        return self._axes() @ self._east_north_m(place)
+        return np.asarray(self._axes() @ self._east_north_m(place))
 
     def coordinates(self, local_m: Floats) -> Coordinates:
         east_deg, north_deg = self._axes().T @ local_m / self._metres_per_degree()

@@ -33,7 +33,8 @@ def upload(autopilot: Conversation, mission: Mission) -> None:
         _send_items(autopilot, items)
         stored = read_back(autopilot)
         first = len(items) - len(mission.items)
-        if len(stored) != len(items) or not all(map(_matches, stored[first:], mission.items)):
+        matches = map(_matches, stored[first:], mission.items, strict=True)
+        if len(stored) != len(items) or not all(matches):
             raise InputError("what it holds differs from what was sent")
     except InputError as error:
         # ArduPilot would keep half a mission.

@@ -1,11 +1,9 @@
 """How a training tells of its progress, and the notes that both kinds of bridge share."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeAlias, TypeVar
 
 # Takes the stage's name and the share of all the work that is done. It may raise, to cancel.
-Progress: TypeAlias = Callable[[str, float], None]
-Item = TypeVar("Item")
+type Progress = Callable[[str, float], None]
 
 NO_BASELINE = "There is no baseline, so the bridge was taken from its drawings."
 
@@ -14,7 +12,7 @@ def unusable_baseline(why: str) -> str:
     return f"The bridge was taken from its drawings, since the baseline could not be fitted. {why}"
 
 
-def staged(
+def staged[Item](
     items: Iterable[Item], count: int, stage: str, shares: tuple[float, float], progress: Progress
 ) -> Iterator[Item]:
     """The `count` items of a stage that runs from one share of the work to another."""

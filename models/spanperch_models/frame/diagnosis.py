@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import astuple, replace
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -25,7 +25,7 @@ from spanperch_models.frame.stretches import Stretch, stretches_of
 if TYPE_CHECKING:
     from spanperch_models.frame.cnn import PierCnn
 
-_Trained: TypeAlias = "tuple[PierCnn, str] | None"  # this bridge's own network, and its version
+type _Trained = tuple[PierCnn, str] | None  # this bridge's own network, and its version
 FIT_VERSION = "2"
 MAX_STRETCHES = 16
 _LEAST_BAND_RATIO = 5.0  # of the highest frequency fitted to the lowest

@@ -35,7 +35,7 @@ class Circumstances:
     damping_sd: float = 0.0  # of its logarithm, from mode to mode
 
     @classmethod
-    def of_the_paper(cls, count: int, device: torch.device) -> "Circumstances":
+    def of_the_paper(cls, count: int, device: torch.device) -> Circumstances:
         ones = torch.ones(count, device=device)
         return cls(ones, 0.03 * ones, 0 * ones, ones)
 

@@ -70,7 +70,7 @@ def reconsidered(frame: Frame, fit: Fit) -> Fit:
     return fit
 
 
-def _finished(frame: Frame, climb: "_Climb", other_starts: Iterator[Floats]) -> Fit:
+def _finished(frame: Frame, climb: _Climb, other_starts: Iterator[Floats]) -> Fit:
     """The likelihood is Gaussian only nearby, so end where the likeliest account puts the frame."""
     unknowns = Unknowns(frame)
     climb.settle(climb.prior, _MOST_STEPS - 2)

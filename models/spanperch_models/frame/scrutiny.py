@@ -75,7 +75,7 @@ def scrutinise(fit: Fit) -> Scrutiny:
             scores, amounts = view.compare(alone, ~alone)
             cells.append((np.abs(scores) ** 2 / amounts, amounts))
             error = scores.sum() / amounts.sum()
-            if abs(error) > max(_GAIN_TOLERANCE, _GAIN_SDS / np.sqrt(amounts.sum())):
+            if abs(error) > max(_GAIN_TOLERANCE, _GAIN_SDS / float(amounts.sum()) ** 0.5):
                 spoilt.append(Suspect(stretch.pass_name, sensor, int(row), 1 + error))
             elif row < piers:
                 costs = view.costs_as(alone, tops * spectra.gains[:, alone])

@@ -133,7 +133,7 @@ class _Search:
         for candidate in options:
             if candidate not in self._found:
                 costs = self._costs(candidate, shifts) + _SLIP_COST * bool(candidate.slip.value)
-                self._found[candidate] = costs.min(), int(shifts[costs.argmin()])
+                self._found[candidate] = float(costs.min()), int(shifts[costs.argmin()])
         return min(options, key=self.cost)
 
     def _costs(self, candidate: _Candidate, shifts: Integers) -> Floats:

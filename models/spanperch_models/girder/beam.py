@@ -43,7 +43,8 @@ def crack_softness_slope(locations: Floats, decay: float) -> Floats:
 
 def wave_softness(count: int) -> Floats:
     """[wave, cell]: flexibility that varies as cos(k π x), for k = 1 to count."""
-    return np.cos(np.pi * np.outer(np.arange(1, count + 1), CELL_CENTRES)) / len(CELL_CENTRES)
+    waves: Floats = np.cos(np.pi * np.outer(np.arange(1, count + 1), CELL_CENTRES))
+    return waves / len(CELL_CENTRES)
 
 
 @dataclass(frozen=True, eq=False)

@@ -82,8 +82,8 @@ def fit_decay(
     inflation *= max(chain.crowding / 2, 1) ** 3
     sd, damping = np.sqrt(inflation / weights.sum()), np.exp(chain.log_damping)
     return Decay(
-        frequency_hz * np.exp(mean),
-        sd if drifting else sd * np.interp(sd / damping, *_SD_CALIBRATION),
+        frequency_hz * float(np.exp(mean)),
+        float(sd if drifting else sd * np.interp(sd / damping, *_SD_CALIBRATION)),
         damping,
         shifts - mean,
         sds,
@@ -145,11 +145,12 @@ class _Chain:
         step, middle = 0.02 * damping, self._costs()
         slope, curvature = _derivatives(self._costs(-step), middle, self._costs(step), step)
         if not drifting:
-            slope, curvature = slope.sum(), curvature.sum()
+            slope, curvature = slope.sum(keepdims=True), curvature.sum(keepdims=True)
         self.shifts += np.clip(-slope / np.maximum(curvature, 1e-9), -damping / 2, damping / 2)
 
     def step_damping(self) -> None:
-        less, middle, more = (self._costs(log_damping=change).sum() for change in (-0.05, 0, 0.05))
+        costs = (self._costs(log_damping=change) for change in (-0.05, 0, 0.05))
+        less, middle, more = (np.asarray(each.sum()) for each in costs)
         slope, curvature = _derivatives(less, middle, more, 0.05)
         self.log_damping = np.clip(
             self.log_damping + np.clip(-slope / np.maximum(curvature, 1e-9), -0.4, 0.4),
@@ -174,7 +175,7 @@ class _Chain:
             loaded_slope = loaded_slope - belief * loading_sd
             slope = slope - cross * loaded_slope / stiffness
             curvature = curvature - cross**2 / stiffness
-        curvature = np.maximum(curvature, max(0.02 * curvature.mean(), 1.0))
+        curvature = np.maximum(curvature, max(0.02 * float(curvature.mean()), 1.0))
         return self.shifts - slope / curvature, curvature**-0.5
 
     def estimate_shapes(self) -> None:

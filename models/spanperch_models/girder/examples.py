@@ -7,7 +7,6 @@ fresh random beam, with fresh noise, under one of them.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
@@ -41,7 +40,7 @@ class Beams:
     severities_pct: Floats
 
 
-DrawBeams: TypeAlias = Callable[[Girder, int, np.random.Generator], Beams]
+type DrawBeams = Callable[[Girder, int, np.random.Generator], Beams]
 
 
 def simulate_pooled_visit(seed: int) -> PooledVisit | None:
@@ -84,7 +83,7 @@ def draw_batch(
 ) -> tuple[Floats, Floats, Floats]:
     """Sequences, and the place and severity of each one's worst crack, both from 0 to 1."""
     rng = np.random.default_rng([seed, 2, step])
-    visits = [pool[k] for k in rng.integers(len(pool), size=max(size // _BEAMS_A_VISIT, 1))]
+    visits = [pool[int(k)] for k in rng.integers(len(pool), size=max(size // _BEAMS_A_VISIT, 1))]
     examples = (_cracked(v, draw_beams(v.girder, _BEAMS_A_VISIT, rng), rng) for v in visits)
     sequences, places, severities = zip(*examples, strict=True)
     return np.concatenate(sequences), np.concatenate(places), np.concatenate(severities)

@@ -1,5 +1,6 @@
 """From weighed hypotheses to cracks with intervals."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -110,10 +111,10 @@ class Posterior:
         inside[1 + order[: np.searchsorted(mass[order].cumsum(), 0.9 * mass.sum()) + 1]] = True
         intervals: list[Interval] = []
         for low, high in 100 * self.span_m * _EDGES[np.flatnonzero(np.diff(inside))].reshape(-1, 2):
-            low_m, high_m = np.floor(low + 1e-6) / 100, np.ceil(high - 1e-6) / 100
+            low_m, high_m = math.floor(low + 1e-6) / 100, math.ceil(high - 1e-6) / 100
             if intervals and low_m - intervals[-1][1] < 0.015 * self.span_m:
                 low_m = intervals.pop()[0]
-            intervals.append((float(low_m), min(float(high_m), self.span_m)))
+            intervals.append((low_m, min(high_m, self.span_m)))
         return tuple(intervals)
 
 

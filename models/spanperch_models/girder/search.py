@@ -173,7 +173,7 @@ def _explored(outcome: Outcome, drifts: Sequence[Drift], stride: int) -> Outcome
     swept = {drifts[0], *(h.drift for h in found.values() if h.log_evidence > floor)}
     for seed in (seed for seed in seeds if seed.drift in swept):
         bare = seed.without_cracks()
-        size = max(seed.compliances.max(initial=0), 0.15)
+        size = float(seed.compliances.max(initial=0.15))
         history = seed.histories[seed.compliances.argmax()] if seed.cells else "new"
         consider(bare.with_crack(x, size, history) for x in _GRID[::stride])
     for count in range(MAX_CRACKS + 1):

@@ -73,7 +73,7 @@ def survey_modes(passages: Sequence[Passage], girder: Girder, vehicle: Vehicle |
         width_hz = max(width_hz, 0.03 * centre_hz)
         stretches = []
         for passage, warmth in zip(passages, warmths, strict=True):
-            band = passage.traces.band(centre_hz * warmth, width_hz)
+            band = passage.traces.band(float(centre_hz * warmth), float(width_hz))
             loaded = np.searchsorted(passage.loaded_s, band.times_s) == 1
             stretches.append(Stretch(band, passage.noise_density(centre_hz), loaded, warmth))
         decay = fit_decay(stretches, centre_hz, _loading_sd(girder, vehicle, centre_hz))

@@ -75,7 +75,7 @@ def _rise(values: Floats, index: int) -> float:
 
 def _fitted(band: Band, peak_hz: float) -> Pole:
     bin_hz = 1 / band.duration_s
-    centre_hz, log_width = peak_hz, np.log(0.008 * peak_hz)
+    centre_hz, log_width = peak_hz, float(np.log(0.008 * peak_hz))
     centre_reach_hz, log_reach = max(0.02 * peak_hz, bin_hz), 3.0
     for _ in range(_ZOOMS):
         shape, shape_sd = _shape(band, centre_hz, max(np.exp(log_width), 1.5 * bin_hz))

@@ -1,7 +1,7 @@
 """A recording's modes, with no settings to tune and no poles to pick."""
 
 from collections.abc import Callable, Iterator
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -21,7 +21,7 @@ from spanperch_models.modal.results import Harmonic, ModalAnalysis, Point, Pole
 from spanperch_models.modal.ssi import Subspace
 from spanperch_models.modal.stretches import MAX_FREQUENCY_HZ, Band, Stretch, stretches_of
 
-Method: TypeAlias = Literal["ssi", "fdd"]
+type Method = Literal["ssi", "fdd"]
 _PROPOSERS: dict[Method, Callable[[Band], list[Pole]]] = {
     "ssi": lambda band: Subspace(band).poles(),
     "fdd": peak_poles,

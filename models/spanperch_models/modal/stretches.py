@@ -206,7 +206,7 @@ def _spectrum(channel: Channel, from_s: float, duration_s: float, bins: int) -> 
     count = round(duration_s * channel.rate_hz)
     values = measured_acceleration(channel, first, first + count)
     present = np.isfinite(values)
-    values = np.where(present, values - values[present].sum() / max(present.sum(), 1), 0)
+    values = np.where(present, values - values[present].sum() / max(int(present.sum()), 1), 0)
     late_s = channel.start_s + first / channel.rate_hz - from_s
     delay = np.exp(-2j * np.pi * np.arange(bins) * late_s / duration_s) if late_s else 1
     return np.asarray(fft.rfft(values, count)[:bins] * delay / channel.rate_hz)

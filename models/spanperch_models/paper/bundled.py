@@ -39,8 +39,8 @@ def examine_bundled(spacing_m: float) -> BundledOutcome:
     return BundledOutcome(
         spacing_m,
         {name: value for each in clean for name, value in each.model_versions.items()},
-        tuple(map(_answer, truths, clean)),
-        tuple(map(_answer, truths, noisy)),
+        tuple(map(_answer, truths, clean, strict=True)),
+        tuple(map(_answer, truths, noisy, strict=True)),
     )
 
 

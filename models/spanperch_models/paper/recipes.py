@@ -43,7 +43,7 @@ class Recipe:
         if self.channels % 4:  # a gate's two halves are normed in eight groups
             raise InputError(f"channels must be a multiple of 4, not {self.channels}")
 
-    def departures_from(self, other: "Recipe") -> list[str]:
+    def departures_from(self, other: Recipe) -> list[str]:
         theirs = vars(other)
         return [f"{name}={value}" for name, value in vars(self).items() if value != theirs[name]]
 

@@ -48,7 +48,7 @@ def write_uff(path, **changes):
         **{"ordinate_spec_data_type": 12, "ordinate_axis_units_lab": "g"},
         **{"x": np.arange(320) / 500, "data": VALUES[:, 0]},
     }
-    pyuff.UFF(str(path)).write_sets(function | changes)
+    pyuff.UFF(str(path)).write_datasets(function | changes)
     return path
 
 
@@ -276,3 +276,13 @@ def test_tlog_scales_raw_readings_only_for_ardupilot(imported, refused, saved):
 )
 def test_a_damaged_file_of_any_format_is_refused(refused, saved, start):
     assert refused(saved(start + np.random.default_rng(3).bytes(3000), "damaged.dat"))
+
+
+@pytest.mark.parametrize("method", ["get_dataset_types", "_read_dataset"])
+def test_a_library_that_fails_is_not_blamed_on_the_file(cli, tmp_path, monkeypatch, method):
+    assert cli("simulate", "--spacing", 4, "-o", tmp_path / "visit.h5")[0] == 0
+    assert cli("export", tmp_path / "visit.h5", "-o", tmp_path / "sound.uff")[0] == 0
+    monkeypatch.delattr(f"pyuff.UFF.{method}")
+    status, _, said = cli("import", tmp_path / "sound.uff", "--preview")
+    assert status == 2 and "reader itself failed" in said and method in said
+    assert "damaged" not in said

@@ -45,7 +45,7 @@ def test_pandas_reads_the_csv_back_equal(exported):
 
 
 def test_pyuff_reads_the_uff_back_equal(exported):
-    functions = pyuff.UFF(str(exported("out.uff"))).read_sets()
+    functions = pyuff.UFF(str(exported("out.uff"))).read_datasets()
     assert [function["id1"] for function in functions] == list(COLUMNS)
     for function in functions:
         values = COLUMNS[function["id1"]]

@@ -61,7 +61,7 @@ def run(arguments: argparse.Namespace) -> None:
         print(visit.path)
 
 
-def _converse(visit: "Visit", stop: threading.Event) -> None:
+def _converse(visit: Visit, stop: threading.Event) -> None:
     lines: queue.Queue[str] = queue.Queue()
 
     def listen() -> None:
@@ -96,7 +96,7 @@ def _converse(visit: "Visit", stop: threading.Event) -> None:
             _say(f"Not done: {error}")
 
 
-def _obey(visit: "Visit", typed: list[str], asked: "Step | None") -> None:
+def _obey(visit: Visit, typed: list[str], asked: Step | None) -> None:
     simple = {
         "hold": visit.hold_all,
         "start": visit.start_pass,

@@ -52,7 +52,7 @@ def run(arguments: argparse.Namespace) -> None:
             _print_visit(visit)
 
 
-def _title(visit: "Visit") -> str:
+def _title(visit: Visit) -> str:
     date, temperature_c = visit.recording.recorded_at, visit.temperature_c
     parts = [
         date and f"{date.astimezone():%Y-%m-%d}",
@@ -61,7 +61,7 @@ def _title(visit: "Visit") -> str:
     return ", ".join([visit.recording.label, *(part for part in parts if part)])
 
 
-def _print_visit(visit: "Visit") -> None:
+def _print_visit(visit: Visit) -> None:
     change = visit.change
     print(f"\n{_title(visit)}\n  {change.summary}")
     if change.modes:

@@ -69,7 +69,7 @@ def run(arguments: argparse.Namespace) -> None:
         print(f"Saved {path} and {picture}", file=sys.stderr)
 
 
-def _run_aloud(demo: "Demo") -> "DemoResult | None":
+def _run_aloud(demo: Demo) -> DemoResult | None:
     said = ""
     with ThreadPoolExecutor(1) as pool:
         running = pool.submit(demo.run)

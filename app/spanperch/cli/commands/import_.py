@@ -82,7 +82,7 @@ def run(arguments: argparse.Namespace) -> None:
     print(f"Wrote {arguments.output}")
 
 
-def _summary(recording: "Recording") -> str:
+def _summary(recording: Recording) -> str:
     """For the user to check against the logger's settings."""
     lines = [
         f"Pass {one.name}: {len(one.channels)} channel(s) at {one.channels[0].rate_hz:.6g} Hz, "
@@ -96,7 +96,7 @@ def _summary(recording: "Recording") -> str:
     return "\n".join(lines)
 
 
-def _mapping(arguments: argparse.Namespace) -> "Mapping":
+def _mapping(arguments: argparse.Namespace) -> Mapping:
     from spanperch.importers.mapping import load_mapping, make_mapping
 
     saved = load_mapping(arguments.mapping).model_dump() if arguments.mapping else {}
@@ -118,7 +118,7 @@ def _mapping(arguments: argparse.Namespace) -> "Mapping":
     return make_mapping(**saved | {k: v for k, v in given.items() if v is not None})
 
 
-def _print_preview(source: "Source", mapping: "Mapping") -> None:
+def _print_preview(source: Source, mapping: Mapping) -> None:
     from spanperch.importers.selection import select
 
     for selection in select(source, mapping):

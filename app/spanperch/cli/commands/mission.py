@@ -65,7 +65,7 @@ def run(arguments: argparse.Namespace) -> None:
             print(f"{mission.number}: {mission.summary}")
 
 
-def _talk(missions: list["Mission"], arguments: argparse.Namespace) -> None:
+def _talk(missions: list[Mission], arguments: argparse.Namespace) -> None:
     from spanperch.station.keys import required_key
     from spanperch_firmware_bridge.endpoint import Endpoint
     from spanperch_firmware_bridge.missions.conversation import Conversation

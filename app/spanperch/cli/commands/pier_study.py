@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> None:
         _print_result(result)
 
 
-def _print_result(result: "StudyResult") -> None:
+def _print_result(result: StudyResult) -> None:
     def line(name: str, values: Iterable[float], form: str) -> None:
         print(f"  {name:<16}" + "".join(f"{value:>7{form}}" for value in values))
 

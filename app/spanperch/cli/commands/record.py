@@ -87,7 +87,7 @@ def run(arguments: argparse.Namespace) -> None:
     print(arguments.output)
 
 
-def _watch(station: "Station", take: "Take", stop: threading.Event, wait_s: float) -> None:
+def _watch(station: Station, take: Take, stop: threading.Event, wait_s: float) -> None:
     give_up_at = time.monotonic() + wait_s
     report_at = 0.0
     said: tuple[str, ...] = ()

@@ -73,7 +73,7 @@ def run(arguments: argparse.Namespace) -> None:
         print("No revision yet; add one with --analyze.")
 
 
-def _corrections(case: "Case", arguments: argparse.Namespace) -> "Corrections":
+def _corrections(case: Case, arguments: argparse.Namespace) -> Corrections:
     corrections = case.review.corrections
     for name in arguments.exclude:
         corrections = corrections.excluding(name)

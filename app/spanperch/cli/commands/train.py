@@ -43,7 +43,7 @@ def run(arguments: argparse.Namespace) -> None:
         print(CAVEAT if listed else "No model has been trained. The bundled one is used.")
 
 
-def _train(folder: "BridgeFolder", arguments: argparse.Namespace) -> Path:
+def _train(folder: BridgeFolder, arguments: argparse.Namespace) -> Path:
     from spanperch.training import progress_words, train_model, unlike_last_visit
 
     if unlike_last_visit(folder):
@@ -62,13 +62,13 @@ def _train(folder: "BridgeFolder", arguments: argparse.Namespace) -> Path:
     return train_model(folder, arguments.steps, arguments.cases, arguments.seed, tell).path
 
 
-def _as_json(listed: "Listed") -> str:
+def _as_json(listed: Listed) -> str:
     stored = listed.model.stored.model_dump(mode="json") if listed.model else {}
     standing = {"used": not listed.objection, "objection": listed.objection}
     return json.dumps({"file": str(listed.path), **standing, **stored})
 
 
-def _as_text(listed: "Listed") -> str:
+def _as_text(listed: Listed) -> str:
     from spanperch.report.model_card import about_model, accuracy_table, calibration_table
     from spanperch.units import SI
 
@@ -78,5 +78,7 @@ def _as_text(listed: "Listed") -> str:
         for table in (calibration_table(model.card), accuracy_table(model.card)):
             rows = [table.headings, *table.rows] if table.rows else []
             widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
-            lines += ["  ".join(map(str.ljust, cells, widths)).rstrip() for cells in rows]
+            lines += [
+                "  ".join(map(str.ljust, cells, widths, strict=True)).rstrip() for cells in rows
+            ]
     return "\n  ".join(lines)

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import starmap
-from typing import TypeAlias
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QPainter, QPen, QPolygonF
@@ -12,8 +11,8 @@ from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QPainter, QPen, 
 from spanperch.units import Units
 from spanperch.views.theme import Theme
 
-Point: TypeAlias = tuple[float, float]
-Figure: TypeAlias = Callable[["Canvas", QRectF], None]
+type Point = tuple[float, float]
+type Figure = Callable[["Canvas", QRectF], None]
 # Where a text's anchor lies across its width.
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
 

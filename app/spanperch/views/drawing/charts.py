@@ -138,7 +138,7 @@ def tla_heat_map(tla: TlaMap) -> Figure:
         levels = np.round(np.nan_to_num(tla.rms_m_s4) / peak * _MAP_SHADES).astype(int)
         # Each sensor's column reaches half way to its neighbour, but not across a wide gap.
         gaps_m = np.diff(positions_m)
-        usual_m = np.median(gaps_m) if len(gaps_m) else tla.span_m / 10
+        usual_m = float(np.median(gaps_m)) if len(gaps_m) else tla.span_m / 10
         halves_m = np.concatenate([[usual_m], np.minimum(gaps_m, 1.5 * usual_m), [usual_m]]) / 2
         step = down.pixels / levels.shape[1]
         canvas.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)

@@ -65,7 +65,7 @@ def _where_lower(new: AlongSpan | None, limit: AlongSpan) -> AlongSpan | None:
     """New damage is also found wherever any damage would be. None if the baseline adds nothing."""
     if new is None or new.positions_m != limit.positions_m:
         return new
-    values = tuple(map(min, new.values, limit.values))
+    values = tuple(map(min, new.values, limit.values, strict=True))
     return None if values == limit.values else AlongSpan(new.positions_m, values)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TypeAlias
 
 from PySide6.QtCore import QRectF
 
@@ -14,7 +13,7 @@ from spanperch_core.crack import Crack
 from spanperch_core.finding import Finding, PierState
 
 # Metres along a girder, a point on a frame such as "pier1-top", or unknown.
-Place: TypeAlias = float | str | None
+type Place = float | str | None
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ class Scene:
     planted_cracks: tuple[Crack, ...] = ()
     planted_piers: tuple[PierState, ...] = ()
 
-    def driven_for(self, elapsed_s: float) -> "Scene":
+    def driven_for(self, elapsed_s: float) -> Scene:
         """With the vehicle where its stated speed puts it, this long after it entered."""
         if not (self.vehicle and isinstance(self.bridge, Girder)):
             return self

@@ -53,7 +53,7 @@ class _PlantingView(FigureView):
 
 
 class _CrackRow(QWidget):
-    def __init__(self, number: int, form: "DemoForm") -> None:
+    def __init__(self, number: int, form: DemoForm) -> None:
         super().__init__()
         self.location, self.severity = (
             QuantityField("Position", "length"),

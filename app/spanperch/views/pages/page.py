@@ -31,7 +31,7 @@ class Desk:
     """`listed` is the folder whose recordings or bridges are in the table."""
 
     folder: BridgeFolder | None = None
-    case: "Case | None" = None
+    case: Case | None = None
     listed: Path | None = None
     planted: Planted | None = None
     visit_under_way: bool = False
@@ -66,7 +66,7 @@ class CasePage(Page):
     """A page about the open recording."""
 
     @property
-    def case(self) -> "Case":
+    def case(self) -> Case:
         assert self.desk.case is not None
         return self.desk.case
 

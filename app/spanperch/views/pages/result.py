@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TypeAlias
 
 from PySide6.QtWidgets import QMenu
 
@@ -29,7 +28,7 @@ from spanperch.wording import headline, visit_date
 from spanperch_core.errors import InputError
 
 # A revision, its TLA map, why it is out of date, and whether it has just been made.
-_Loaded: TypeAlias = tuple[Revision, TlaMap | None, str, bool]
+type _Loaded = tuple[Revision, TlaMap | None, str, bool]
 
 
 class ResultPage(CasePage):

@@ -127,7 +127,7 @@ def _summary(path: Path) -> tuple[str, str]:
         if not is_bridge_folder(path):
             return path.name, "A folder" if path.is_dir() else "A recording"
         folder = BridgeFolder.open(path)
-    except (InputError, OSError):
+    except InputError, OSError:
         return path.name, "A description that cannot be read"
     unfinished = ", and one to resume" if folder.unfinished_visit() else ""
     return folder.bridge.identity, counted(len(folder.visits()), "visit") + unfinished

@@ -31,7 +31,7 @@ class _Strip:
     height: float
     draw: Figure | None = None
     keep_with_next: bool = False
-    header: "Sequence[_Strip]" = ()
+    header: Sequence[_Strip] = ()
 
 
 def wrapped(text: str, width: float, size: int, bold: bool = False) -> list[str]:
