@@ -14,7 +14,9 @@ from spanperch_core.finding import (
     PassFault,
     PierFinding,
 )
+from spanperch_models.version import analysis_version
 
+_VERSIONS = {"analysis": analysis_version(), "wavenet": "abc123"}
 AWKWARD_NAME = "=SUM(A1) <b>Мост</b> & Γέφυρα"
 FRAME = Frame((45, 80, 80, 80, 45), (20, 30, 30, 20), 2549, 10, 25, 34e9, 9, 12, 32e9, "Viaduct")
 _ALONG_M = np.linspace(0, 10, 101)
@@ -38,15 +40,16 @@ DAMAGED = Finding(
     modes=(FittedMode(1, 13.8, 0.02, 0.02, 13.81, _SHAPE, _SHAPE),),
     baseline="earlier.h5",
     change=ModalChange((ModeChange(14.0, 13.8, -1.43, 0.1, True, 0.99),), summary="One moved."),
-    model_versions={"wavenet": "abc123"},
+    model_versions=_VERSIONS,
 )
-INTACT = Finding("visit.h5", "intact", detection_limit_pct=_LIMIT)
+INTACT = Finding("visit.h5", "intact", detection_limit_pct=_LIMIT, model_versions=_VERSIONS)
 INCONCLUSIVE = Finding(
     "visit.h5",
     "inconclusive",
     ("Repeat pass 002.",),
     detection_limit_pct=_LIMIT,
     pass_faults=(PassFault("002", "1", "loose", "Drone 1 rattled."),),
+    model_versions=_VERSIONS,
 )
 PIERS = Finding(
     "frame.h5",
@@ -57,4 +60,5 @@ PIERS = Finding(
         for index, state in enumerate(("intact", "minor", "moderate", "severe"))
     ),
     cnn=CnnEstimate(("intact", "minor", "minor", "severe")),
+    model_versions=_VERSIONS,
 )

@@ -8,7 +8,7 @@ from pathlib import Path
 from spanperch.opening import open_recording
 from spanperch.planning import plan_for
 from spanperch.records.folder import BridgeFolder
-from spanperch.records.review import load_review
+from spanperch.records.review_files import load_review, tie_review
 from spanperch.station.station import Station
 from spanperch.station.visit import Visit
 from spanperch.station.visit_plan import VisitPlan, configurations_left
@@ -28,9 +28,11 @@ class Interrupted:
 def interrupted_visit(folder: BridgeFolder) -> Interrupted | None:
     """The latest visit, if it stopped short. One that was signed off stays as it was signed."""
     path = folder.unfinished_visit() or next(reversed(folder.visits()), None)
-    if path is None or any(revision.sign_off for revision in load_review(path).revisions):
+    if path is None:
         return None
     recording = open_recording(path)
+    if any(revision.sign_off for revision in load_review(recording).revisions):
+        return None
     if recording.recorded_at and datetime.now(UTC) - recording.recorded_at > RESUMABLE_FOR:
         return None
     left = configurations_left(recording)
@@ -48,15 +50,16 @@ def begin_visit(
     resume: Path | None = None,
     temperature_c: float | None = None,
 ) -> Visit:
-    if resume:
-        return Visit.resume(station, resume)
-    plan = plan_for(folder)
-    vehicle, timed_s = (
-        (None, plan.record_s) if isinstance(plan, FramePlan) else (folder.vehicle, None)
-    )
     noted = {}
     if temperature_c is not None:
         require_between("the temperature", temperature_c, -60, 80, "°C")
         noted["temperature_c"] = temperature_c
+    if resume:
+        tie_review(resume)
+        return Visit.resume(station, resume, noted)
+    plan = plan_for(folder)
+    vehicle, timed_s = (
+        (None, plan.record_s) if isinstance(plan, FramePlan) else (folder.vehicle, None)
+    )
     orders = VisitPlan(plan.configurations, folder.bridge, vehicle, timed_s, noted)
     return Visit(station, orders, folder.new_visit_path())

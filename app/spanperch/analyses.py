@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -14,10 +14,11 @@ from spanperch.opening import (
     has_journal,
     open_recording,
     recording_path,
-    review_path,
 )
+from spanperch.records.baselines import Baseline, BaselineChoice, BaselineRule, analyze_against
 from spanperch.records.folder import DESCRIPTION_FILE, BridgeFolder
-from spanperch.records.trained import ModelChoice, analyze
+from spanperch.records.review_files import review_files
+from spanperch.records.trained import ModelChoice
 from spanperch_core.errors import InputError
 from spanperch_core.files import journal_path
 from spanperch_core.finding import Finding
@@ -36,7 +37,7 @@ class Source:
     name: str
 
 
-def sources_in(paths: Iterable[Path], baseline: Path | None = None) -> list[Source]:
+def sources_in(paths: Iterable[Path], baseline: BaselineChoice = None) -> list[Source]:
     """A folder stands for every recording under it, finished or not, but for the baseline."""
     sources = []
     for path in paths:
@@ -54,10 +55,15 @@ def sources_in(paths: Iterable[Path], baseline: Path | None = None) -> list[Sour
     return sources
 
 
-def finding_of(path: Path, baseline: Recording | None, model: ModelChoice) -> Finding | str:
+def finding_of(
+    path: Path,
+    baseline: Baseline | None,
+    model: ModelChoice,
+    read: Callable[[Path], Recording] = corrected_recording,
+) -> Finding | str:
     """The finding, or else why there is none."""
     try:
-        return analyze(corrected_recording(path), baseline, model)
+        return analyze_against(corrected_recording(path), baseline, model, read)
     except InputError as error:
         return str(error)
     except Exception as error:  # a fault of ours that one file brings out must not stop the rest
@@ -65,7 +71,7 @@ def finding_of(path: Path, baseline: Recording | None, model: ModelChoice) -> Fi
 
 
 def findings(
-    sources: Sequence[Source], baseline: Path | None, model: ModelChoice, workers: Workers
+    sources: Sequence[Source], choice: BaselineChoice, model: ModelChoice, workers: Workers
 ) -> Iterator[Finding | str]:
     """`finding_of` each, in order. A file that kills its worker is one more with no finding."""
 
@@ -73,23 +79,23 @@ def findings(
         if os.path.isdir(source.path):  # noqa: PTH112
             return f"{source.path}: the folder cannot be read"
         try:
+            baseline = rule.choose(source.path, choice)
             if workers.share_our_disk:
                 result = workers.call(_finding_at, source.path, baseline, model)
             else:
                 try:
                     parcel = Parcel.of_recording(source.path)
+                    earlier = baseline_parcel(baseline.path) if baseline else None
                 except InputError as error:
                     return str(error)
-                result = workers.call(_finding_from, parcel, *common)
+                result = workers.call(_finding_from, parcel, baseline, earlier, sent_model)
         except WorkerLostError as error:
             return f"{source.path}: cannot be analysed: {error}"
         return result if isinstance(result, str) else replace(result, file=source.name)
 
+    rule, baseline_parcel = BaselineRule(), lru_cache(maxsize=1)(Parcel.of_recording)
     if not workers.share_our_disk:
-        common = (
-            Parcel.of_recording(baseline) if baseline else None,
-            Parcel.of_model(model) if isinstance(model, Path) else model,
-        )
+        sent_model = Parcel.of_model(model) if isinstance(model, Path) else model
     return workers.in_order(errand, sources)
 
 
@@ -109,7 +115,7 @@ class Parcel:
         path = recording_path(path)
         if has_journal(path):
             open_recording(path)  # only here can it be finished, or seen to be still recording
-        files = {f"visits/{p.name}": p for p in (path, journal_path(path), review_path(path))}
+        files = {f"visits/{p.name}": p for p in (path, journal_path(path), *review_files(path))}
         with suppress(InputError):  # the analysis, too, goes on without a damaged description
             if folder := BridgeFolder.around(path):
                 files[DESCRIPTION_FILE] = folder.path / DESCRIPTION_FILE
@@ -149,16 +155,24 @@ def _opened(baseline: Path | Parcel) -> Recording:
     if isinstance(baseline, Path):
         return corrected_recording(baseline)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        recording = corrected_recording(baseline.unpack(Path(scratch)))
+        path = baseline.unpack(Path(scratch))
+        try:
+            recording = corrected_recording(path)
+        except InputError as error:
+            message = str(error).replace(f"{path.parent}{os.sep}", baseline.folder)
+            raise InputError(message) from error
     return replace(recording, path=Path(baseline.folder, baseline.name))
 
 
-def _finding_at(path: Path, baseline: Path | None, model: ModelChoice) -> Finding | str:
-    return finding_of(path, _opened(baseline) if baseline else None, model)
+def _finding_at(path: Path, baseline: Baseline | None, model: ModelChoice) -> Finding | str:
+    return finding_of(path, baseline, model, _opened)
 
 
 def _finding_from(
-    recording: Parcel, baseline: Parcel | None, model: Parcel | ModelChoice
+    recording: Parcel,
+    baseline: Baseline | None,
+    earlier: Parcel | None,
+    model: Parcel | ModelChoice,
 ) -> Finding | str:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         our_folders: dict[str, str] = {}
@@ -170,8 +184,9 @@ def _finding_from(
 
         result = finding_of(
             unpacked(recording),
-            _opened(baseline) if baseline else None,
+            baseline,
             unpacked(model) if isinstance(model, Parcel) else model,
+            lambda _: _opened(earlier),
         )
     if isinstance(result, str):
         for theirs, ours in our_folders.items():

@@ -2,11 +2,14 @@
 
 from os import PathLike
 from pathlib import Path
+from typing import Literal
 
-from spanperch.opening import corrected_recording
+from spanperch.opening import corrected_recording, prepare_to_write
 from spanperch.records import trained
+from spanperch.records.baselines import BaselineRule, analyze_against
 from spanperch.records.case import Case
 from spanperch.records.folder import BridgeFolder
+from spanperch.records.trained import ModelChoice
 from spanperch.report.files import Report, write_report
 from spanperch.training import train_model
 from spanperch_core.bridge import Frame, Girder, Vehicle
@@ -56,16 +59,26 @@ def open(path: FileName) -> Recording:
 
 
 def save(recording: Recording, path: FileName, force: bool = False) -> None:
+    prepare_to_write(Path(path), force)
     write_recording(recording, Path(path), force)
 
 
 def analyze(
-    recording: Recording, baseline: Recording | None = None, model: FileName | None = None
+    recording: Recording,
+    baseline: Recording | Literal[False] | None = None,
+    model: FileName | None = None,
 ) -> Finding:
-    """`model` is a trained model's card, or "bundled". By default a visit uses its bridge's own."""
-    if model is None or model == "bundled":
-        return trained.analyze(recording, baseline, "bundled" if model else None)
-    return trained.analyze(recording, baseline, Path(model))
+    """By default, a recording opened from a file gets its own baseline and its bridge's model.
+
+    `baseline=False` declines that baseline. `model` is a trained model's card, or "bundled".
+    """
+    choice: ModelChoice = (
+        None if model is None else "bundled" if model == "bundled" else Path(model)
+    )
+    if isinstance(baseline, Recording):
+        return trained.analyze(recording, baseline, choice)
+    found = BaselineRule().choose(recording.path, baseline) if recording.path else None
+    return analyze_against(recording, found, choice)
 
 
 def train(
@@ -80,10 +93,15 @@ def train(
 
 
 def report(
-    recording: FileName, output: FileName, baseline: FileName | None = None, force: bool = False
+    recording: FileName,
+    output: FileName,
+    baseline: FileName | Literal[False] | None = None,
+    force: bool = False,
 ) -> Finding:
     """Write a saved recording's report as PDF, CSV or JSON, and give the finding in it."""
-    case = Case(Path(recording), None if baseline is None else Path(baseline))
+    case = Case(
+        Path(recording), baseline if baseline is None or baseline is False else Path(baseline)
+    )
     revision = case.current()
     write_report(Report(case, revision), Path(output), force)
     return revision.finding

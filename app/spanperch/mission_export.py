@@ -1,5 +1,6 @@
 """Missions as a folder of QGroundControl and waypoint files."""
 
+from contextlib import ExitStack
 from pathlib import Path
 
 from spanperch_core.errors import InputError
@@ -22,6 +23,6 @@ def export_missions(missions: list[Mission], folder: Path, firmware: str, force:
         raise InputError(f"{stale[0]}: belongs to another plan; choose an empty folder")
     for path in texts:
         require_writable(path, force)
-    for path, text in texts.items():
-        with creating(path, force) as scratch:
-            scratch.write_text(text, encoding="ascii")
+    with ExitStack() as together:  # half of one plan beside half of another must not be flown
+        for path, text in texts.items():
+            together.enter_context(creating(path, force)).write_text(text, encoding="ascii")

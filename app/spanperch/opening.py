@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from spanperch_core.files import journal_path
+from spanperch_core.files import journal_path, require_writable
 from spanperch_core.hdf5_reader import read_recording
 from spanperch_core.journal_recovery import NoRoomError, read_unfinished, recover
 from spanperch_core.recording import Recording
@@ -33,12 +33,27 @@ def corrected_recording(path: Path, every_pass: bool = False) -> Recording:
     recording, path = open_recording(path), recording_path(path)
     if not review_path(path).exists():
         return recording
-    from spanperch.records.review import load_review  # slow to import, and most have none
+    from spanperch.records.review_files import load_review  # slow to import; most have none
 
-    corrections = load_review(path).corrections
+    corrections = load_review(recording).corrections
     if every_pass:
         corrections = replace(corrections, excluded_passes=())
     return corrections.applied_to(recording)
+
+
+def prepare_to_write(path: Path, force: bool) -> None:
+    """Call before long work that ends in a recording at `path`."""
+    require_writable(path, force)
+    if review_path(path).exists():
+        from spanperch.records.review_files import tie_review
+
+        tie_review(path)
+
+
+def recordings_in(folder: Path) -> list[Path]:
+    """Finished or not, but for hidden ones."""
+    paths = {recording_path(path) for path in folder.glob("[!.]*")}
+    return sorted(path for path in paths if path.suffix.lower() == ".h5")
 
 
 def review_path(recording: Path) -> Path:

@@ -56,9 +56,9 @@ def closer_passes(folder: BridgeFolder, finding: Finding) -> PlanChoice:
     Perches around the crack alone would not tie down the beam, and give a vaguer answer.
     """
     bridge, choice = folder.bridge, folder.description.plan
-    if not finding.damage or not isinstance(bridge, Girder):
+    if not finding.cracks or not isinstance(bridge, Girder):
         raise InputError(f"{finding.file}: found no crack to look at more closely")
-    crack = finding.damage[0]
+    crack = finding.cracks[0]
     places_m = [crack.location_m, *(end for interval in crack.location_90_m for end in interval)]
     reach_m = _CLOSER_REACH * bridge.span_m
     closer_m = (max(min(places_m) - reach_m, 0), min(max(places_m) + reach_m, bridge.span_m))

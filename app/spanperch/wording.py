@@ -4,12 +4,13 @@ import re
 
 from spanperch.units import SI, Units
 from spanperch_core.bridge import Bridge, Frame, Girder, Vehicle
-from spanperch_core.finding import Damage, Finding
+from spanperch_core.finding import Damage, Finding, PierFinding
 from spanperch_core.piers import MAX_PIERS
 from spanperch_core.recording import Recording
 from spanperch_models.girder.wording import about_crack, about_doubt
 
 SIMULATED = "SIMULATED DATA"
+UNDECIDED = "undecided"
 CONDITION_STATES = {1: "CS1 Good", 2: "CS2 Fair", 3: "CS3 Poor", 4: "CS4 Severe"}
 _SINCE_BASELINE = {
     "new": "It is new since the baseline, or was too small to see then.",
@@ -95,25 +96,45 @@ def capability(bridge: Bridge) -> tuple[bool, str]:
     return True, "Damage can be located here: the deck is one simply supported beam."
 
 
+def pier_state(finding: Finding, pier: PierFinding) -> str:
+    """A pier is called intact only where that is settled."""
+    if finding.verdict == "inconclusive" or finding.even_loss_pct:
+        return UNDECIDED
+    return "unsettled" if pier.state == "intact" and not pier.is_settled else pier.state
+
+
+def pier_chance(pier: PierFinding) -> str:
+    unsettled = pier.state == "intact" and not pier.is_settled
+    return f"{chance_text(pier.probability)} likely{' intact' * unsettled}"
+
+
+def baseline_text(finding: Finding) -> str:
+    if finding.baseline:
+        return f"Baseline: {finding.baseline}"
+    return finding.baseline_note or "No baseline"
+
+
 def headline(finding: Finding) -> str:
     if finding.verdict == "inconclusive":
         return "Inconclusive: no verdict"
     if finding.verdict == "intact":
         return "No damage detected"
+    if finding.even_loss_pct:
+        cracks = f", and {counted(len(finding.cracks), 'crack')}" if finding.cracks else ""
+        return f"Damage found: stiffness lost throughout{cracks}"
     if finding.piers is not None:
         count = sum(pier.state != "intact" for pier in finding.piers)
         return f"Damage found in {counted(count, 'pier')}" if count else "Pier damage found"
-    cracks = finding.damage or ()
-    word = "likely" if cracks and about_doubt(cracks[0]) else "found"
-    return f"Damage {word}: {counted(len(cracks), 'crack')}"
+    word = "likely" if finding.cracks and about_doubt(finding.cracks[0]) else "found"
+    return f"Damage {word}: {counted(len(finding.cracks), 'crack')}"
 
 
 def explanation(finding: Finding, bridge: Bridge | None, units: Units) -> list[str]:
     """The paragraphs under the headline."""
-    lines = [_crack_text(crack, bridge, units) for crack in finding.damage or ()]
+    lines = [_crack_text(crack, bridge, units) for crack in finding.cracks]
     if finding.verdict == "inconclusive":
         lines.append("This visit does not show that the bridge is sound, nor that it is damaged.")
-    said = {sentence for crack in finding.damage or () for sentence in about_crack(crack)}
+    said = {sentence for crack in finding.cracks for sentence in about_crack(crack)}
     lines += [with_local_lengths(reason, units) for reason in finding.reasons if reason not in said]
     if finding.change and finding.change.summary not in ("", *finding.reasons):
         lines.append(finding.change.summary)
@@ -128,14 +149,15 @@ def short_finding(finding: Finding, units: Units) -> str:
             + (f" or {units.length.text(crack.mirror_m)}" if crack.mirror_m is not None else "")
             + (f", {crack.probability:.0%} likely" if about_doubt(crack) else "")
             + (f" ({crack.since_baseline})" if crack.since_baseline else "")
-            for crack in finding.damage or ()
+            for crack in finding.cracks
         )
         piers = (
-            f"pier {number} {pier.state}"
+            f"pier {number} {pier_state(finding, pier)}"
             for number, pier in enumerate(finding.piers or (), 1)
-            if pier.state != "intact"
+            if pier_state(finding, pier) not in ("intact", UNDECIDED)
         )
-        return "; ".join((*cracks, *piers))
+        even = [f"{finding.even_loss_pct:.0f}% throughout"] if finding.even_loss_pct else []
+        return "; ".join((*even, *cracks, *piers))
     return finding.reasons[0] if finding.reasons else ""
 
 

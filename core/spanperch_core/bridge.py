@@ -82,6 +82,8 @@ class Girder:
             (abs(self.skew_deg) > 10, f"is skewed by {abs(self.skew_deg):g}°"),
             (self.continuous, "is continuous over a support"),
             (self.span_m < 7 * self.depth_m, "is too deep for its span"),
+            # A section is at least as wide as its area over its depth.
+            (self.span_m * self.depth_m < 4 * self.area_m2, "is too wide for its span"),
         )
         return tuple(words for present, words in features if present)
 

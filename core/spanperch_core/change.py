@@ -43,3 +43,17 @@ class ModalChange:
     @property
     def flagged(self) -> bool:
         return any(mode.flagged for mode in self.modes)
+
+
+@dataclass(frozen=True)
+class OverallChange:
+    """The shift that all frequencies share, beyond what local damage accounts for.
+
+    `season_pct` is the range that a sound bridge could show. `loss_pct` is the stiffness lost
+    throughout, where the shift is surely under that range.
+    """
+
+    shift_pct: float
+    shift_sd_pct: float
+    season_pct: tuple[float, float] | None = None
+    loss_pct: float | None = None

@@ -1,5 +1,6 @@
 """Output files that appear whole or not at all, and never over another file by accident."""
 
+import hashlib
 import os
 import secrets
 import sys
@@ -93,3 +94,11 @@ def fresh_path(folder: Path, stem: str, suffix: str) -> Path:
 def _folded(name: str) -> str:
     """Windows and macOS take names that differ only in case as one, and macOS in accents' form."""
     return unicodedata.normalize("NFD", name).casefold()
+
+
+def sha256_of(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from error

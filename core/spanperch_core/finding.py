@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from spanperch_core.change import ModalChange
+from spanperch_core.change import ModalChange, OverallChange
 
 type Verdict = Literal["damaged", "intact", "inconclusive"]
 type CrackHistory = Literal["new", "grown", "unchanged"]
@@ -13,7 +13,10 @@ type Interval = tuple[float, float]
 
 @dataclass(frozen=True)
 class Damage:
-    """One crack. The location's intervals together hold 90% of the probability."""
+    """One crack, or a loss over `length_m` about its location.
+
+    The location's intervals together hold 90% of the probability.
+    """
 
     location_m: float
     location_90_m: tuple[Interval, ...]
@@ -23,6 +26,7 @@ class Damage:
     since_baseline: CrackHistory | None = None
     baseline_severity_pct: float | None = None
     probability: float | None = None  # that it is there at all
+    length_m: float | None = None
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,10 @@ class PierFinding:
     probability: float
     probabilities: tuple[float, ...] = ()
 
+    @property
+    def is_settled(self) -> bool:
+        return self.probability >= 0.9
+
 
 @dataclass(frozen=True)
 class CnnEstimate:
@@ -83,7 +91,7 @@ class Finding:
     `detection_limit_pct` is the loss of bending stiffness that this visit would have found, and
     `new_damage_limit_pct` the smaller loss that it would have found if new since the baseline.
     `trained_model` names the bridge's own model where it stood in for the bundled networks, and
-    `model_note` says why one was passed over.
+    `model_note` says why one was passed over. `baseline_note` says why a baseline was.
     """
 
     file: str
@@ -107,6 +115,16 @@ class Finding:
     model_versions: dict[str, str] = field(default_factory=dict)
     trained_model: str | None = None
     model_note: str | None = None
+    overall_change: OverallChange | None = None
+    baseline_note: str | None = None
+
+    @property
+    def cracks(self) -> tuple[Damage, ...]:
+        return tuple(loss for loss in self.damage or () if loss.length_m is None)
+
+    @property
+    def even_loss_pct(self) -> float | None:
+        return self.overall_change.loss_pct if self.overall_change else None
 
     def to_json(self) -> dict[str, Any]:
         """Ready for `json.dumps`, with absent values left out."""

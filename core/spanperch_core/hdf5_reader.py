@@ -14,7 +14,7 @@ import numpy as np
 from spanperch_core.bridge import Bridge, Frame, Girder, Vehicle
 from spanperch_core.errors import InputError
 from spanperch_core.hdf5_writer import CHANNEL_FIELDS, FORMAT, VERSION
-from spanperch_core.recording import Attributes, Channel, Pass, Recording
+from spanperch_core.recording import REAL_YEARS, Attributes, Channel, Pass, Recording
 
 MAX_CHANNELS = 20_000
 MAX_UNPACKED_BYTES = 2 << 30
@@ -32,7 +32,7 @@ _BUILT_IN_FILTERS = {
 }
 
 
-def read_recording(path: Path) -> Recording:
+def read_recording(path: Path, with_passes: bool = True) -> Recording:
     """Long channels are mapped from the file, not loaded. Nothing is written."""
     with _naming(str(path)):
         if not path.is_file():
@@ -43,7 +43,7 @@ def read_recording(path: Path) -> Recording:
             if not h5py.is_hdf5(path):
                 raise InputError("not an HDF5 recording; `spanperch import` reads other formats")
             with h5py.File(path, "r", locking=False) as file:
-                return _read(file, path)
+                return _read(file, path, with_passes)
         except (OSError, KeyError, RuntimeError) as error:
             raise InputError(
                 f"the HDF5 file is truncated, damaged or unreadable ({error})"
@@ -80,7 +80,7 @@ def _naming(place: str) -> Iterator[None]:
         raise InputError(f"{place}: an attribute has the wrong type ({error})") from error
 
 
-def _read(file: h5py.File, path: Path) -> Recording:
+def _read(file: h5py.File, path: Path, with_passes: bool) -> Recording:
     root = _attributes(file)
     if root.pop("format", None) != FORMAT:
         raise InputError("an HDF5 file, but not a Spanperch recording; try `spanperch import`")
@@ -98,10 +98,10 @@ def _read(file: h5py.File, path: Path) -> Recording:
         with _naming("/vehicle"):
             vehicle = _describe(Vehicle, _attributes(members["vehicle"]), lacks)
     if stamp := root.pop("recorded_at", None):
-        recorded_at = datetime.fromisoformat(stamp)
-        recorded_at = recorded_at.replace(tzinfo=recorded_at.tzinfo or UTC)
+        when = datetime.fromisoformat(stamp)
+        recorded_at = when.replace(tzinfo=when.tzinfo or UTC) if when.year in REAL_YEARS else None
     simulated = bool(root.pop("simulated", False))
-    passes = _read_passes(members.get("passes"), path)
+    passes = _read_passes(members.get("passes"), path) if with_passes else ()
     return Recording(
         passes, bridge, vehicle, recorded_at, simulated, _scalars(root), path, tuple(lacks)
     )

@@ -30,11 +30,10 @@ _OVERHEAD_BYTES = 16_384
 
 def write_recording(recording: Recording, path: Path, force: bool = False) -> None:
     with creating(path, force) as scratch:
-        require_room(recording, scratch)
         write_hdf5(recording, scratch)
 
 
-def require_room(recording: Recording, path: Path, extra_bytes: int = 0) -> None:
+def _require_room(recording: Recording, path: Path, extra_bytes: int) -> None:
     """The HDF5 library can crash the process when a write fails, so raise OSError beforehand."""
     channels = [channel for one in recording.passes for channel in one.channels]
     size_bytes = sum(c.samples.nbytes + c.gaps.nbytes + _OVERHEAD_BYTES for c in channels)
@@ -46,8 +45,9 @@ def require_room(recording: Recording, path: Path, extra_bytes: int = 0) -> None
     path.unlink()
 
 
-def write_hdf5(recording: Recording, path: Path) -> None:
-    """Write straight to a new file. Callers arrange the rename."""
+def write_hdf5(recording: Recording, path: Path, extra_bytes: int = 0) -> None:
+    """Write straight to a new file, with room for `extra_bytes`. Callers arrange the rename."""
+    _require_room(recording, path, extra_bytes)
     # The 1.8 layout lets `gaps` outgrow 64 kB, and every HDF5 reader since 2008 opens it.
     with h5py.File(path, "x", libver=("v108", "v108")) as file:
         file.attrs.update(recording.attributes)

@@ -11,7 +11,7 @@ import h5py
 from spanperch_core.errors import InputError
 from spanperch_core.files import fresh_path, journal_path, replacing
 from spanperch_core.hdf5_reader import local_members, read_recording
-from spanperch_core.hdf5_writer import require_room, write_hdf5
+from spanperch_core.hdf5_writer import write_hdf5
 from spanperch_core.journal import JournalWriter, lock_or_close
 from spanperch_core.journal_reader import JournalContents
 from spanperch_core.recording import Recording
@@ -123,9 +123,8 @@ def _write(contents: JournalContents, outline: Recording, path: Path) -> None:
     recording = replace(recording, attributes={**recording.attributes, **notes})
     try:
         with replacing(path) as scratch:
-            require_room(recording, scratch, path.stat().st_size if path.exists() else 0)
             try:
-                write_hdf5(recording, scratch)
+                write_hdf5(recording, scratch, path.stat().st_size if path.exists() else 0)
                 offsets = _arrange(scratch, outline, _to_set_aside(recording), contents, path)
             except (RuntimeError, ValueError, TypeError) as error:
                 raise InputError(f"{path}: cannot be written: {error}") from error

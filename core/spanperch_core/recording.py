@@ -1,8 +1,10 @@
 """A recording in memory: passes of channels, with the samples as the sensors gave them."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,8 @@ from spanperch_core.bridge import Bridge, Vehicle
 from spanperch_core.errors import InputError, require_between
 
 SAMPLE_RATE_HZ = 5000.0
+EXCITATION = "excitation"  # a pass's attribute: "vehicle" or "ambient"
+REAL_YEARS = range(1971, 3000)  # a clock that was never set starts in year 1, 1904 or 1970
 type Attributes = Mapping[str, str | float | int | bool]
 
 
@@ -91,6 +95,11 @@ class Pass:
         if self.direction not in (1, -1):
             raise InputError(f"direction must be 1 or -1, not {self.direction}")
 
+    @property
+    def is_ambient(self) -> bool:
+        """Traffic, wind or footsteps shook it, and not the test vehicle."""
+        return self.attributes.get(EXCITATION) == "ambient"
+
 
 @dataclass(frozen=True, eq=False)
 class Recording:
@@ -104,6 +113,27 @@ class Recording:
     attributes: Attributes = field(default_factory=dict)
     path: Path | None = None
     lacks: tuple[str, ...] = ()
+
+    @cached_property
+    def pass_digests(self) -> tuple[str, ...]:
+        """Of each pass's samples: what makes it this recording, whatever its name or attributes."""
+        digests = []
+        for one_pass in self.passes:
+            digest = hashlib.sha256(one_pass.name.encode())
+            for channel in sorted(one_pass.channels, key=lambda channel: channel.name):
+                digest.update(channel.name.encode())
+                digest.update(np.ascontiguousarray(channel.samples))
+            digests.append(digest.hexdigest()[:16])
+        return tuple(digests)
+
+    @property
+    def is_ambient(self) -> bool:
+        return bool(self.passes) and all(one.is_ambient for one in self.passes)
+
+    @property
+    def temperature_c(self) -> float | None:
+        noted = self.attributes.get("temperature_c")
+        return float(noted) if isinstance(noted, int | float) and -100 < noted < 100 else None
 
     @property
     def label(self) -> str:

@@ -5,17 +5,26 @@ import time
 from pathlib import Path
 
 from spanperch_core.errors import InputError
+from spanperch_core.files import fresh_path
 from spanperch_firmware_bridge.framing import Frame, mavlink
 
 
 class Tlog:
-    """A log that cannot be written stops, with the cause in `fault`. Recording goes on."""
+    """A log that cannot be written stops, with the cause in `fault`. Recording goes on.
+
+    It takes an earlier file's place only once it is closed, with frames in it and no fault.
+    """
 
     def __init__(self, path: Path, force: bool = False) -> None:
         self.path = path
         self.fault: str | None = None
+        self._written = path
         try:
-            self._file = path.open("wb" if force else "xb")
+            if force and path.exists():
+                self._written = fresh_path(
+                    path.parent, f"{path.stem.replace('.', '-')}-new", ".tlog"
+                )
+            self._file = self._written.open("xb")
         except OSError as error:
             raise InputError(f"{path}: cannot be written: {error.strerror}") from error
 
@@ -34,3 +43,8 @@ class Tlog:
     def close(self) -> None:
         with contextlib.suppress(OSError):
             self._file.close()
+            if self._written != self.path:
+                if not self._written.stat().st_size:
+                    self._written.unlink()
+                elif not self.fault:
+                    self._written.replace(self.path)

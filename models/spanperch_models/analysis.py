@@ -12,6 +12,9 @@ from spanperch_core.recording import Pass, Recording
 from spanperch_models.baseline import require_fit_baseline
 from spanperch_models.channel_checks import disqualifying_fault, fault
 from spanperch_models.girder.pass_checks import examine_pass
+from spanperch_models.overall_change import judged_for_season
+from spanperch_models.season import Season
+from spanperch_models.version import analysis_version
 
 MAX_PASS_SAMPLES = 60_000_000  # 32 sensors for five minutes are 48 million
 MAX_CHANNELS = 3000
@@ -27,7 +30,10 @@ def analyze(
     for each in filter(None, (recording, baseline)):
         require_modest(each)
     blank = Finding(
-        recording.path.name if recording.path else "", "inconclusive", simulated=recording.simulated
+        recording.path.name if recording.path else "",
+        "inconclusive",
+        simulated=recording.simulated,
+        model_versions={"analysis": analysis_version()},
     )
     # The matrices are small: more BLAS threads only wait on each other.
     with threadpool_limits(1, "blas"):
@@ -43,14 +49,18 @@ def analyze(
             )
         if objection := _why_only_modes(recording):
             return _modes_only(blank, recording, objection)
-        if isinstance(recording.bridge, Frame):
+        if isinstance(bridge := recording.bridge, Frame):
             from spanperch_models.frame.diagnosis import diagnose_frame
 
-            return diagnose_frame(blank, recording.bridge, recording, trained)
-        from spanperch_models.girder.diagnosis import diagnose_girder
+            finding = diagnose_frame(blank, bridge, recording, baseline, trained)
+        else:
+            from spanperch_models.girder.diagnosis import diagnose_girder
 
-        assert isinstance(recording.bridge, Girder)
-        return diagnose_girder(blank, recording.bridge, recording, baseline, trained)
+            assert isinstance(bridge, Girder)
+            finding = diagnose_girder(blank, bridge, recording, baseline, trained)
+    if baseline is None:
+        return finding
+    return judged_for_season(finding, bridge, Season.between(baseline, recording))
 
 
 def check_pass(
@@ -98,6 +108,11 @@ def _why_only_modes(recording: Recording) -> str | None:
         return (
             f"This deck {' and '.join(features)}, so it is not one simple beam, and damage cannot "
             "be located on it. Its modes can be tracked from visit to visit."
+        )
+    if recording.is_ambient:
+        return (
+            "No test vehicle crossed, so damage cannot be located, but modes can be tracked. "
+            "If one did, check the bridge's description, or import with --excitation vehicle."
         )
     return None
 

@@ -12,7 +12,15 @@ from spanperch_core.recording import Recording
 _NAMES = ("identity", "first_abutment", "second_abutment")
 
 
+def require_like_origin(recording: Recording, baseline: Recording) -> None:
+    if baseline.simulated and not recording.simulated:
+        raise InputError(
+            f"{baseline.label}: is simulated, and cannot be the baseline of measured data"
+        )
+
+
 def require_fit_baseline(recording: Recording, baseline: Recording) -> None:
+    require_like_origin(recording, baseline)
     if cause := _objection(recording, baseline):
         raise InputError(f"{baseline.label}: cannot be the baseline of {recording.label}: {cause}")
 

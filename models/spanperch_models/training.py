@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel
 
@@ -142,7 +142,9 @@ def _save(
     for index, moments in optimiser.state_dict()["state"].items():
         tensors |= {f"optimiser.{index}.{name}": value for name, value in moments.items()}
     with replacing(path) as scratch:
-        save_file(tensors, scratch, {"history": json.dumps([asdict(each) for each in history])})
+        scratch.write_bytes(
+            save(tensors, {"history": json.dumps([asdict(each) for each in history])})
+        )
 
 
 def _resume(path: Path, kept: nn.Module, optimiser: torch.optim.Optimizer) -> list[Epoch]:

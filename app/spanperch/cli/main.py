@@ -1,6 +1,7 @@
 """Find the subcommands, run one, and turn bad input into a message and exit status 2."""
 
 import argparse
+import errno
 import importlib
 import io
 import os
@@ -14,6 +15,7 @@ from spanperch_core.errors import InputError
 BAD_INPUT = 2
 INTERRUPTED = 130
 OUTPUT_CLOSED = 141
+_NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -35,16 +37,23 @@ def main(argv: Sequence[str] | None = None) -> int:
     except InputError as error:
         print(f"spanperch: {error}", file=sys.stderr)
         return BAD_INPUT
-    except BrokenPipeError:  # as under `| head`; Python would otherwise complain again on leaving
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # as under `| head`
+        _drop_output()
         return OUTPUT_CLOSED
     except OSError as error:
-        if error.filename is None:
+        if error.filename is None and error.errno not in _NO_ROOM:
             raise
-        print(f"spanperch: {error.filename}: {error.strerror}", file=sys.stderr)
+        print(f"spanperch: {error.filename or 'the output'}: {error.strerror}", file=sys.stderr)
+        if error.filename is None:
+            _drop_output()
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
+
+
+def _drop_output() -> None:
+    """Python would otherwise try to write it again on leaving, and complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _looks_like_file(word: str) -> bool:

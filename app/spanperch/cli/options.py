@@ -17,6 +17,21 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON instead of text")
 
 
+def add_baseline(parser: argparse.ArgumentParser, by_name: bool = True) -> None:
+    """`baseline` is then a `BaselineChoice`."""
+    either = parser.add_mutually_exclusive_group()
+    if by_name:
+        words = "an earlier visit; by default, the one that its folder gives"
+        either.add_argument("--baseline", type=Path, metavar="FILE", help=words)
+    either.add_argument(
+        "--no-baseline",
+        dest="baseline",
+        action="store_const",
+        const=False,
+        help="do not use the baseline that its folder gives",
+    )
+
+
 def add_like(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--like",

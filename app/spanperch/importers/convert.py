@@ -6,33 +6,39 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-import h5py
-
 from spanperch.importers.dates import first_date
 from spanperch.importers.limits import MAX_PASSES
 from spanperch.importers.mapping import Mapping
 from spanperch.importers.selection import Selection, left_out, listed, require_ready, select
 from spanperch.importers.source import Source, blaming
+from spanperch.importers.spool import SpoolError
 from spanperch.importers.table_passes import TableImport
 from spanperch.importers.units import canonical, quantity_of_unit
+from spanperch.opening import prepare_to_write
+from spanperch_core.bridge import Girder
 from spanperch_core.errors import InputError, require_between
-from spanperch_core.files import creating, require_writable
+from spanperch_core.files import creating
 from spanperch_core.hdf5_reader import MAX_CHANNELS
 from spanperch_core.hdf5_writer import write_hdf5
-from spanperch_core.recording import Pass, Recording, pass_name
+from spanperch_core.recording import EXCITATION, Pass, Recording, pass_name
 
 # Times from 2001 to 2096 as seconds since 1970 are dates. No logger counts that long from power-up.
 _UNIX_TIMES_S = (1e9, 4e9)
 _READING_SHARE = 0.8
+_MOST_CROSSING_SAMPLES = 10_000_000  # a minute of 32 sensors at 5 kHz
 
 
 @dataclass(frozen=True)
 class Visit:
-    """What the user adds to the files. `like` lends its bridge and vehicle."""
+    """What the user adds to the files. `like` lends its bridge and vehicle.
+
+    With no `excitation`, that of each pass on a girder is told from its samples.
+    """
 
     temperature_c: float | None = None
     recorded_at: datetime | None = None
     like: Recording | None = None
+    excitation: str | None = None
 
     def __post_init__(self) -> None:
         if self.temperature_c is not None:
@@ -47,7 +53,7 @@ def import_sources(
     progress: Callable[[float], None] = lambda share: None,
 ) -> list[str]:
     """Write the recording and return notes for the user. `progress` may raise to cancel."""
-    require_writable(output, force)
+    prepare_to_write(output, force)
     work = _planned(jobs, output)
     visit = visit or Visit()
     notes: list[str] = []
@@ -56,15 +62,17 @@ def import_sources(
     with (
         creating(output, force) as target,
         tempfile.TemporaryDirectory(prefix=".import-", dir=output.parent) as folder,
-        h5py.File(Path(folder) / "columns.h5", "w", rdcc_nbytes=0) as scratch,
     ):
         for number, (source, mapping, selection) in enumerate(work):
 
             def report(share: float, number: int = number) -> None:
                 progress(0.95 * (number + share) / len(work))
 
-            with blaming(source.path):
-                found, remarks = _import_table(selection, mapping, scratch, report)
+            try:
+                with blaming(source.path):
+                    found, remarks = _import_table(selection, mapping, Path(folder), report)
+            except SpoolError as error:
+                raise InputError(f"{output}: cannot be written: {error}") from error
             notes += [f"{source.path}: {remark}" for remark in remarks]
             dates.append(selection.table.recorded_at)
             for one in found:
@@ -94,9 +102,35 @@ def import_sources(
             if visit.temperature_c is None
             else {"temperature_c": visit.temperature_c},
         )
+        recording = _with_excitation(recording, visit.excitation)
+        if not visit.excitation and (ambient := [p.name for p in recording.passes if p.is_ambient]):
+            notes.append(
+                f"no single crossing shows in pass {listed(ambient)}, so it is marked as ambient; "
+                "if the test vehicle did cross, give --excitation vehicle"
+            )
         write_hdf5(recording, target)
     progress(1.0)
     return list(dict.fromkeys(notes))
+
+
+def _with_excitation(recording: Recording, stated: str | None) -> Recording:
+    """A girder's test vehicle comes with its description, whether or not it was used."""
+    if not (stated or (isinstance(recording.bridge, Girder) and recording.vehicle)):
+        return recording
+    passes = (
+        replace(one, attributes={**one.attributes, EXCITATION: stated or _seen(recording, one)})
+        for one in recording.passes
+    )
+    return replace(recording, passes=tuple(passes))
+
+
+def _seen(recording: Recording, one_pass: Pass) -> str:
+    from spanperch_models.girder.passage import lone_crossing
+
+    if sum(len(channel.samples) for channel in one_pass.channels) > _MOST_CROSSING_SAMPLES:
+        return "ambient"
+    loaded = [replace(channel, samples=channel.samples[:]) for channel in one_pass.channels]
+    return "vehicle" if lone_crossing(recording, one_pass, loaded) else "ambient"
 
 
 def _planned(
@@ -123,7 +157,7 @@ def _planned(
 
 
 def _import_table(
-    selection: Selection, mapping: Mapping, scratch: h5py.File, progress: Callable[[float], None]
+    selection: Selection, mapping: Mapping, scratch: Path, progress: Callable[[float], None]
 ) -> tuple[list[Pass], list[str]]:
     notes = [*selection.table.notes, *(f"left out {cause}" for cause in left_out(selection))]
     if not selection.channels:

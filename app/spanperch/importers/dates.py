@@ -7,8 +7,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from spanperch_core.errors import InputError
-
-_YEARS = range(1971, 3000)  # a clock that was never set starts in 1904 or 1970
+from spanperch_core.recording import REAL_YEARS
 
 
 def typed_date(text: str) -> datetime:
@@ -17,10 +16,10 @@ def typed_date(text: str) -> datetime:
             return date
     except ValueError:
         pass
-    raise InputError(f"{text!r} is not a date such as 2024-05-31, from {_YEARS[0]} on")
+    raise InputError(f"{text!r} is not a date such as 2024-05-31, from {REAL_YEARS[0]} on")
 
 
 def first_date(dates: Iterable[datetime | None]) -> datetime | None:
     """The first that can be real, with a zone."""
-    real = (date for date in dates if date and date.year in _YEARS)
+    real = (date for date in dates if date and date.year in REAL_YEARS)
     return next((date if date.tzinfo else date.astimezone() for date in real), None)

@@ -1,6 +1,5 @@
 """What every reader gives: tables of named columns, read a block at a time."""
 
-import errno
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -126,8 +125,6 @@ def blaming(path: Path) -> Iterator[None]:
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     except OSError as error:
-        if error.errno == errno.ENOSPC:
-            raise InputError(f"{path}: the disk is full") from error
         raise InputError(f"{path}: cannot be read: {error.strerror or error}") from error
 
 

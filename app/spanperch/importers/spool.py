@@ -1,39 +1,66 @@
-"""Columns kept in a scratch file while a table is imported, so that memory stays small."""
+"""Columns kept in scratch files while a table is imported, so that memory stays small.
 
+They are plain files, since the HDF5 library can crash the process when a write fails.
+"""
+
+import math
+import secrets
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
-import h5py
 import numpy as np
 
 from spanperch.importers.limits import MAX_DROPOUTS
 from spanperch_core.arrays import Floats, Integers
 from spanperch_core.errors import InputError
 
-_CHUNK_ROWS = 4096
+
+class SpoolError(Exception):
+    """A scratch file cannot be written, which is no fault of the file being imported."""
 
 
-def new_column(scratch: h5py.File, *row_shape: int) -> Any:
-    return scratch.create_dataset(
-        str(len(scratch)),
-        (0, *row_shape),
-        np.float64,
-        maxshape=(None, *row_shape),
-        chunks=(_CHUNK_ROWS, *row_shape),
-    )
+class SpooledColumn:
+    """As much of an array as the importer and the recording's writer need."""
 
+    dtype = np.dtype(np.float64)
 
-def append(column: Any, values: Floats) -> None:
-    length = len(column)
-    column.resize(length + len(values), axis=0)
-    column[length:] = values
+    def __init__(self, folder: Path, *row_shape: int) -> None:
+        self._path = folder / secrets.token_hex(8)
+        self._row_bytes = self.dtype.itemsize * math.prod(row_shape)
+        self.shape = (0, *row_shape)
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    @property
+    def nbytes(self) -> int:
+        return len(self) * self._row_bytes
+
+    def append(self, values: Floats) -> None:
+        try:
+            with self._path.open("ab") as file:
+                file.write(np.ascontiguousarray(values, self.dtype).data)
+        except OSError as error:
+            raise SpoolError(error.strerror) from error
+        self.shape = (len(self) + len(values), *self.shape[1:])
+
+    def __getitem__(self, rows: int | slice) -> Any:
+        if not isinstance(rows, slice):
+            return self[rows : rows + 1][0]
+        first, stop, _ = rows.indices(len(self))
+        shape = (max(stop - first, 0), *self.shape[1:])
+        if not shape[0]:
+            return np.empty(shape)
+        offset = first * self._row_bytes
+        return np.fromfile(self._path, self.dtype, math.prod(shape), offset=offset).reshape(shape)
 
 
 class FilledSamples:
     """A channel's samples with its NaNs held at the value before, and listed as gaps."""
 
-    def __init__(self, scratch: h5py.File, blocks: Iterable[Floats], triaxial: bool) -> None:
-        self.samples = new_column(scratch, *((3,) if triaxial else ()))
+    def __init__(self, scratch: Path, blocks: Iterable[Floats], triaxial: bool) -> None:
+        self.samples: Any = SpooledColumn(scratch, *((3,) if triaxial else ()))
         self.repeated = 0
         self.varies = False
         self._edges: list[int] = []
@@ -63,4 +90,4 @@ class FilledSamples:
             block = known[np.cumsum(~missing)]
         else:
             block = np.zeros_like(block) + (0 if self._held is None else self._held)
-        append(self.samples, block if triaxial else block[:, 0])
+        self.samples.append(block if triaxial else block[:, 0])

@@ -1,16 +1,16 @@
 """Stream one table's chosen columns into passes of evenly sampled channels."""
 
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
-import h5py
 import numpy as np
 
 from spanperch.importers.clock import BLOCK_ROWS, Grid, Pace, RowSorter
 from spanperch.importers.limits import require_modest_expansion
 from spanperch.importers.mapping import Mapping
 from spanperch.importers.selection import Selection, listed
-from spanperch.importers.spool import FilledSamples, append, new_column
+from spanperch.importers.spool import FilledSamples, SpooledColumn
 from spanperch_core.arrays import Floats
 from spanperch_core.errors import InputError
 from spanperch_core.recording import Channel
@@ -23,15 +23,15 @@ _NO_READING = -1e6
 class TableImport:
     """After `read`, `stretches` gives the channels of each pass, and `notes` what was done."""
 
-    def __init__(self, selection: Selection, mapping: Mapping, scratch: h5py.File) -> None:
+    def __init__(self, selection: Selection, mapping: Mapping, scratch: Path) -> None:
         self.notes: list[str] = []
         self._selection = selection
         self._mapping = mapping
         self._scratch = scratch
         self._indices = [index for indices in selection.channels.values() for index in indices]
         self._scales = np.array([selection.roles[index].scale_m_s2 for index in self._indices])
-        self._values = {index: new_column(scratch) for index in self._indices}
-        self._times_s = new_column(scratch)
+        self._values = {index: SpooledColumn(scratch) for index in self._indices}
+        self._times_s = SpooledColumn(scratch)
         self._sorter: RowSorter | None = None
         self._pace: Pace | None = None
         self._first_unreadable = np.zeros(len(self._indices), int)
@@ -82,7 +82,7 @@ class TableImport:
                 self._sorter = RowSorter(self._pace)
             keep = self._sorter.keep(times_s)
             values = values[keep]
-            append(self._times_s, times_s[keep])
+            self._times_s.append(times_s[keep])
         absent = (np.abs(values) > _MAX_READING_M_S2 / np.abs(self._scales)) | (
             values == _NO_READING
         )
@@ -90,7 +90,7 @@ class TableImport:
         for spooled, column in zip(self._values.values(), values.T, strict=True):
             if not len(spooled) and _starts_blank(column):
                 column[0] = np.nan
-            append(spooled, column)
+            spooled.append(column)
 
     def _require_readable(self, values: Floats, row_numbers: Any) -> None:
         """A column with nothing readable is a dead channel. One with some is a damaged file."""

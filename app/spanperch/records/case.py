@@ -1,7 +1,6 @@
 """A recording opened for review: analysing it, correcting it, and signing off a finding."""
 
 import contextlib
-import hashlib
 import os
 import shutil
 import threading
@@ -12,7 +11,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from spanperch.opening import corrected_recording, open_recording, recording_path, review_path
+from spanperch.opening import open_recording, recording_path, review_path
+from spanperch.records.baselines import Baseline, BaselineChoice, BaselineRule, analyze_against
 from spanperch.records.document import make_folder
 from spanperch.records.folder import BridgeFolder
 from spanperch.records.review import (
@@ -21,15 +21,14 @@ from spanperch.records.review import (
     Photo,
     Revision,
     SignOff,
-    load_review,
-    photo_folder,
 )
-from spanperch.records.trained import analyze, model_for
+from spanperch.records.review_files import load_review, photo_folder, save_review
+from spanperch.records.trained import model_for
 from spanperch.wording import bridge_name
 from spanperch_core.errors import InputError
-from spanperch_core.files import replacing
+from spanperch_core.files import replacing, sha256_of
 from spanperch_core.finding import Finding
-from spanperch_core.recording import Recording
+from spanperch_models.version import analysis_version
 
 MAX_PHOTO_BYTES = 40 << 20
 _QUICK_SAMPLES = 20_000_000
@@ -40,15 +39,18 @@ _writing = threading.Lock()
 class Case:
     """Opening one writes nothing. An analysis is a draft until something is saved with it.
 
-    The baseline is the one given, or else its bridge folder's, or else the one last used.
+    Many cases can share one `rule`, so that their folder is searched for baselines once.
     """
 
-    def __init__(self, path: Path, baseline: Path | None = None) -> None:
+    def __init__(
+        self, path: Path, baseline: BaselineChoice = None, rule: BaselineRule | None = None
+    ) -> None:
         self.path = path = recording_path(path)
         self.recording = open_recording(path)
-        self.review = load_review(path)
+        self.review = load_review(self.recording)
         self.folder = BridgeFolder.around(path)
         self.chosen_baseline = baseline
+        self._rule = rule
         self._draft: Revision | None = None
 
     @property
@@ -69,15 +71,9 @@ class Case:
     def latest(self) -> Revision | None:
         return self.revisions[-1] if self.revisions else None
 
-    @property
-    def baseline(self) -> Path | None:
-        if self.chosen_baseline:
-            return self.chosen_baseline
-        if self.folder:
-            own = self.folder.baseline
-            return own if own and own.name != self.path.name else None
-        used = self.latest and self.latest.baseline_path
-        return self.path.parent / used if isinstance(used, str) else None
+    def baseline(self, choice: BaselineChoice = None) -> Baseline | None:
+        choice = self.chosen_baseline if choice is None else choice
+        return (self._rule or BaselineRule()).choose(self.path, choice)
 
     @property
     def is_quick_to_analyse(self) -> bool:
@@ -102,45 +98,26 @@ class Case:
         )
 
     def analyse(
-        self, progress: Callable[[float], None] = lambda _: None, baseline: Path | None = None
+        self, progress: Callable[[float], None] = lambda _: None, choice: BaselineChoice = None
     ) -> Revision:
-        """Changes nothing, so it may run on any thread. Give the result to `add`.
-
-        A baseline that was asked for must be usable. One that was only found is left out if not.
-        """
-        corrections, path = self.review.corrections, baseline or self.baseline
-        corrected = corrections.applied_to(self.recording)
+        """Changes nothing, so it may run on any thread. Give the result to `add`."""
+        corrections, baseline = self.review.corrections, self.baseline(choice)
         progress(0.3)
-        finding, note, refused, theirs = None, "", None, Corrections()
-        if path:
-            try:
-                theirs = _corrections_of(path)
-                finding = analyze(corrected, self._read_baseline(path))
-            except InputError as error:
-                if baseline or self.chosen_baseline:
-                    raise
-                cause = str(error).replace(f"{path.parent}{os.sep}", "")
-                note, refused = f"The baseline was not used. {cause}", _sha256_if_any(path)
-                path = None
-        finding = finding or analyze(corrected)
+        finding = analyze_against(corrections.applied_to(self.recording), baseline)
         progress(0.9)
-        revision = replace(self.revision_of(finding, corrections), baseline_note=note)
-        if path is None:
-            return replace(revision, refused_baseline_sha256=refused)
+        revision = self.revision_of(finding, corrections)
+        if baseline is None:
+            return revision
+        path = baseline.path
         with contextlib.suppress(ValueError):  # on another drive, it is not remembered
             route = Path(os.path.relpath(path, self.path.parent)).as_posix()
-            revision = replace(revision, baseline_path=route)
-        return replace(revision, baseline_sha256=sha256_of(path), baseline_corrections=theirs)
-
-    def _read_baseline(self, path: Path) -> Recording:
-        baseline, ours = corrected_recording(path), self.recording.bridge
-        if baseline.simulated and not self.recording.simulated:
-            raise InputError(f"{path}: is simulated, and cannot be the baseline of measured data")
-        same_folder = self.folder and path.absolute().parent == self.path.absolute().parent
-        if same_folder and ours and baseline.bridge and baseline.bridge.identity:
-            # One folder is one bridge, even if it was renamed between the visits.
-            return replace(baseline, bridge=replace(baseline.bridge, identity=ours.identity))
-        return baseline
+            revision = replace(revision, baseline_path=None if baseline.problem else route)
+        if note := finding.baseline_note:
+            refused = _sha256_if_any(path)
+            return replace(revision, baseline_note=note, refused_baseline_sha256=refused)
+        return replace(
+            revision, baseline_sha256=sha256_of(path), baseline_corrections=_corrections_of(path)
+        )
 
     def revision_of(self, finding: Finding, corrections: Corrections) -> Revision:
         # Names only: a bridge folder travels, and its reports go to other people.
@@ -165,16 +142,15 @@ class Case:
         if revision.recording_sha256 != sha256_of(self.path):
             return "The recording has changed since this analysis."
         if revision.sign_off:  # it stands until another is asked for
-            return _baseline_change(revision, self.chosen_baseline)
+            is_asked = self.chosen_baseline is not None
+            return _baseline_change(revision, self.baseline()) if is_asked else ""
+        made_by = revision.software, revision.finding.model_versions.get("analysis")
+        if made_by != (version("spanperch"), analysis_version()):
+            return "This analysis was made by another release."
         if revision.corrections != self.review.corrections:
             return "The corrections have changed since this analysis."
-        try:
-            if why := _baseline_change(revision, self.baseline, bool(self.chosen_baseline)):
-                return why
-        except InputError:
-            # Analysing again without a baseline that was only found would lose information.
-            if self.chosen_baseline:
-                raise
+        if why := _baseline_change(revision, self.baseline()):
+            return why
         if self.folder:
             trained, _ = model_for(revision.corrections.applied_to(self.recording))
             if (trained and trained.name) != revision.finding.trained_model:
@@ -184,12 +160,12 @@ class Case:
     def save(self, **changes: Any) -> None:
         """Write the draft and any changes onto the review as it now is on disk."""
         with _writing:
-            stored = load_review(self.path)
+            stored = load_review(self.recording)
             revisions = stored.revisions
             if self._draft:
                 revisions += (replace(self._draft, number=len(revisions) + 1),)
             review = stored.model_copy(update={"revisions": revisions, **changes})
-            review.save(review_path(self.path))
+            save_review(review, self.recording)
             self.review, self._draft = review, None
 
     def correct(self, corrections: Corrections) -> None:
@@ -197,7 +173,7 @@ class Case:
         self.save(corrections=corrections)
 
     def assess(self, **changes: Any) -> None:
-        self.save(assessment=replace(load_review(self.path).assessment, **changes))
+        self.save(assessment=replace(load_review(self.recording).assessment, **changes))
 
     def add_photo(self, source: Path, caption: str = "") -> None:
         """Copies are named after their content, so that none is ever replaced by another."""
@@ -228,23 +204,19 @@ class Case:
         return signed
 
 
-def sha256_of(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}") from error
-
-
-def _baseline_change(revision: Revision, baseline: Path | None, asked_for: bool = True) -> str:
+def _baseline_change(revision: Revision, baseline: Baseline | None) -> str:
+    changed = "The baseline has changed since this analysis."
     if baseline is None:
-        return ""
-    sha256 = sha256_of(baseline)
-    if sha256 == revision.refused_baseline_sha256 and not asked_for:
+        return changed if revision.baseline_sha256 or revision.baseline_note else ""
+    sha256 = sha256_of(baseline.path) if baseline.asked_for else _sha256_if_any(baseline.path)
+    if sha256 is None:
+        # Analysing again without a baseline that is now lost would lose information.
+        return "" if revision.baseline_sha256 or revision.baseline_note else changed
+    if sha256 == revision.refused_baseline_sha256 and not baseline.asked_for:
         return ""
     if sha256 != revision.baseline_sha256:
-        return "The baseline has changed since this analysis."
-    if _corrections_of(baseline) != revision.baseline_corrections:
+        return changed
+    if _corrections_of(baseline.path) != revision.baseline_corrections:
         return "The baseline's corrections have changed since this analysis."
     return ""
 
@@ -256,7 +228,8 @@ def _sha256_if_any(path: Path) -> str | None:
 
 
 def _corrections_of(path: Path) -> Corrections:
-    return load_review(recording_path(path)).corrections
+    has_review = review_path(path).exists()
+    return load_review(open_recording(path)).corrections if has_review else Corrections()
 
 
 def _now() -> datetime:

@@ -8,12 +8,14 @@ from typing import Annotated, Any, Self
 
 from pydantic import StringConstraints, model_validator
 
+from spanperch.opening import recordings_in
 from spanperch.records.document import Document, make_folder
 from spanperch_core.bridge import Bridge, Frame, Girder, Vehicle
 from spanperch_core.errors import InputError
 from spanperch_core.files import fresh_path, journal_path
 
 DESCRIPTION_FILE = "bridge.json"
+VISITS = "visits"
 # A name with no folder in it, so that a copied bridge can refer to nothing outside itself.
 FileName = Annotated[str, StringConstraints(pattern=r"^[^./\\:][^/\\:]*$")]
 
@@ -69,7 +71,7 @@ class BridgeFolder:
             raise InputError("give the bridge a name or number")
         if (path / DESCRIPTION_FILE).exists():
             raise InputError(f"{path}: already holds a bridge; open it, or choose another folder")
-        for part in ("visits", "reports"):
+        for part in (VISITS, "reports"):
             make_folder(path / part)
         Description(**_by_kind(bridge), vehicle=vehicle).save(path / DESCRIPTION_FILE)
         return cls.open(path)
@@ -78,7 +80,7 @@ class BridgeFolder:
     def around(cls, recording: Path) -> Self | None:
         """The folder that this recording is a visit of, if any."""
         visits = recording.absolute().parent
-        inside = visits.name == "visits" and is_bridge_folder(visits.parent)
+        inside = visits.name == VISITS and is_bridge_folder(visits.parent)
         return cls.open(visits.parent) if inside else None
 
     @property
@@ -104,12 +106,12 @@ class BridgeFolder:
         return self.path / "models"
 
     def visit(self, name: str) -> Path:
-        return self.path / "visits" / name
+        return self.path / VISITS / name
 
-    def visits(self) -> list[Path]:
+    def visits(self, unfinished_too: bool = False) -> list[Path]:
         """Oldest first: visits are named after their day."""
-        finished = (path for path in self.visit("").glob("*.h5") if not path.name.startswith("."))
-        return sorted(finished, key=lambda path: re.sub(r"\d+", _padded, path.stem))
+        paths = (p for p in recordings_in(self.visit("")) if unfinished_too or p.exists())
+        return sorted(paths, key=lambda path: re.sub(r"\d+", _padded, path.stem))
 
     def unfinished_visit(self) -> Path | None:
         """The recording of a visit that was interrupted, and can be resumed."""

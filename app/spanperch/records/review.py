@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime
-from pathlib import Path
 
-from spanperch.opening import review_path
 from spanperch.records.document import Document
 from spanperch.records.folder import FileName
 from spanperch_core.bridge import Frame, Girder
@@ -118,22 +116,22 @@ class Revision:
 
 
 class Review(Document):
-    """`corrections` and `assessment` are the working copies; a signed revision has its own."""
+    """`corrections` and `assessment` are the working copies; a signed revision has its own.
+
+    `pass_digests` are those of the recording that it belongs to.
+    """
 
     FORMAT = "spanperch-review"
 
+    pass_digests: tuple[str, ...] = ()
     corrections: Corrections = Corrections()
     assessment: Assessment = Assessment()
     revisions: tuple[Revision, ...] = ()
 
-
-def photo_folder(recording: Path) -> Path:
-    return recording.with_name(f"{recording.name}.photos")
-
-
-def load_review(recording: Path) -> Review:
-    path = review_path(recording)
-    return Review.load(path) if path.exists() else Review()
+    @property
+    def photo_files(self) -> set[str]:
+        signed = (each.sign_off.assessment for each in self.revisions if each.sign_off)
+        return {photo.file for each in (self.assessment, *signed) for photo in each.photos}
 
 
 def place_of(channel: Channel) -> float | str | None:

@@ -1,11 +1,12 @@
 """Every bridge under a folder with its latest verdict, each against its own baseline."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
-from spanperch.opening import open_recording
+from spanperch.opening import recordings_in
+from spanperch.records.baselines import BASELINE_ENDING, BaselineRule
 from spanperch.records.case import Case
 from spanperch.records.folder import BridgeFolder, is_bridge_folder
 from spanperch.records.review import Revision
@@ -13,7 +14,7 @@ from spanperch.wording import visit_date
 from spanperch_core.errors import InputError
 
 MAX_ENTRIES = 5000
-_BASELINE_ENDING = "-baseline"
+NO_VISIT = "No visit yet"
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Entry:
     path: Path
     name: str
     date: str = ""
-    baseline: Path | None = None
+    baseline: Literal[False] | None = None
     revision: Revision | None = None
     problem: str = ""
 
@@ -35,60 +36,56 @@ class Entry:
 
 
 def survey(
-    folder: Path, progress: Callable[[float], None] = lambda _: None, known: Iterable[Entry] = ()
+    folder: Path,
+    progress: Callable[[float], None] = lambda _: None,
+    known: Iterable[Entry] = (),
+    baseline: Literal[False] | None = None,
 ) -> Iterator[Entry]:
     """Analyses only what has no standing revision, on disk or in `known`, and stores nothing."""
     if not folder.is_dir():
         raise InputError(f"{folder}: is not a folder")
-    sources: list[tuple[Path, Path | None]]
     if is_bridge_folder(folder):
-        sources = [(visit, None) for visit in BridgeFolder.open(folder).visits()]
+        sources = BridgeFolder.open(folder).visits(unfinished_too=True)
     else:
         nested = (*folder.glob("*/bridge.json"), *folder.glob("*/*/bridge.json"))
-        sources = [(path.parent, None) for path in sorted(nested)]
-        sources += _with_baselines(sorted(folder.glob("[!.]*.h5")))
-    if not sources and not is_bridge_folder(folder):
-        raise InputError(f"{folder}: holds no bridge folders and no recordings (.h5)")
-    drafts = {entry.path: entry.revision for entry in known}
-    for index, (path, baseline) in enumerate(sources):
+        sources = [*(path.parent for path in sorted(nested)), *_loose_visits(folder)]
+        if not sources:
+            raise InputError(f"{folder}: holds no bridge folders and no recordings (.h5)")
+    drafts, rule = {entry.path: entry.revision for entry in known}, BaselineRule()
+    for index, path in enumerate(sources):
         progress(index / len(sources))
-        yield _entry(path, baseline, drafts)
+        yield _entry(path, baseline, rule, drafts)
 
 
-def _entry(path: Path, baseline: Path | None, drafts: Mapping[Path, Revision | None]) -> Entry:
+def _entry(
+    path: Path,
+    baseline: Literal[False] | None,
+    rule: BaselineRule,
+    drafts: Mapping[Path, Revision | None],
+) -> Entry:
     name = path.name
     try:
         if path.is_dir():
             bridge = BridgeFolder.open(path)
             name = bridge.bridge.identity
-            if not bridge.visits():
-                return Entry(path, name, problem="No visit yet")
-            path = bridge.visits()[-1]
-        case = Case(path, baseline)
+            if not (visits := bridge.visits(unfinished_too=True)):
+                return Entry(path, name, problem=NO_VISIT)
+            path = visits[-1]
+        case = Case(path, baseline, rule)
         if not case.latest and (draft := drafts.get(path)):
             case.add(draft)
         revision = case.current()
         return Entry(path, case.name, visit_date(case.recording), baseline, revision)
     except InputError as error:
-        return Entry(path, name, baseline=baseline, problem=str(error).removeprefix(f"{path}: "))
+        return Entry(path, name, problem=str(error).removeprefix(f"{path}: "))
+    except Exception as error:  # a fault of ours that one file brings out must not stop the rest
+        return Entry(path, name, problem=f"the analysis failed: {error!r}")
 
 
-def _with_baselines(paths: list[Path]) -> list[tuple[Path, Path | None]]:
-    """A loose recording's baseline is NAME-baseline.h5, or else its bridge's earliest visit."""
+def _loose_visits(folder: Path) -> list[Path]:
+    """NAME-baseline.h5 has no row of its own beside NAME.h5."""
+    paths = recordings_in(folder)
     if len(paths) > MAX_ENTRIES:
-        raise InputError(f"{paths[0].parent}: holds more than {MAX_ENTRIES} recordings")
-    dated = defaultdict(list)
-    for path in paths:
-        try:
-            recording = open_recording(path)
-        except InputError:
-            continue  # its row gives the cause
-        if recording.bridge and recording.bridge.identity and recording.recorded_at:
-            key = (recording.bridge.identity, recording.simulated)
-            dated[key].append((recording.recorded_at, path))
-    baselines = {
-        path: min(visits)[1] for visits in dated.values() for _, path in sorted(visits)[1:]
-    }
-    named = {path: path.with_stem(path.stem + _BASELINE_ENDING) for path in paths}
-    named = {path: baseline for path, baseline in named.items() if baseline in named}
-    return [(p, (baselines | named).get(p)) for p in paths if p not in named.values()]
+        raise InputError(f"{folder}: holds more than {MAX_ENTRIES} recordings")
+    baselines = {path.with_stem(path.stem + BASELINE_ENDING) for path in paths}
+    return [path for path in paths if path not in baselines]

@@ -2,16 +2,20 @@
 
 import math
 import shutil
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from spanperch.opening import open_recording, recording_path, review_path
+from spanperch.opening import open_recording, recording_path
+from spanperch.records.document import make_folder
 from spanperch.records.folder import BridgeFolder
-from spanperch.records.review import photo_folder
+from spanperch.records.review import Review
+from spanperch.records.review_files import load_review, photo_folder, save_review
 from spanperch_core.bridge import Girder
 from spanperch_core.errors import InputError
-from spanperch_core.files import creating
-from spanperch_core.hdf5_writer import write_recording
+from spanperch_core.files import creating, replacing
+from spanperch_core.hdf5_reader import read_recording
+from spanperch_core.hdf5_writer import write_hdf5
 
 
 def add_visit(folder: BridgeFolder, source: Path) -> Path:
@@ -31,21 +35,31 @@ def add_visit(folder: BridgeFolder, source: Path) -> Path:
         )
     when = recording.recorded_at
     path = folder.new_visit_path(when and when.astimezone().date())
-    if theirs is None:
-        write_recording(replace(recording, bridge=ours, lacks=()), path)
-    else:
-        with creating(path) as scratch:
+    review = load_review(recording)
+    # The recording comes last: if anything cannot be written, there is no visit without its review.
+    with creating(path) as scratch:
+        if theirs is None:
+            write_hdf5(replace(recording, bridge=ours, lacks=()), scratch)
+        else:
             shutil.copyfile(source, scratch)
-    if review_path(source).exists():
-        with creating(review_path(path)) as scratch:
-            shutil.copyfile(review_path(source), scratch)
-            if photo_folder(source).is_dir():
-                shutil.copytree(photo_folder(source), photo_folder(path))
+        for name in (n for n in review.photo_files if (photo_folder(source) / n).exists()):
+            with replacing(make_folder(photo_folder(path)) / name) as copy:
+                shutil.copyfile(photo_folder(source) / name, copy)
+        if review != Review():
+            save_review(review, replace(recording, path=path))
     adopt_visit(folder, path)
     return path
 
 
 def adopt_visit(folder: BridgeFolder, visit: Path) -> BridgeFolder:
-    """A bridge's first visit is its baseline until another is chosen."""
+    """A bridge's first visit is its baseline until another is chosen. A rehearsal gives way."""
     folder = BridgeFolder.open(folder.path)
-    return folder if folder.baseline else folder.with_baseline(visit)
+    if folder.baseline is None or (_is_simulated(folder.baseline) and not _is_simulated(visit)):
+        return folder.with_baseline(visit)
+    return folder
+
+
+def _is_simulated(path: Path) -> bool:
+    with suppress(InputError):
+        return read_recording(path, with_passes=False).simulated
+    return False

@@ -9,14 +9,15 @@ from typing import Any
 
 from spanperch.exporters.series import spreadsheet_text
 from spanperch.opening import REVIEW_ENDING
-from spanperch.records.case import Case, sha256_of
+from spanperch.records.case import Case
 from spanperch.records.document import make_folder
 from spanperch.records.folder import DESCRIPTION_FILE, file_stem
 from spanperch.records.review import Assessment, Revision
 from spanperch.records.survey import Entry
 from spanperch.units import SI, Units
+from spanperch.wording import pier_state
 from spanperch_core.errors import InputError
-from spanperch_core.files import creating, fresh_path
+from spanperch_core.files import creating, fresh_path, sha256_of
 
 SUFFIXES = (".pdf", ".csv", ".json")
 _COLUMNS = (
@@ -25,7 +26,7 @@ _COLUMNS = (
     *("since_baseline", "pier", "pier_state", "pier_probability"),
     *("worst_detection_limit_pct", "frequencies_hz", "frequency_shifts_pct", "reasons", "baseline"),
     *("revision", "signed_at", "inspector", "condition_state", "rating", "notes", "sha256"),
-    "probability",
+    *("probability", "length_m", "baseline_note"),
 )
 
 
@@ -84,22 +85,29 @@ def write_batch(
     units: Units = SI,
     paper: str = "A4",
     progress: Callable[[float], None] = lambda _: None,
-) -> list[Path]:
-    """A PDF for each entry that has a finding, then one CSV of them all. Nothing is replaced."""
-    written, rows = [], []
+) -> tuple[list[Path], list[str]]:
+    """A PDF for each entry that has a finding, then one CSV of them all. Nothing is replaced.
+
+    Gives the files written, and why any was not.
+    """
+    written, problems, rows = [], [], []
     for index, entry in enumerate(entries):
         progress(index / len(entries))
         if entry.revision is None:
             rows.append({"bridge": entry.name, "file": entry.path.name, "reasons": entry.problem})
             continue
         report = Report(entry.open(), entry.revision, units, paper)
-        written.append(report.fresh_path(make_folder(folder)))
-        write_report(report, written[-1])
         rows.extend(_rows(report))
+        path = report.fresh_path(make_folder(folder))
+        try:
+            write_report(report, path)
+            written.append(path)
+        except InputError as error:
+            problems.append(str(error))
     written.append(fresh_path(make_folder(folder), "summary", ".csv"))
     with creating(written[-1]) as scratch:
         _write_csv(rows, scratch)
-    return written
+    return written, problems
 
 
 def report_json(report: Report) -> dict[str, Any]:
@@ -114,6 +122,7 @@ def report_json(report: Report) -> dict[str, Any]:
         "recorded_at": recording.recorded_at and recording.recorded_at.isoformat(),
         "recording_sha256": revision.recording_sha256,
         "baseline_sha256": revision.baseline_sha256,
+        "baseline_note": revision.baseline_note or None,
         "software": revision.software,
         "revision": revision.number,
         "analysed_at": revision.analysed_at.isoformat(),
@@ -152,7 +161,11 @@ def _rows(report: Report) -> Iterator[dict[str, Any]]:
         for crack in finding.damage or ()
     ]
     parts += [
-        {"pier": number, "pier_state": pier.state, "pier_probability": pier.probability}
+        {
+            "pier": number,
+            "pier_state": pier_state(finding, pier),
+            "pier_probability": pier.probability,
+        }
         for number, pier in enumerate(finding.piers or (), 1)
         if decided
     ]

@@ -39,8 +39,8 @@ _FRAME_METHOD = (
 )
 _MODES_METHOD = (
     "Accelerometers record the bridge's vibration. Damage is not located, because the bridge is "
-    "either not described or is not one that the method models. Where there is a baseline, the "
-    "natural frequencies and mode shapes are compared with it."
+    "not described or is not one that the method models, or no test vehicle crossed. Where there "
+    "is a baseline, the natural frequencies and mode shapes are compared with it."
 )
 
 
@@ -48,7 +48,8 @@ def method(recording: Recording) -> str:
     bridge = recording.bridge
     if isinstance(bridge, Frame):
         return _FRAME_METHOD
-    return _GIRDER_METHOD if bridge and capability(bridge)[0] else _MODES_METHOD
+    locates = bridge and capability(bridge)[0] and not recording.is_ambient
+    return _GIRDER_METHOD if locates else _MODES_METHOD
 
 
 def limits(finding: Finding, recording: Recording) -> list[str]:
@@ -105,12 +106,13 @@ def description_facts(recording: Recording, units: Units) -> list[tuple[str, str
             ("Section", section),
             ("Material", f"Modulus {modulus}, density {units.density.text(bridge.density_kg_m3)}"),
         ]
-    if isinstance(temperature_c := recording.attributes.get("temperature_c"), int | float):
+    if (temperature_c := recording.temperature_c) is not None:
         facts.append(("Temperature", units.temperature.text(temperature_c)))
     if isinstance(bridge, Frame):
         facts.append(("Pier heights", ", ".join(map(units.length.text, bridge.pier_heights_m))))
     else:
-        facts.append(("Test vehicle", vehicle_summary(recording.vehicle, units)))
+        summary = vehicle_summary(recording.vehicle, units)
+        facts.append(("Test vehicle", "None: ambient" if recording.is_ambient else summary))
     return facts
 
 

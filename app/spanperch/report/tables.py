@@ -7,7 +7,14 @@ import numpy as np
 
 from spanperch.records.review import Corrections, Revision, place_of
 from spanperch.units import Units
-from spanperch.wording import chance_text, intervals_text, place_text, short_finding
+from spanperch.wording import (
+    UNDECIDED,
+    chance_text,
+    intervals_text,
+    pier_state,
+    place_text,
+    short_finding,
+)
 from spanperch_core.change import CurvatureChange, ModalChange
 from spanperch_core.finding import Finding
 from spanperch_core.piers import PIER_STATES
@@ -22,16 +29,15 @@ class TextTable:
 
 def damage_table(finding: Finding, units: Units) -> TextTable:
     if finding.piers is not None:
-        decided = finding.verdict != "inconclusive"
         return TextTable(
             ("Pier", "State", *(state.capitalize() for state in PIER_STATES)),
             [
                 (
                     str(number),
-                    pier.state if decided else "undecided",
+                    pier_state(finding, pier),
                     *(
                         chance_text(pier.probabilities[index])
-                        if pier.probabilities and decided
+                        if pier.probabilities and pier_state(finding, pier) != UNDECIDED
                         else "–"
                         for index in range(len(PIER_STATES))
                     ),
@@ -40,12 +46,12 @@ def damage_table(finding: Finding, units: Units) -> TextTable:
             ],
         )
     return TextTable(
-        ("Crack", "Location", "90% interval", "Stiffness loss", "90% interval", "Since baseline"),
+        ("Loss", "Location", "90% interval", "Stiffness loss", "90% interval", "Since baseline"),
         [
             (
                 str(number),
-                units.length.text(crack.location_m),
-                intervals_text(crack, units),
+                "Whole span" if crack.length_m else units.length.text(crack.location_m),
+                "–" if crack.length_m else intervals_text(crack, units),
                 f"{crack.severity_pct:.1f}%",
                 "{:.1f} to {:.1f}%".format(*crack.severity_90_pct),
                 (crack.since_baseline or "–")

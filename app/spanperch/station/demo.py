@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from spanperch.opening import open_recording
+from spanperch.opening import open_recording, prepare_to_write
 from spanperch.station.feed import Feed
 from spanperch.station.live_feed import LiveFeed
 from spanperch.station.orders import Ticket
@@ -23,7 +23,6 @@ from spanperch.station.take import PassOrder, Recorder
 from spanperch_core.bridge import PAPER_GIRDER, Bridge, Girder, Vehicle
 from spanperch_core.crack import Crack
 from spanperch_core.errors import InputError, require_between
-from spanperch_core.files import require_writable
 from spanperch_core.finding import Finding
 from spanperch_core.frame_plan import FramePlan, PointMove
 from spanperch_core.piers import point_words
@@ -97,7 +96,7 @@ class Demo:
     _ANALYSING = "Analysing the recording"
 
     def __init__(self, settings: DemoSettings, path: Path, force: bool = False) -> None:
-        require_writable(path, force)
+        prepare_to_write(path, force)
         self.settings = settings
         self.path = path
         self.plan = self._planned()

@@ -52,6 +52,7 @@ class Station:
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="station", daemon=True)
         self._thread.start()
+        threading.Thread(target=self._keep_awake, name="awake", daemon=True).start()
 
     def __enter__(self) -> Self:
         return self
@@ -142,6 +143,13 @@ class Station:
         if self._closing.is_set():
             ticket.fail("the station has stopped")
         return ticket
+
+    def _keep_awake(self) -> None:
+        """A laptop that sleeps loses the pass, and cannot tell the drones to hold."""
+        from wakepy import keep
+
+        with keep.running(on_fail="pass"):  # a machine with no desktop has nothing to ask
+            self._closing.wait()
 
     def _run(self) -> None:
         step_at = 0.0

@@ -24,7 +24,7 @@ from spanperch.station.visit_state import Stage, VisitState, drone_warnings
 from spanperch_core.errors import InputError
 from spanperch_core.finding import PassFault
 from spanperch_core.journal_recovery import SET_ASIDE
-from spanperch_core.recording import SAMPLE_RATE_HZ, Pass, Recording, pass_name
+from spanperch_core.recording import SAMPLE_RATE_HZ, Attributes, Pass, Recording, pass_name
 from spanperch_firmware_bridge.wire import BLOCK_SAMPLES
 
 _POLL_S = 0.1
@@ -67,10 +67,13 @@ class Visit:
         self._thread.start()
 
     @classmethod
-    def resume(cls, station: Station, path: Path) -> Self:
-        """Continue after a close or a crash. `visit_plan.configurations_left` says if one can."""
+    def resume(cls, station: Station, path: Path, noted: Attributes | None = None) -> Self:
+        """Continue after a close or a crash. `visit_plan.configurations_left` says if one can.
+
+        What is `noted` now replaces what was on the recording. Each pass keeps its own.
+        """
         earlier = open_recording(path)
-        return cls(station, stored_plan(earlier), path, earlier)
+        return cls(station, replace(stored_plan(earlier), attributes=noted or {}), path, earlier)
 
     def __enter__(self) -> Self:
         return self
@@ -261,7 +264,7 @@ class Visit:
             first -= round(PRE_TRIGGER_S * SAMPLE_RATE_HZ)
         first = max(first, lead.perch_block * BLOCK_SAMPLES)
         # Until it has been checked, a pass counts as cut short: a crash leaves it so.
-        attributes: dict[str, str | int] = {CONFIGURATION: self._index, SET_ASIDE: "cut short"}
+        attributes = {**self.plan.attributes, CONFIGURATION: self._index, SET_ASIDE: "cut short"}
         placements = self._crew.placements(self._configuration)
         order = PassOrder(
             Pass(pass_name(self._passes), (), self.direction, attributes),

@@ -24,7 +24,7 @@ class VisitPlan:
     """Each configuration maps the plan's drone numbers to places: `Plan.configurations` will do.
 
     With `timed_s`, or with no girder and vehicle, passes are started by hand and last that long.
-    `attributes` go on the recording.
+    `attributes` go on the recording, and on each pass.
     """
 
     configurations: Sequence[Mapping[int, Place]]

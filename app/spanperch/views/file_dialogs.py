@@ -1,4 +1,4 @@
-"""Asking for files and folders, with the system's own dialogs."""
+"""Asking for files and folders."""
 
 from pathlib import Path
 from typing import NamedTuple

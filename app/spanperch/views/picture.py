@@ -3,8 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QRectF, QSize
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtCore import QBuffer, QRectF, QSize
+from PySide6.QtGui import QImage, QImageWriter, QPainter
 
 from spanperch.units import SI
 from spanperch.views.application import application
@@ -14,7 +14,6 @@ from spanperch.views.drawing.verdict import verdict_banner
 from spanperch.views.pdf.document import wrapped
 from spanperch.views.theme import LIGHT
 from spanperch.wording import SIMULATED, bridge_name, explanation
-from spanperch_core.errors import InputError
 from spanperch_core.files import creating
 from spanperch_core.finding import Finding
 from spanperch_core.recording import Recording
@@ -42,6 +41,8 @@ def write_picture(recording: Recording, finding: Finding, path: Path, force: boo
             canvas.text(_MARGIN, 128 + _LINE * index, line, size=14)
         scene = replace(recorded_scene(recording), finding=finding)
         finding_diagram(scene)(canvas, QRectF(_MARGIN, top, inner, _DIAGRAM))
+    # Qt does not say why a write to a file fails, and may not notice, so it writes to memory.
+    buffer = QBuffer()
+    QImageWriter(buffer, b"png").write(image)
     with creating(path, force) as scratch:
-        if not image.save(str(scratch)):
-            raise InputError(f"{path}: the picture cannot be written; its name should end in .png")
+        scratch.write_bytes(buffer.data().data())

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QWidget
 
@@ -32,6 +32,12 @@ class HoldKey(QObject):
     def __init__(self, parent: QObject, hold: Callable[[], object]) -> None:
         super().__init__(parent)
         self._hold = hold
+
+    def listen(self, on: bool) -> None:
+        # The system's own file dialogs would keep the key to themselves.
+        QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs, on)
+        if application := QCoreApplication.instance():
+            (application.installEventFilter if on else application.removeEventFilter)(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QKeyEvent) or event.key() != Qt.Key[f"Key_{HOLD_KEY}"]:

@@ -14,7 +14,7 @@ from typing import Self
 
 import numpy as np
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -145,7 +145,7 @@ class PierCnn(nn.Module):
     def save(self, path: Path, training: dict[str, int]) -> None:
         tensors = {name: values.cpu() for name, values in self.state_dict().items()}
         with replacing(path) as scratch:
-            save_file(tensors, scratch, {"training": json.dumps(training)})
+            scratch.write_bytes(save(tensors, {"training": json.dumps(training)}))
 
     @classmethod
     def load(cls, path: Path) -> Self:

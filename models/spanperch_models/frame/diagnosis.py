@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from spanperch_core.bridge import Frame
+from spanperch_core.change import OverallChange
 from spanperch_core.finding import CnnEstimate, Finding, PassFault, PierFinding, Verdict
 from spanperch_core.piers import (
     MAX_PIERS,
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
     from spanperch_models.frame.cnn import PierCnn
 
 type _Trained = tuple[PierCnn, str] | None  # this bridge's own network, and its version
-FIT_VERSION = "2"
 MAX_STRETCHES = 16
 _LEAST_BAND_RATIO = 5.0  # of the highest frequency fitted to the lowest
 _DAMAGED_ODDS = math.log(10)
@@ -34,18 +34,31 @@ _SWAP_ODDS = math.log(10)
 _INTACT_CHANCE = 0.95
 _VETOED_DISPERSION = 100.0  # a model that is known to be wrong has no right to be sure
 _REPORTED_MODES = 4
+_SHIFT_SD_PCT = 0.5  # between the fitted frequencies of two records of one frame
 _LEAST_RESIDUE = 0.03  # a mode with less barely shows at the tops
 
 
 def diagnose_frame(
-    blank: Finding, frame: Frame, recording: Recording, trained: _Trained = None
+    blank: Finding,
+    frame: Frame,
+    recording: Recording,
+    baseline: Recording | None = None,
+    trained: _Trained = None,
 ) -> Finding:
-    blank = replace(
-        blank,
-        damage=None,
-        not_examined=wording.NOT_EXAMINED,
-        model_versions={"frame fit": FIT_VERSION},
-    )
+    finding = _graded(blank, frame, recording, trained)
+    # A damaged pier lowers the frequencies too, and has been reported as what it is.
+    if baseline is None or finding.verdict == "damaged" or not finding.frequencies_hz:
+        return finding
+    earlier_hz = _graded(blank, frame, baseline, trained).frequencies_hz
+    if len(earlier_hz) != len(finding.frequencies_hz):
+        return finding
+    shifts_pct = 100 * (np.divide(finding.frequencies_hz, earlier_hz) - 1)
+    shift_pct, sd_pct = float(shifts_pct.mean()), math.hypot(shifts_pct.std(), _SHIFT_SD_PCT)
+    return replace(finding, overall_change=OverallChange(round(shift_pct, 2), round(sd_pct, 2)))
+
+
+def _graded(blank: Finding, frame: Frame, recording: Recording, trained: _Trained) -> Finding:
+    blank = replace(blank, damage=None, not_examined=wording.NOT_EXAMINED)
     if len(frame.pier_heights_m) > MAX_PIERS:
         return replace(blank, reasons=(wording.too_many_piers(MAX_PIERS),))
     prepared = [stretches_of(one_pass, frame) for one_pass in recording.passes]

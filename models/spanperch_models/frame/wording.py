@@ -30,7 +30,6 @@ SWAPPED = (
 NO_CNN = (
     "The CNN was not trained for this frame. The finding comes from fitting its description alone."
 )
-_SURE = 0.9
 _WORTH_SAYING = 0.2
 _LOOKALIKE = "a pier that is about 1% {} or 4% {} stiff all the way up than described"
 
@@ -73,7 +72,7 @@ def about(
                 "The records can hardly tell minor damage from "
                 f"{_LOOKALIKE.format('taller', 'less')}, so check the dimensions too."
             )
-        if unsure := [k for k, pier in enumerate(piers, 1) if pier.probability < _SURE]:
+        if unsure := [k for k, pier in enumerate(piers, 1) if not pier.is_settled]:
             sentences.append(
                 f"The state of {_piers(unsure)} is not settled. Longer records give surer answers."
             )

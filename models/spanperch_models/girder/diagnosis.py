@@ -7,11 +7,17 @@ import numpy as np
 
 from spanperch_core.arrays import Floats
 from spanperch_core.bridge import Girder
+from spanperch_core.change import OverallChange
 from spanperch_core.finding import AlongSpan, Damage, Finding, FittedMode, PassFault
 from spanperch_core.recording import Recording
 from spanperch_models.girder import beam, wording
 from spanperch_models.girder.fit import visit_features
-from spanperch_models.girder.limit import NOT_EXAMINED, detection_limit, worst_limit_pct
+from spanperch_models.girder.limit import (
+    NEEDS_A_BASELINE,
+    NOT_EXAMINED,
+    detection_limit,
+    worst_limit_pct,
+)
 from spanperch_models.girder.networks import Networks, bundled_networks
 from spanperch_models.girder.pass_checks import examine_visit
 from spanperch_models.girder.posterior import Posterior
@@ -19,7 +25,6 @@ from spanperch_models.girder.scrutiny import LEAST_MODES, scrutinise
 from spanperch_models.girder.search import Outcome
 from spanperch_models.girder.survey import Survey, survey_modes
 
-FIT_VERSION = "2"
 _SURE, _SUSPECT = 0.9, 0.5  # probability of a crack
 # A baseline cancels most of what the model gets wrong, so its odds need less of a margin.
 _SURE_WITH_BASELINE = 2 / 3
@@ -40,7 +45,8 @@ def diagnose_girder(
     `trained` is this bridge's own networks and their version, in place of the bundled ones.
     """
     survey, faults = survey_visit(recording, girder)
-    finding = replace(blank, pass_faults=tuple(faults), not_examined=NOT_EXAMINED)
+    not_examined = NOT_EXAMINED if baseline else (*NOT_EXAMINED, NEEDS_A_BASELINE)
+    finding = replace(blank, pass_faults=tuple(faults), not_examined=not_examined)
     if survey is None:
         return _with_reasons(finding, ["No pass can be used."])
     networks, version = trained or bundled_networks()
@@ -49,13 +55,13 @@ def diagnose_girder(
         finding,
         wavenet=estimate,
         frequencies_hz=tuple(survey.frequencies_hz.round(4).tolist()),
-        model_versions={"wavenet": version, "girder fit": FIT_VERSION},
+        model_versions={**blank.model_versions, "wavenet": version},
     )
     if objection := objection_to(survey):
         return _with_reasons(finding, [objection])
     surveys, notes = [survey], []
+    earlier = _baseline_survey(baseline, girder) if baseline else None
     if baseline:
-        earlier = _baseline_survey(baseline, girder)
         if earlier and not objection_to(earlier):
             surveys.append(earlier)
         else:
@@ -70,7 +76,18 @@ def diagnose_girder(
     if scrutiny.doubts:
         return _with_reasons(finding, scrutiny.doubts + notes)
     finding = _judged(finding, scrutiny.outcome)
+    if earlier and not (finding.overall_change or finding.damage):
+        finding = replace(finding, overall_change=_least_shift(survey, earlier))
     return _with_reasons(finding, [*finding.reasons, *notes])
+
+
+def _least_shift(survey: Survey, earlier: Survey) -> OverallChange:
+    """Of the modes that both have, where no one fit covers the two visits."""
+    _, ours, theirs = np.intersect1d(survey.orders, earlier.orders, return_indices=True)
+    shifts = survey.frequencies_hz[ours] / earlier.frequencies_hz[theirs] - 1
+    sds = np.hypot(survey.frequency_sds[ours], earlier.frequency_sds[theirs])
+    least = np.abs(shifts).argmin()
+    return OverallChange(round(100 * float(shifts[least]), 2), round(100 * float(sds[least]), 2))
 
 
 def _baseline_survey(baseline: Recording, girder: Girder) -> Survey | None:
@@ -118,6 +135,7 @@ def _judged(finding: Finding, outcome: Outcome) -> Finding:
         crack_probability=posterior.crack_probability(),
         detection_limit_pct=limit,
         new_damage_limit_pct=new_limit,
+        overall_change=posterior.overall_change() if has_baseline else None,
     )
     losses = posterior.damage(sure, has_baseline) if sure else []
     damage = [loss for loss in losses if not _could_be_a_bearing(loss, girder)]

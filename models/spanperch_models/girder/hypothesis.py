@@ -38,6 +38,7 @@ class Drift(Enum):
     MODULUS = (0.75, (0.06, 0.003, 0.004, 0.02, 0.003))
     SURFACING = (0.15, (0.08, 0.08, 0.02, 0.04, 0.01))
     EVERYTHING = (0.1, (0.12, 0.08, 0.25, 0.25, 0.05))
+    EVEN_LOSS = (0.01, (0.6, 0.08, 0.25, 0.25, 0.05))
 
 
 @dataclass(frozen=True, eq=False)

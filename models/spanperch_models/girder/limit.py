@@ -14,9 +14,9 @@ NOT_EXAMINED = (
     "Bearings, abutments, piers, foundations and scour",
     "Corrosion, loss of prestress and fatigue cracks that have not yet lowered the stiffness",
     "Cracks that stay closed under the test vehicle",
-    "An even loss of stiffness along the whole span",
     "The deck, joints, parapets, drainage, and any member that carried no sensor",
 )
+NEEDS_A_BASELINE = "An even loss of stiffness along the whole span, which needs a baseline"
 _PLACES = np.linspace(0.025, 0.975, 39)
 # Standard deviations: about 4.5 to be sure of a crack, and the rest to reach that 9 times in 10.
 _DETECTABLE = 6.5

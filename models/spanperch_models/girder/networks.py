@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 import torch
 from safetensors import safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor, nn
 
 from spanperch_core.files import replacing
@@ -57,7 +57,9 @@ class Networks(nn.Module):
         metadata = {"config": asdict(self.location.config), "training": training}
         tensors = {name: tensor.cpu() for name, tensor in self.state_dict().items()}
         with replacing(path) as scratch:
-            save_file(tensors, scratch, {name: json.dumps(v) for name, v in metadata.items()})
+            scratch.write_bytes(
+                save(tensors, {name: json.dumps(v) for name, v in metadata.items()})
+            )
 
     @classmethod
     def load(cls, path: Path) -> Self:

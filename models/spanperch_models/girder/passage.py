@@ -1,5 +1,6 @@
 """A pass cut down to its crossing and ring-down, with its clocks put right."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,7 +10,7 @@ from scipy.special import ndtr
 
 from spanperch_core.arrays import Floats
 from spanperch_core.bridge import Girder, Vehicle
-from spanperch_core.recording import Pass
+from spanperch_core.recording import Channel, Pass, Recording
 from spanperch_models.girder.drive import Drive, strongest_frequency
 from spanperch_models.girder.priors import CLOCK_SD_S
 from spanperch_models.girder.traces import Band, Traces
@@ -18,6 +19,10 @@ _FIRST_MODE_WIDTH = 0.45  # of its band, as a share of its frequency
 _FIRST_MODE_RANGE = (0.45, 1.7)  # as a share of the drawings' frequency
 _KEPT_CYCLES = 60
 _LEAD_IN_S = 1.0
+_RINGING_CYCLES, _TELLING_CYCLES = 20, 8
+_FORCE_CONTRAST, _POWER_CONTRAST = 12.0, 5.0  # of a crossing over the rest of its record
+_SLOWEST = 3.0  # times the ordered crossing's length
+_BLURRED_CYCLES = 8  # by which the band and the search widen a crossing
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,6 +113,8 @@ def find_passage(
     if not driven_s:
         return None
     entry_s, exit_s = min(driven_s), max(driven_s)
+    if not _stands_out(drives[0], entry_s, exit_s, 1 / first_hz):
+        return None
     free = (band.times_s > exit_s) & ~band.spoilt
     free &= band.times_s < exit_s + _KEPT_CYCLES / first_hz
     tried_hz = first_hz * np.linspace(0.6, 1.4, 801)
@@ -117,6 +124,41 @@ def find_passage(
     traces = traces.between(start_s, exit_s + _KEPT_CYCLES / frequency_hz)
     return Passage(
         source, traces, entry_s - start_s, exit_s - start_s, frequency_hz, traces.delays_s
+    )
+
+
+def lone_crossing(
+    recording: Recording, source: Pass, channels: Sequence[Channel]
+) -> Passage | None:
+    """The test vehicle's crossing, if it is all that the pass holds; None under traffic or wind."""
+    girder, vehicle = recording.bridge, recording.vehicle
+    if source.is_ambient or not (isinstance(girder, Girder) and vehicle):
+        return None
+    traces = Traces.align(channels, [np.zeros(len(c.samples), np.bool_) for c in channels])
+    if (passage := find_passage(source, traces, girder, vehicle)) is None:
+        return None
+    longest_s = _SLOWEST * vehicle.crossing_s(girder.span_m)
+    longest_s += _BLURRED_CYCLES / passage.frequency_hz
+    return passage if passage.exit_s - passage.entry_s < longest_s else None
+
+
+def _stands_out(drive: Drive, entry_s: float, exit_s: float, cycle_s: float) -> bool:
+    """Ambient vibration has a loudest moment too, but it is not far above the rest.
+
+    A light vehicle's force can be lost in the noise, and then only the ringing shows it.
+    """
+    times_s, power = drive.band.times_s, (np.abs(drive.band.values) ** 2).sum(axis=0)
+    pushed = (times_s > entry_s - cycle_s) & (times_s < exit_s)
+    ringing = (times_s > entry_s - cycle_s) & (times_s < exit_s + _RINGING_CYCLES * cycle_s)
+    if (~ringing).sum() * drive.band.step_s < _TELLING_CYCLES * cycle_s:
+        return True  # there is too little else to compare it with
+    return any(
+        values[inside].mean() > contrast * values[~inside].mean()
+        and values[inside].sum() > values[~inside].sum()
+        for values, inside, contrast in (
+            (drive.levels, pushed[:-1], _FORCE_CONTRAST),
+            (power, ringing, _POWER_CONTRAST),
+        )
     )
 
 

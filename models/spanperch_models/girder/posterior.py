@@ -10,9 +10,17 @@ import numpy as np
 from scipy.special import ndtr, softmax
 
 from spanperch_core.arrays import Floats
+from spanperch_core.change import OverallChange
 from spanperch_core.crack import severity_pct_of
 from spanperch_core.finding import AlongSpan, CrackHistory, Damage, Interval
-from spanperch_models.girder.hypothesis import COMPLIANCE, GROWTH, LOCATION, Hypothesis
+from spanperch_models.girder.hypothesis import (
+    COMPLIANCE,
+    FIRST_CRACK,
+    GROWTH,
+    LOCATION,
+    Hypothesis,
+    visit_map,
+)
 from spanperch_models.girder.search import MAX_CRACKS
 
 _EDGES = np.linspace(0, 1, 1001)
@@ -23,6 +31,7 @@ _NEIGHBOURHOOD = 0.04  # of the span
 _MIRROR_WORTH_NAMING = 0.05
 # No real crack is exactly the model's: it is never placed or sized better than this.
 _LOCATION_FLOOR, _COMPLIANCE_FLOOR = 0.001, 0.01
+_SHIFT_FLOOR = 0.001  # the error of a shift within any one hypothesis
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +58,14 @@ class Posterior:
         positions_m = _CENTRES.reshape(_PLOTTED, -1).mean(axis=1) * self.span_m
         values = np.minimum(mass.reshape(_PLOTTED, -1).sum(axis=1), 1)
         return AlongSpan(tuple(positions_m.round(3).tolist()), tuple(values.round(5).tolist()))
+
+    def overall_change(self) -> OverallChange:
+        """Since the baseline: the shift of the uncracked beam's frequencies."""
+        ours, theirs = (visit_map(0, is_baseline)[0] for is_baseline in (False, True))
+        logs = np.array([h.values[:FIRST_CRACK] for h in self.hypotheses]) @ (ours - theirs)
+        mean = self.weights @ logs
+        sd = np.sqrt(self.weights @ (logs - mean) ** 2 + _SHIFT_FLOOR**2)
+        return OverallChange(round(100 * float(np.expm1(mean)), 2), round(100 * float(sd), 2))
 
     def damage(self, count: int, has_baseline: bool) -> list[Damage]:
         """The `count` cracks, worst first, over all the hypotheses that have at least so many."""

@@ -9,8 +9,10 @@ import numpy as np
 from spanperch_core.arrays import Floats
 from spanperch_core.change import CurvatureChange, ModalChange, ModeChange
 from spanperch_core.recording import Recording
+from spanperch_models.baseline import require_like_origin
 from spanperch_models.modal.identify import identify_modes
 from spanperch_models.modal.results import ModalAnalysis, Mode, Point, mac
+from spanperch_models.season import Season
 
 FLAG_SDS = 3.5
 # What a healthy bridge's frequencies do between two records on one day: load, amplitude, clocks.
@@ -21,7 +23,7 @@ _CURVATURE_FLAG_SDS = 4.0
 _REACH_BY_SHAPE, _REACH_BY_FREQUENCY = 0.35, 0.12
 _MIN_SHAPE_POINTS = 3
 _MIN_MAC, _SURE_MAC = 0.6, 0.9
-_NOTABLE_WARMING_C = 5.0
+_UNNOTED = Season()
 _analyses: WeakKeyDictionary[Recording, ModalAnalysis] = WeakKeyDictionary()
 
 
@@ -34,7 +36,7 @@ class Visit:
 
     @property
     def temperature_c(self) -> float | None:
-        return temperature_c(self.recording)
+        return self.recording.temperature_c
 
 
 def modes_of(
@@ -46,16 +48,19 @@ def modes_of(
     return _analyses[recording]
 
 
-def temperature_c(recording: Recording) -> float | None:
-    noted = recording.attributes.get("temperature_c")
-    return float(noted) if isinstance(noted, int | float) and np.isfinite(noted) else None
-
-
 def compare_recordings(recording: Recording, baseline: Recording) -> ModalChange:
     """Poor data gives fewer matched modes, or none, and a summary that says so."""
-    now_c, then_c = temperature_c(recording), temperature_c(baseline)
-    warming_c = None if now_c is None or then_c is None else now_c - then_c
-    return compare_modes(modes_of(recording), modes_of(baseline), warming_c)
+    require_like_origin(recording, baseline)
+    return compare_modes(
+        modes_of(recording), modes_of(baseline), Season.between(baseline, recording)
+    )
+
+
+def in_date_order(recordings: Sequence[Recording]) -> Sequence[Recording]:
+    """As given, unless every one has a date."""
+    if not all(recording.recorded_at for recording in recordings):
+        return recordings
+    return sorted(recordings, key=lambda r: r.recorded_at.timestamp() if r.recorded_at else 0)
 
 
 def history_of(
@@ -63,11 +68,8 @@ def history_of(
     baseline: Recording | None = None,
     progress: Callable[[float], None] = lambda share: None,
 ) -> list[Visit]:
-    """By date if every visit has one, else as given. The baseline, or else the first, leads."""
-    if all(recording.recorded_at for recording in recordings):
-        recordings = sorted(
-            recordings, key=lambda r: r.recorded_at.timestamp() if r.recorded_at else 0
-        )
+    """The baseline, or else the first, leads."""
+    recordings = in_date_order(recordings)
     recordings = [baseline, *recordings] if baseline else recordings
     visits = []
     for recording in recordings:
@@ -77,7 +79,7 @@ def history_of(
 
 
 def compare_modes(
-    visit: ModalAnalysis, baseline: ModalAnalysis, warming_c: float | None = None
+    visit: ModalAnalysis, baseline: ModalAnalysis, season: Season = _UNNOTED
 ) -> ModalChange:
     shared = [point for point in baseline.points if point in visit.points]
     now, then = _Shapes(visit, shared), _Shapes(baseline, shared)
@@ -116,7 +118,7 @@ def compare_modes(
         tuple(mode.frequency_hz for mode in lost),
         tuple(mode.frequency_hz for mode in new),
         _summary(changes, visit, baseline),
-        _cautions(changes, warming_c),
+        _cautions(changes, season),
     )
 
 
@@ -202,25 +204,22 @@ def _summary(changes: list[ModeChange], visit: ModalAnalysis, baseline: ModalAna
     )
 
 
-def _cautions(changes: list[ModeChange], warming_c: float | None) -> tuple[str, ...]:
+def _cautions(changes: list[ModeChange], season: Season) -> tuple[str, ...]:
     notes = []
     if unsure := [f"{change.baseline_hz:.4g}" for change in changes if change.ambiguous]:
         notes.append(
             f"The modes at {', '.join(unsure)} Hz either moved or were paired with a neighbour; "
             "more sensors at the same positions would tell."
         )
-    if not any(change.flagged for change in changes):
-        return tuple(notes)
-    shifts, sds = np.array([(change.shift_pct, change.shift_sd_pct) for change in changes]).T
-    if len(changes) > 2 and (np.abs(shifts - np.average(shifts, weights=sds**-2)) < 2 * sds).all():
-        notes.append(
-            "The modes moved about alike. Temperature does that, but it does not rule out a crack."
-        )
-    if warming_c is None:
-        notes.append("Temperature also moves frequencies, and was not noted on both visits.")
-    elif abs(warming_c) >= _NOTABLE_WARMING_C:
-        notes.append(
-            f"This visit was {abs(warming_c):.0f} °C {'warmer' if warming_c > 0 else 'colder'} "
-            "than the baseline, which by itself moves frequencies."
-        )
+    if moved := [change for change in changes if change.flagged]:
+        notes.append(_about_temperature(moved, season))
     return tuple(notes)
+
+
+def _about_temperature(moved: list[ModeChange], season: Season) -> str:
+    """Temperature is offered as the cause only where its size and sign fit every shift."""
+    low, high = season.thermal_pct
+    reach = f"shifts of {low:+.1f} to {high:+.1f}%"
+    if all(low - 2 * m.shift_sd_pct <= m.shift_pct <= high + 2 * m.shift_sd_pct for m in moved):
+        return f"Temperature, {season.words}, can give {reach}. That does not rule out damage."
+    return f"Temperature does not explain this: {season.words}, it gives only {reach}."

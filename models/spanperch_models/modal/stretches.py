@@ -14,11 +14,9 @@ import numpy as np
 from scipy import fft
 
 from spanperch_core.arrays import Complexes, Flags, Floats
-from spanperch_core.bridge import Girder
 from spanperch_core.recording import Channel, Pass, Recording
 from spanperch_core.vertical import measured_acceleration
-from spanperch_models.girder.passage import Passage, find_passage
-from spanperch_models.girder.traces import Traces
+from spanperch_models.girder.passage import Passage, lone_crossing
 from spanperch_models.modal.results import Point
 
 MAX_FREQUENCY_HZ = 400.0
@@ -145,11 +143,9 @@ def stretches_of(
         _MAX_STRETCH_BINS / top_hz / min(len(channels), 16),
     )
     count = int(np.ceil((end_s - start_s) / limit_s))
-    if count == 1 and isinstance(recording.bridge, Girder) and recording.vehicle:
-        traces = Traces.align(channels, [np.zeros(len(c.samples), np.bool_) for c in channels])
-        if passage := find_passage(one_pass, traces, recording.bridge, recording.vehicle):
-            yield from _crossing(passage, points, top_hz, notes)
-            return
+    if count == 1 and (passage := lone_crossing(recording, one_pass, channels)):
+        yield from _crossing(passage, points, top_hz, notes)
+        return
     if count > _MAX_STRETCHES_A_PASS:
         notes.append(
             f"pass {one_pass.name}: {_MAX_STRETCHES_A_PASS} stretches of {limit_s:.0f} s, "

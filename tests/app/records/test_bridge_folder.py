@@ -25,7 +25,7 @@ def test_a_moved_folder_still_finds_its_baseline(folder, tmp_path):
 
 
 def test_the_baseline_is_not_compared_with_itself(folder):
-    assert Case(folder.baseline).baseline is None
+    assert Case(folder.baseline).baseline() is None
 
 
 def test_a_later_baseline_is_left_out_and_the_revision_says_so(folder):

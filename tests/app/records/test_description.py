@@ -69,3 +69,10 @@ def test_the_form_promises_what_the_analysis_attempts_on_a_girder(visits, depth_
 def test_the_form_promises_what_the_analysis_attempts_on_a_frame(count):
     frame = replace(FRAME, spans_m=(50,) * (count + 1), pier_heights_m=(20,) * count)
     assert capability(frame)[0] == (count <= MAX_PIERS)
+
+
+def test_a_wide_slab_is_not_called_one_beam(cli, tmp_path):
+    for name, section in (("solid", "--width 8.5"), ("voided", "--area 3 --inertia 0.08")):
+        words = f"--name Slab --span 9 --depth 0.5 {section}".split()
+        status, said, _ = cli("bridge", tmp_path / name, *words)
+        assert status == 0 and "cannot be located here: the deck is too wide" in said

@@ -16,7 +16,7 @@ from spanperch.records.review import Corrections
 from spanperch.report.files import Report, write_report
 from spanperch.units import US
 from spanperch.views.launch import save_result_picture
-from spanperch_core.finding import Damage, Finding
+from spanperch_core.finding import Damage, Finding, PierFinding
 from spanperch_core.hdf5_writer import write_recording
 
 pytestmark = pytest.mark.usefixtures("qapp")
@@ -128,9 +128,13 @@ def test_a_signed_revision_is_reported_as_signed_and_only_for_its_own_samples(
     report.case.add(report.case.revision_of(DAMAGED, Corrections()))
     text = pdf_text(report, tmp_path)
     assert "No damage detected" in text and "intact – Ana 2 " in text
-    write_recording(visits[0], cracked, force=True)
-    status, _, errors = cli("report", cracked, "--revision", 1, "-o", tmp_path / "b.pdf")
-    assert status == 2 and "has changed since revision 1" in errors
+    for recording, cause in (
+        (replace(visits[1], bridge=None), "has changed since revision 1"),
+        (visits[0], "has no revision 1"),
+    ):
+        write_recording(recording, cracked, force=True)
+        status, _, errors = cli("report", cracked, "--revision", 1, "-o", tmp_path / "b.pdf")
+        assert status == 2 and cause in errors
     assert not (tmp_path / "b.pdf").exists()
 
 
@@ -166,3 +170,17 @@ def test_the_picture_shows_the_crack_where_it_is(visits, tmp_path):
     assert sorted(reds)[len(reds) // 2] / image.width == pytest.approx(
         0.088 + 0.824 * 0.31, abs=0.02
     )
+
+
+def test_a_pier_that_is_not_settled_is_not_called_intact(cracked, tmp_path, qapp):
+    doubtful = PierFinding("intact", 0.62, (0.62, 0.36, 0.01, 0.01))
+    finding = replace(PIERS, piers=(doubtful, *PIERS.piers[1:]))
+    recording = replace(Case(cracked).recording, bridge=FRAME)
+    write_recording(recording, tmp_path / "frame.h5")
+    case = Case(tmp_path / "frame.h5")
+    report = Report(case, case.add(case.revision_of(finding, Corrections())))
+    for name in ("report.pdf", "report.csv"):
+        write_report(report, tmp_path / name)
+    text = text_of(tmp_path / "report.pdf")
+    assert "Pier 1: unsettled" in text and "Pier 1: intact" not in text
+    assert ",1,unsettled,0.62," in (tmp_path / "report.csv").read_text()

@@ -10,7 +10,8 @@ from scipy.io import loadmat
 from findings import DAMAGED, INCONCLUSIVE, PIERS
 from spanperch.opening import review_path
 from spanperch.records.case import Case
-from spanperch.records.review import Corrections, photo_folder
+from spanperch.records.review import Corrections
+from spanperch.records.review_files import photo_folder
 from spanperch_core.errors import InputError
 from spanperch_core.finding import AlongSpan
 from spanperch_core.hdf5_writer import write_recording
@@ -54,7 +55,7 @@ def test_a_signed_finding_stays_and_analysing_again_adds_a_revision(cli, cracked
 def test_a_loose_recording_remembers_its_baseline_and_survives_losing_it(cli, cracked, visits):
     write_recording(visits[0], earlier := cracked.with_name("earlier.h5"))
     assert cli("review", cracked, "--baseline", earlier)[0] == 0
-    assert Case(cracked).baseline == earlier
+    assert Case(cracked).baseline().path == earlier
     earlier.unlink()
     assert Case(cracked).current().finding.baseline == "earlier.h5"
 

@@ -1,4 +1,5 @@
 import threading
+from contextlib import contextmanager
 
 import h5py
 import numpy as np
@@ -208,3 +209,18 @@ def test_the_trigger_fires_on_entry_and_not_on_noise_or_a_ring_down(seed):
         assert 0.1 <= onset(np.concatenate([quiet, means]), 25) / 125 - 8 <= 0.6
         assert onset(quiet, 25) is None
         assert onset(np.concatenate([means[-140:], quiet]), 25) is None
+
+
+def test_the_computer_is_kept_awake_for_as_long_as_the_station_listens(monkeypatch):
+    events = []
+
+    @contextmanager
+    def running(**_):
+        events.append("awake")
+        yield
+        events.append("may sleep")
+
+    monkeypatch.setattr("wakepy.keep.running", running)
+    with Station(["udpin:127.0.0.1:0"]):
+        assert wait_for(lambda: events) == ["awake"]
+    assert wait_for(lambda: events[1:]) == ["may sleep"]

@@ -11,7 +11,8 @@ from link_rig import free_port
 from spanperch.records.case import Case
 from spanperch.records.folder import BridgeFolder
 from spanperch.records.preferences import prefer
-from spanperch.records.review import Corrections, photo_folder
+from spanperch.records.review import Corrections
+from spanperch.records.review_files import photo_folder
 from spanperch.units import parse_number
 from spanperch_core.bridge import PAPER_GIRDER, Vehicle
 from spanperch_core.errors import InputError

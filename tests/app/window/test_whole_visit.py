@@ -154,11 +154,15 @@ def test_closing_during_a_pass_loses_nothing_and_the_visit_resumes(person, fleet
     person.open(folder.path)
     page = connect(person, link, 3)
     assert page.view.next_button.text() == "Resume the visit"
+    assert QApplication.testAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
+    person.type(page.view.temperature, "7")
     person.press(page.view.next_button)
     follow_instructions(person, page, lambda: page.visit and page.visit.state().stage == "done")
     passes = open_recording(stopped.path).passes
     assert [sorted(c.position_m for c in one.channels) for one in passes] == [[1, 2], [2, 3]]
     assert (passes[0].channels[0].samples == first_pass.channels[0].samples).all()
+    assert open_recording(stopped.path).temperature_c == 7
+    assert [one.attributes.get("temperature_c") for one in passes] == [None, 7]
 
 
 def test_a_visit_from_the_terminal(fleet, tmp_path):

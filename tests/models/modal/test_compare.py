@@ -14,6 +14,7 @@ from spanperch_core.hdf5_writer import write_recording
 from spanperch_core.recording import Channel, Pass, Recording
 from spanperch_models.modal.compare import compare_modes, compare_recordings
 from spanperch_models.modal.results import ModalAnalysis, Mode, Point
+from spanperch_models.season import Season
 from spanperch_sim.conditions import ASBUILT, FIELD
 from spanperch_sim.inspection import draw_damping, simulate_inspection, simulate_visit
 
@@ -84,11 +85,23 @@ def test_a_neighbour_is_not_mistaken_for_a_shift():
     assert "not all pairs are sure" in change.summary
 
 
-def test_a_shift_of_every_mode_points_at_temperature():
-    change = compare_modes(analysis([3.9, 11.7, 23.4]), analysis([4, 12, 24]), warming_c=21)
-    assert flags(change) == [True] * 3
-    assert "moved about alike" in change.notes[0]
-    assert "21 °C warmer" in change.notes[1]
+@pytest.mark.parametrize(
+    ("factor", "season", "fits"),
+    [
+        (0.975, Season(5, 26), True),
+        (0.975, Season(26, 5), False),  # the wrong sign
+        (0.975, Season(5, 6), False),
+        (0.89, Season(5, 35), False),  # too large
+        (0.96, Season(), True),
+        (0.89, Season(), False),
+        (0.91, Season(-10, 12), True),  # a thaw
+    ],
+)
+def test_temperature_is_offered_only_where_its_size_and_sign_fit(factor, season, fits):
+    then_hz = np.array([4.0, 12, 24])
+    change = compare_modes(analysis(factor * then_hz), analysis(then_hz), season)
+    (note,) = change.notes if all(flags(change)) and change.modes else ("no mode matched",)
+    assert ("can give" in note, "does not explain" in note) == (fits, not fits)
 
 
 SIGNALS = {

@@ -1,7 +1,7 @@
 """Give one finding for each recording, or for each under a folder.
 
-Excluded passes and corrected positions from its review apply. A bad file is reported, and the rest
-go on. Findings come in order, however many workers make them.
+Each is judged against its own baseline, with the corrections in its review. A bad file is reported,
+and the rest go on. Findings come in order, however many workers make them.
 """
 
 import argparse
@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TextIO
 
 from spanperch.cli.finding_text import print_finding
-from spanperch.cli.options import add_json, add_model
+from spanperch.cli.options import add_baseline, add_json, add_model
 from spanperch.cli.worker_options import add_workers
 from spanperch_core.finding import Finding
 
@@ -21,7 +21,7 @@ _MOST_BY_DEFAULT = 8
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", type=Path, nargs="+", metavar="FILE", help="or a folder")
-    parser.add_argument("--baseline", type=Path, metavar="FILE", help="an earlier visit")
+    add_baseline(parser)
     add_model(parser)
     add_workers(parser)
     add_json(parser)
@@ -30,13 +30,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from spanperch.analyses import finding_of, findings, sources_in
     from spanperch.opening import corrected_recording
+    from spanperch.records.baselines import BaselineRule
     from spanperch_models.workers import open_workers
 
     baseline, model, out = arguments.baseline, arguments.model, sys.stdout
-    earlier = corrected_recording(baseline) if baseline else None  # a bad one is refused at once
+    if baseline:
+        corrected_recording(baseline)  # a bad one is refused at once
     sources = sources_in(arguments.files, baseline)
     if [each.path for each in sources] == arguments.files[:1] and not arguments.cluster:
-        return _print([finding_of(sources[0].path, earlier, model)], arguments.json, out)
+        path = sources[0].path
+        finding = finding_of(path, BaselineRule().choose(path, baseline), model)
+        return _print([finding], arguments.json, out)
     worthwhile = min(len(sources) // _FILES_A_WORKER, _MOST_BY_DEFAULT)
     with open_workers(arguments.cluster, arguments.workers, worthwhile) as workers:
         return _print(findings(sources, baseline, model, workers), arguments.json, out)

@@ -1,6 +1,7 @@
 """List a folder's bridges or recordings with their verdicts, each against its own baseline.
 
 With --reports, it also writes a PDF for each and one CSV of them all. No file is replaced.
+A recording that cannot be analysed has a row that says why, and the exit status is then 2.
 """
 
 import argparse
@@ -15,16 +16,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="FOLDER")
     parser.add_argument("--reports", type=Path, metavar="FOLDER", help="write the reports here")
     paper_options.add_units_and_paper(parser)
+    options.add_baseline(parser, by_name=False)
     options.add_json(parser)
 
 
-def run(arguments: argparse.Namespace) -> None:
-    from spanperch.records.survey import survey
+def run(arguments: argparse.Namespace) -> int:
+    from spanperch.records.survey import NO_VISIT, survey
     from spanperch.report.files import write_batch
-    from spanperch.wording import short_finding
+    from spanperch.wording import baseline_text, short_finding
 
     units, entries = paper_options.units(arguments), []
-    for entry in survey(arguments.folder):
+    for entry in survey(arguments.folder, baseline=arguments.baseline):
         entries.append(entry)
         finding = entry.revision.finding if entry.revision else None
         if arguments.json:
@@ -34,11 +36,16 @@ def run(arguments: argparse.Namespace) -> None:
             )
         elif finding:
             verdict = finding.verdict + " (simulated)" * finding.simulated
-            print(
-                entry.name, entry.date, verdict, short_finding(finding, units), sep="\t", flush=True
-            )
+            words = short_finding(finding, units), baseline_text(finding)
+            print(entry.name, entry.date, verdict, *words, sep="\t", flush=True)
         else:
             print(entry.name, entry.date, "not analysed", entry.problem, sep="\t", flush=True)
+    problems = [f"{e.path}: {e.problem}" for e in entries if e.problem not in ("", NO_VISIT)]
     if arguments.reports:
-        for path in write_batch(entries, arguments.reports, units, arguments.paper):
+        written, unwritten = write_batch(entries, arguments.reports, units, arguments.paper)
+        problems += unwritten
+        for path in written:
             print(f"Saved {path}", file=sys.stderr)
+    for problem in problems:
+        print(f"spanperch: {problem}", file=sys.stderr)
+    return 2 if problems else 0

@@ -1,7 +1,7 @@
 """Compare visits' modes with a baseline's, on any bridge.
 
-The baseline is the one given with --baseline. Otherwise it is the earliest visit, or the first
-file where some have no date.
+Each is compared with the baseline that `analyze` would use. Those that have none are compared with
+the earliest of the files, or the first where some have no date.
 """
 
 import argparse
@@ -10,35 +10,57 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from spanperch.cli.options import add_json
+from spanperch.cli.options import add_baseline, add_json
 from spanperch_core.errors import InputError
 
 if TYPE_CHECKING:
+    from spanperch_core.recording import Recording
     from spanperch_models.modal.compare import Visit
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", type=Path, nargs="+", metavar="FILE")
-    parser.add_argument("--baseline", type=Path, metavar="FILE")
+    add_baseline(parser)
     add_json(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     from spanperch.opening import corrected_recording
-    from spanperch_models.modal.compare import history_of
+    from spanperch.records.baselines import BaselineRule
+    from spanperch_models.modal.compare import history_of, in_date_order
 
-    if len(arguments.files) < 2 and not arguments.baseline:
+    rule = BaselineRule()
+    recordings = in_date_order([corrected_recording(path) for path in arguments.files])
+    by_baseline: dict[Path | None, list[Recording]] = {}
+    for recording in recordings:
+        found = rule.choose(recording.path, arguments.baseline) if recording.path else None
+        if found and found.problem:
+            raise InputError(found.problem)
+        by_baseline.setdefault(found.path if found else None, []).append(recording)
+    baselines = {path.resolve() for path in by_baseline if path}
+    others = [
+        each
+        for each in by_baseline.pop(None, [])
+        if each is not recordings[0] and each.path and each.path.resolve() not in baselines
+    ]
+    histories = [
+        history_of(each, corrected_recording(path)) for path, each in by_baseline.items() if path
+    ]
+    if others:
+        histories.append(history_of(others, recordings[0]))
+    if not histories:
         raise InputError(
             f"{arguments.files[0]}: give another visit, or --baseline, to compare with"
         )
-    recordings = [corrected_recording(path) for path in arguments.files]
-    baseline, *visits = history_of(
-        recordings, arguments.baseline and corrected_recording(arguments.baseline)
-    )
-    if not arguments.json:
+    for baseline, *visits in histories:
+        _print_history(baseline, visits, arguments.json)
+
+
+def _print_history(baseline: Visit, visits: list[Visit], as_json: bool) -> None:
+    if not as_json:
         print(f"Baseline: {_title(baseline)}")
     for visit in visits:
-        if arguments.json:
+        if as_json:
             date = visit.recording.recorded_at
             described = {
                 "file": visit.recording.label,

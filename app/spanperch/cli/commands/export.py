@@ -22,11 +22,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from spanperch.exporters.writers import export_recording
-    from spanperch.opening import corrected_recording, recording_path
-    from spanperch.records.review import load_review
+    from spanperch.opening import corrected_recording, open_recording
+    from spanperch.records.review_files import load_review
 
     recording = corrected_recording(arguments.file, every_pass=True)
-    excluded = load_review(recording_path(arguments.file)).corrections.excluded_passes
+    excluded = load_review(open_recording(arguments.file)).corrections.excluded_passes
     for note in export_recording(recording, arguments.output, arguments.force, arguments.vertical):
         print(note, file=sys.stderr)
     for name in excluded:

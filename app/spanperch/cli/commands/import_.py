@@ -48,6 +48,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--save-mapping", type=Path, metavar="FILE", help="save these choices for the next file")
     add("--temperature", type=float, metavar="CELSIUS", help="the temperature during the visit")
     add("--date", type=_date, help="when it was recorded, such as 2024-05-31T14:00")
+    add(
+        "--excitation",
+        choices=("vehicle", "ambient"),
+        help="one test vehicle's crossing, or traffic and wind; by default, told from the samples",
+    )
     add_like(parser)
 
 
@@ -70,7 +75,7 @@ def run(arguments: argparse.Namespace) -> None:
         path.resolve() for path in (arguments.output, *arguments.sources)
     ]:
         raise InputError(f"{arguments.save_mapping}: the mapping needs a file of its own")
-    visit = Visit(arguments.temperature, arguments.date, like_from(arguments))
+    visit = Visit(arguments.temperature, arguments.date, like_from(arguments), arguments.excitation)
     jobs = [(open_source(path), mapping) for path in arguments.sources]
     large = sum(path.stat().st_size for path in arguments.sources) > _LARGE_BYTES
     notes = import_sources(jobs, arguments.output, arguments.force, visit, _progress(large))

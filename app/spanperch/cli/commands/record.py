@@ -44,6 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from spanperch.opening import prepare_to_write
     from spanperch.station.keys import station_key
     from spanperch.station.placement import parse_placements
     from spanperch.station.station import Station
@@ -57,7 +58,7 @@ def run(arguments: argparse.Namespace) -> None:
     about = options.like_from(arguments)
     placements = parse_placements(arguments.at, about.bridge)
     order = PassOrder(Pass(pass_name(0), ()), seconds, placements, everyone=True)
-    require_writable(arguments.output, arguments.force)
+    prepare_to_write(arguments.output, arguments.force)
     if arguments.tlog:
         require_writable(arguments.tlog, arguments.force)
         if arguments.tlog.resolve() == arguments.output.resolve():
@@ -67,8 +68,8 @@ def run(arguments: argparse.Namespace) -> None:
         Recorder(arguments.output, about, arguments.force) as recorder,
         Station(arguments.link, station_key()) as station,
     ):
-        if arguments.tlog:
-            station.keep_log(Tlog(arguments.tlog, arguments.force))
+        if log := arguments.tlog and Tlog(arguments.tlog, arguments.force):
+            station.keep_log(log)
         take = station.record(recorder, order)
         _say(f"Listening on {', '.join(arguments.link)}")
         with contextlib.suppress(KeyboardInterrupt):
@@ -85,6 +86,8 @@ def run(arguments: argparse.Namespace) -> None:
     for sensor, shortfall in take.shortfalls().items():
         _say(f"Warning: drone {sensor} {shortfall}")
     print(arguments.output)
+    if log and log.fault:
+        raise InputError(f"{log.path}: cannot be written: {log.fault}. The recording is whole")
 
 
 def _watch(station: Station, take: Take, stop: threading.Event, wait_s: float) -> None:

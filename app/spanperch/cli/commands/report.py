@@ -9,14 +9,14 @@ import sys
 from pathlib import Path
 
 from spanperch.cli import options, paper_options
+from spanperch_core.errors import InputError
 from spanperch_core.files import require_writable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE")
-    source = parser.add_mutually_exclusive_group()
-    source.add_argument("--baseline", type=Path, metavar="FILE", help="an earlier recording")
-    source.add_argument("--revision", type=int, metavar="N", help="a stored revision")
+    options.add_baseline(parser)
+    parser.add_argument("--revision", type=int, metavar="N", help="a stored revision")
     paper_options.add_units_and_paper(parser)
     options.add_output(parser)
 
@@ -25,6 +25,8 @@ def run(arguments: argparse.Namespace) -> None:
     from spanperch.records.case import Case
     from spanperch.report.files import Report, require_report_name, write_report
 
+    if arguments.revision is not None and arguments.baseline is not None:
+        raise InputError("a stored revision keeps its baseline; leave out --revision to change it")
     output = arguments.output
     require_report_name(output)
     require_writable(output, arguments.force)

@@ -8,6 +8,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from spanperch.cli.options import add_baseline
 from spanperch_core.errors import InputError
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar=("PASS", "SENSOR", "PLACE"),
         help="where a sensor really was: metres, or a point such as pier1-top",
     )
-    parser.add_argument("--baseline", type=Path, metavar="FILE", help="an earlier recording")
+    add_baseline(parser)
     parser.add_argument("--analyze", action="store_true", help="add a revision")
     parser.add_argument("--inspector", metavar="NAME")
     parser.add_argument("--notes", metavar="TEXT")
@@ -54,7 +55,8 @@ def run(arguments: argparse.Namespace) -> None:
     changed = corrections != case.review.corrections
     if changed:
         case.correct(corrections)
-    if changed or arguments.analyze or arguments.baseline or (arguments.sign and not case.latest):
+    asked = arguments.analyze or arguments.baseline is not None
+    if changed or asked or (arguments.sign and not case.latest):
         case.add(case.analyse())
         case.save()
     given = {n: getattr(arguments, n) for n in ("inspector", "notes", "condition_state", "rating")}
@@ -67,8 +69,11 @@ def run(arguments: argparse.Namespace) -> None:
     for revision in case.revisions:
         signed, finding = revision.sign_off, revision.finding
         status = f"signed by {signed.assessment.inspector}" if signed else "draft"
+        status += f", against {finding.baseline}" if finding.baseline else ""
         words = f"{headline(finding)}. {short_finding(finding, SI)}"
         print(f"Revision {revision.number} ({status}): {words}".rstrip())
+        if not signed and case.is_latest(revision) and (why := case.why_outdated(revision)):
+            print(f"{why} Add --analyze.")
     if not case.revisions:
         print("No revision yet; add one with --analyze.")
 

@@ -13,7 +13,6 @@ from spanperch.cli.girder_options import add_girder_options, girder_from, vehicl
 from spanperch.cli.options import add_cracks, add_output, add_seed
 from spanperch_core.bridge import Frame
 from spanperch_core.errors import InputError
-from spanperch_core.files import require_writable
 from spanperch_core.frame_plan import plan_frame
 from spanperch_core.piers import pier_points
 from spanperch_core.plan import plan_leapfrog
@@ -41,9 +40,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from spanperch.opening import prepare_to_write
     from spanperch_core.hdf5_writer import write_recording
 
-    require_writable(arguments.output, arguments.force)
+    prepare_to_write(arguments.output, arguments.force)
     frame = frame_from(arguments)
     recording = _of_frame(arguments, frame) if frame else _of_girder(arguments)
     write_recording(recording, arguments.output, arguments.force)

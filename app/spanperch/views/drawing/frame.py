@@ -7,9 +7,9 @@ from PySide6.QtCore import QRectF
 from spanperch.views.drawing.canvas import CENTRE, Canvas, Point, draw_ruler, span_scale, text_width
 from spanperch.views.drawing.scene import Scene, draw_abutment_names, draw_drone, draw_perch
 from spanperch.views.theme import series_of
-from spanperch.wording import chance_text
+from spanperch.wording import UNDECIDED, pier_chance, pier_state
 from spanperch_core.bridge import Frame
-from spanperch_core.finding import PierFinding
+from spanperch_core.piers import PIER_STATES
 
 _PIER_WIDTH = 18
 _DECK_DEPTH = 12
@@ -20,7 +20,6 @@ def draw_frame(canvas: Canvas, rect: QRectF, scene: Scene, frame: Frame) -> None
     theme = canvas.theme
     along = span_scale(rect, 0, sum(frame.spans_m))
     piers = scene.finding.piers if scene.finding else None
-    decided = bool(scene.finding and scene.finding.verdict != "inconclusive")
     above, below = 46 if piers else 26, 30 if scene.planted_piers else 12
     spare = rect.height() - above - _DECK_DEPTH - below - 24
     tallest = min(spare, _TALLEST_PIER)
@@ -37,8 +36,9 @@ def draw_frame(canvas: Canvas, rect: QRectF, scene: Scene, frame: Frame) -> None
         canvas.box(shaft, theme.concrete, theme.muted)
         canvas.box(QRectF(x - 22, shaft.bottom(), 44, 6), theme.muted)
         name = f"Pier {index + 1}"
-        if piers and index < len(piers):
-            _draw_state(canvas, shaft, name, piers[index], decided, room)
+        if scene.finding and piers and index < len(piers):
+            state = pier_state(scene.finding, piers[index])
+            _draw_state(canvas, shaft, name, state, pier_chance(piers[index]), room)
         else:
             name = name if text_width(name, 11) < room else str(index + 1)
             canvas.text(x, top - 11, name, CENTRE, theme.muted, 11, room=room)
@@ -67,19 +67,17 @@ def draw_frame(canvas: Canvas, rect: QRectF, scene: Scene, frame: Frame) -> None
 
 
 def _draw_state(
-    canvas: Canvas, shaft: QRectF, name: str, pier: PierFinding, decided: bool, room: float
+    canvas: Canvas, shaft: QRectF, name: str, state: str, chance: str, room: float
 ) -> None:
-    theme = canvas.theme
-    colour = {"intact": theme.good, "minor": theme.warning}.get(pier.state, theme.danger)
-    state, chance = str(pier.state), f"{chance_text(pier.probability)} likely"
+    theme, decided = canvas.theme, state in PIER_STATES
+    colours = {"intact": theme.good, "moderate": theme.danger, "severe": theme.danger}
+    colour, chance = colours.get(state, theme.warning), "" if state == UNDECIDED else chance
     if decided:
-        canvas.box(shaft, colour if pier.state == "severe" else theme.wash(colour, 0.25))
-        if pier.state in ("minor", "moderate"):
-            canvas.hatch(shaft, colour, 7)
-        if pier.state == "moderate":
-            canvas.hatch(shaft, colour, 7, mirrored=True)
-    else:
-        colour, state, chance = theme.warning, "undecided", ""
+        canvas.box(shaft, colour if state == "severe" else theme.wash(colour, 0.25))
+    if state in ("minor", "moderate"):
+        canvas.hatch(shaft, colour, 7)
+    if state == "moderate":
+        canvas.hatch(shaft, colour, 7, mirrored=True)
     canvas.box(shaft, None, colour, width=2, dashed=not decided)
     x, y = shaft.center().x(), shaft.top() - _DECK_DEPTH - 12
     words = f"{name}: {state}"

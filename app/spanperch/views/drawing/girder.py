@@ -96,7 +96,11 @@ def _draw_finding(
         canvas.text(deck.center().x(), label_y + 4, words, CENTRE, colour, 13, True)
         return
     notes = []
-    for crack in finding.damage or ():
+    if finding.even_loss_pct:
+        canvas.box(deck, theme.wash(theme.danger, 0.2), theme.danger, width=2)
+        words = f"{finding.even_loss_pct:.0f}% along the whole span (new)"
+        notes.append((deck.center().x(), words, theme.danger))
+    for crack in finding.cracks:
         for low_m, high_m in crack.location_90_m:
             left, right, y = along(low_m), along(high_m), deck.top() - 9
             band = QRectF(left, deck.top() + 0.5, max(right - left, 2), deck.height() - 1)

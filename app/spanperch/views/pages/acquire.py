@@ -4,7 +4,7 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QCoreApplication, QTimer, Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedWidget
 
@@ -141,8 +141,7 @@ class AcquirePage(Page):
         self.busy.say()
         self._watch(station)
         self._stack.setCurrentWidget(self.view)
-        if application := QCoreApplication.instance():
-            application.installEventFilter(self._hold_key)
+        self._hold_key.listen(True)
         self._timer.start()
         self._poll()
         self.changed.emit()
@@ -158,8 +157,7 @@ class AcquirePage(Page):
         self.view.follow(None)
         self.view.board.plots.watch(None)
         self._stack.setCurrentWidget(self.picker)
-        if application := QCoreApplication.instance():
-            application.removeEventFilter(self._hold_key)
+        self._hold_key.listen(False)
         self.changed.emit()
 
     def _begin(self, resume: Path | None) -> None:

@@ -17,7 +17,8 @@ from PySide6.QtWidgets import (
 
 from spanperch.records.case import Case
 from spanperch.records.preferences import prefer, preferences
-from spanperch.records.review import Photo, Revision, photo_folder
+from spanperch.records.review import Photo, Revision
+from spanperch.records.review_files import photo_folder
 from spanperch.views.background import BusyBar
 from spanperch.views.file_dialogs import ask_to_open
 from spanperch.views.photos import read_photo

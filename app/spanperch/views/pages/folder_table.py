@@ -153,12 +153,13 @@ class FolderPage(Page):
         if (revision := entry.revision) is None:
             return [*start, ("Not analysed", 2), "", "", "", entry.problem]
         finding = revision.finding
+        unused = "Not used" if revision.baseline_note else "–"
         is_baseline = self._bridge and self._bridge.baseline == entry.path
         return [
             *start,
             _VERDICTS[finding.verdict],
             "Simulated" if finding.simulated else "",
-            "Is the baseline" if is_baseline else finding.baseline or "–",
+            "Is the baseline" if is_baseline else finding.baseline or unused,
             f"{revision.number}, {'signed' if revision.sign_off else 'draft'}",
             short_finding(finding, current_units()),
         ]
@@ -194,8 +195,12 @@ class FolderPage(Page):
         self.busy.start(
             "Writing the reports",
             lambda progress: write_batch(entries, target, units, paper, progress),
-            lambda paths: self.busy.say(
-                f"Wrote {counted(len(paths) - 1, 'report')} and {paths[-1].name} in {target}",
-                "good",
-            ),
+            lambda result: self._say_written(*result),
         )
+
+    def _say_written(self, paths: list[Path], problems: list[str]) -> None:
+        summary = paths[-1]
+        words = f"Wrote {counted(len(paths) - 1, 'report')} and {summary.name} in {summary.parent}"
+        if problems:
+            words += f". {counted(len(problems), 'report')} could not be written: {problems[0]}"
+        self.busy.say(words, "danger" if problems else "good")

@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QMenu
 
 from spanperch.planning import closer_passes
+from spanperch.records.baselines import BaselineChoice
 from spanperch.records.case import Case
 from spanperch.records.preferences import preferences
 from spanperch.records.review import Revision
@@ -49,6 +50,7 @@ class ResultPage(CasePage):
         self.reveal_button.setCheckable(True)
         self.closer_button = button("Plan closer passes", self._plan_closer)
         self.compare_button = button("Compare with…", self._choose_baseline)
+        self.alone_button = button("Without the baseline", lambda: self.analyse(False))
         self.analyse_button = button("Analyse again", self.analyse, shortcut="F5")
         self.sign_button = button("Sign off…", self.sign_off)
         self.report_button = button("Save the report…", role="primary")
@@ -77,6 +79,7 @@ class ResultPage(CasePage):
                 self.reveal_button,
                 self.closer_button,
                 self.compare_button,
+                self.alone_button,
                 self.analyse_button,
                 self.revisions,
             ),
@@ -105,7 +108,7 @@ class ResultPage(CasePage):
     def finish(self) -> None:
         self.assessment.save()
 
-    def analyse(self, baseline: Path | None = None) -> None:
+    def analyse(self, baseline: BaselineChoice = None) -> None:
         self.assessment.save()
         self._load(None, baseline)
 
@@ -143,29 +146,29 @@ class ResultPage(CasePage):
 
         self.busy.start("Writing the report", lambda _: write_report(report, *target), saved)
 
-    def _load(self, revision: Revision | None, baseline: Path | None = None) -> None:
+    def _load(self, revision: Revision | None, baseline: BaselineChoice = None) -> None:
         """Show a revision, or a new analysis for None."""
         case = self.case
+        may_renew = self.revision is None and case.is_quick_to_analyse
 
         def work(progress: Progress) -> _Loaded:
             shown = revision or case.analyse(progress, baseline)
             outdated = case.why_outdated(shown) if revision and case.is_latest(revision) else ""
-            return (
-                shown,
-                tla_map(shown.corrections.applied_to(case.recording)),
-                outdated,
-                not revision,
-            )
+            if outdated and may_renew and not shown.sign_off:  # never open on a stale verdict
+                shown, outdated = case.analyse(progress), ""
+            tla = tla_map(shown.corrections.applied_to(case.recording))
+            return shown, tla, outdated, shown is not revision
 
         self._start("Checking the recording" if revision else "Analysing", work, baseline)
 
     def _start(
-        self, text: str, work: Callable[[Progress], _Loaded], baseline: Path | None = None
+        self, text: str, work: Callable[[Progress], _Loaded], baseline: BaselineChoice = None
     ) -> None:
         case = self.case
 
         def done(loaded: _Loaded) -> None:
-            case.chosen_baseline = baseline or case.chosen_baseline  # it has proved usable
+            if baseline is not None:
+                case.chosen_baseline = baseline  # it has proved usable
             self._loaded(case, *loaded)
 
         self.busy.start(text, work, done)
@@ -247,7 +250,8 @@ class ResultPage(CasePage):
         )
         self.report_button.setEnabled(ready)
         self.save_actions[".pdf"].setEnabled(ready)  # its shortcut would cancel the work under way
-        self.closer_button.setVisible(bool(case.folder and revision and revision.finding.damage))
+        self.alone_button.setVisible(bool(revision and revision.baseline_note))
+        self.closer_button.setVisible(bool(case.folder and revision and revision.finding.cracks))
 
     def _choose_baseline(self) -> None:
         title = "Compare with an earlier recording of this bridge"

@@ -61,7 +61,7 @@ def _against_truth(finding: Finding, planted: Planted) -> str:
         line = f"Planted: {crack.severity_pct:g}% at {length.text(crack.location_m)}."
         misses = [
             (abs(found.location_m - crack.location_m), abs(found.severity_pct - crack.severity_pct))
-            for found in finding.damage or ()
+            for found in finding.cracks
         ]
         if misses:
             distance_m, points = min(misses)

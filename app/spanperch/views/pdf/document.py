@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QMarginsF, QRectF
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF
 from PySide6.QtGui import QPageSize, QPainter, QPdfWriter, QTextLayout, QTextOption
 
 from spanperch.report.tables import TextTable
@@ -15,7 +15,6 @@ from spanperch.views.application import application
 from spanperch.views.drawing.canvas import CENTRE, RIGHT, Canvas, Figure, font, text_width
 from spanperch.views.theme import LIGHT
 from spanperch.wording import SIMULATED
-from spanperch_core.errors import InputError
 
 _UNITS_PER_INCH = 104  # figures are drawn in the window's pixels; this sets their printed size
 _DOTS_PER_INCH = 1200
@@ -109,16 +108,16 @@ class PdfDocument:
             self.paragraph(caption, 11, LIGHT.muted)
 
     def write(self, path: Path) -> None:
-        writer = QPdfWriter(str(path))
+        # Qt does not say when a write to a file fails, so it writes to memory.
+        buffer = QBuffer()
+        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+        writer = QPdfWriter(buffer)
         writer.setTitle(self._title)
         writer.setCreator("Spanperch")
         writer.setPageSize(self._paper)
         writer.setPageMargins(QMarginsF())
         writer.setResolution(_DOTS_PER_INCH)
-        painter = QPainter()
-        if not painter.begin(writer):
-            raise InputError(f"{path.parent}: a PDF cannot be written here; choose another folder")
-        try:
+        with QPainter(writer) as painter:
             painter.scale(*[_DOTS_PER_INCH / _UNITS_PER_INCH] * 2)
             canvas, pages = Canvas(painter, LIGHT, self._units), self._pages()
             for number, strips in enumerate(pages, 1):
@@ -130,8 +129,7 @@ class PdfDocument:
                     if strip.draw:
                         strip.draw(canvas, QRectF(_MARGIN, y, self.width, strip.height))
                     y += strip.height
-        finally:
-            painter.end()
+        path.write_bytes(buffer.data().data())
 
     def _columns(
         self,

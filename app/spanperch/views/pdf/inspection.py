@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QImage
 
-from spanperch.records.review import photo_folder
+from spanperch.records.review_files import photo_folder
 from spanperch.report import prose, tables
 from spanperch.report.files import Report
 from spanperch.tla_map import tla_map
@@ -76,7 +76,7 @@ def _add_finding(pdf: PdfDocument, report: Report, recording: Recording) -> None
     for paragraph in explanation(finding, recording.bridge, report.units):
         pdf.paragraph(paragraph)
     caption = "Elevation. Dots mark where a sensor was."
-    if finding.damage:
+    if finding.cracks:
         caption += " A bracket marks a crack's 90% interval; the crack is a symbol, not to scale."
     has_curves = finding.detection_limit_pct and finding.verdict != "inconclusive"
     height = 340 if has_curves else 250 if finding.piers else 170

@@ -1,0 +1,151 @@
+"""The one rule for which baseline a recording is judged against, and the judging."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from spanperch.opening import (
+    corrected_recording,
+    has_journal,
+    open_recording,
+    recording_path,
+    recordings_in,
+    review_path,
+)
+from spanperch.records.folder import BridgeFolder
+from spanperch.records.review_files import load_review
+from spanperch.records.trained import ModelChoice, analyze
+from spanperch_core.errors import InputError
+from spanperch_core.finding import Finding
+from spanperch_core.hdf5_reader import read_recording
+from spanperch_core.recording import Recording
+from spanperch_models.baseline import require_fit_baseline
+
+# A file, False for none, or None for whichever the rule gives.
+type BaselineChoice = Path | Literal[False] | None
+type _BridgeKey = tuple[str, bool]  # its identity, and whether it is simulated
+BASELINE_ENDING = "-baseline"
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """`problem` says why the rule could not be followed; `path` is then the file at fault."""
+
+    path: Path
+    asked_for: bool = False
+    in_same_folder: bool = False
+    problem: str = ""
+
+
+class BaselineRule:
+    """The one given; else the bridge folder's; else the one last used; else NAME-baseline.h5
+    beside it; else the earliest recording beside it of the same bridge.
+
+    It reads each folder once, so make a new one to see files that have since changed.
+    """
+
+    def __init__(self) -> None:
+        self._earliest: dict[Path, dict[_BridgeKey, tuple[datetime, Path]]] = {}
+
+    def choose(self, path: Path, choice: BaselineChoice = None) -> Baseline | None:
+        if choice is False:
+            return None
+        path, folder = recording_path(path), None
+        try:
+            folder = BridgeFolder.around(path)
+        except InputError as error:
+            if choice is None:
+                return Baseline(path.absolute().parent, problem=str(error))
+        found = choice or (folder and folder.baseline) or self._beside(path)
+        if not found:
+            return None
+        found = recording_path(found)
+        is_beside = found.absolute().parent == path.absolute().parent
+        if is_beside and found.name == path.name and not choice:
+            return None
+        return Baseline(found, bool(choice), is_beside and folder is not None)
+
+    def _beside(self, path: Path) -> Path | None:
+        with suppress(InputError):  # the analysis names what is wrong with the recording itself
+            if review_path(path).exists():
+                revisions = load_review(open_recording(path)).revisions
+                if revisions and (used := revisions[-1].baseline_path):
+                    return path.parent / used
+            if not path.name:
+                return None
+            named = path.with_stem(path.stem + BASELINE_ENDING)
+            if os.path.lexists(named) or has_journal(named):
+                return named
+            if dated := _dated(open_recording(path) if has_journal(path) else _description(path)):
+                when, earliest = self._earliest_in(path.parent).get(dated[0], (dated[1], path))
+                return earliest if (when, earliest) < (dated[1], path) else None
+        return None
+
+    def _earliest_in(self, folder: Path) -> dict[_BridgeKey, tuple[datetime, Path]]:
+        if folder not in self._earliest:
+            earliest: dict[_BridgeKey, tuple[datetime, Path]] = {}
+            for path in recordings_in(folder):
+                with suppress(InputError):
+                    if dated := _dated(_description(path)):
+                        key, when = dated
+                        earliest[key] = min(earliest.get(key, (when, path)), (when, path))
+            self._earliest[folder] = earliest
+        return self._earliest[folder]
+
+
+def analyze_against(
+    recording: Recording,
+    baseline: Baseline | None,
+    model: ModelChoice = None,
+    read: Callable[[Path], Recording] = corrected_recording,
+) -> Finding:
+    """A baseline that was asked for must be usable. One that was found is left out if it is not.
+
+    Without one that is merely lost there is no all-clear, since it shows far fainter damage.
+    """
+    if baseline is None:
+        return analyze(recording, None, model)
+    earlier = None
+    try:
+        if baseline.problem:
+            raise InputError(baseline.problem)
+        earlier = _as_baseline_of(recording, read(baseline.path), baseline)
+        require_fit_baseline(recording, earlier)
+    except InputError as error:
+        if baseline.asked_for:
+            raise
+        cause = str(error)
+    else:
+        return analyze(recording, earlier, model)
+    # Names only: a bridge folder travels, and its reports go to other people.
+    for path in filter(None, (baseline.path, recording.path)):
+        cause = cause.replace(str(path.parent / "_")[:-1], "")
+    note = f"The baseline was not used. {cause}."
+    finding = replace(analyze(recording, None, model), baseline_note=note)
+    if finding.verdict == "intact" and earlier is None:
+        advice = "This visit alone shows no damage. Restore the baseline, or analyse without one."
+        reasons = (f"{note} {advice}", *finding.reasons[1:])
+        return replace(finding, verdict="inconclusive", reasons=reasons)
+    return replace(finding, reasons=(*finding.reasons, note))
+
+
+def _as_baseline_of(recording: Recording, earlier: Recording, baseline: Baseline) -> Recording:
+    """One folder is one bridge, even if it was renamed between the visits."""
+    ours, theirs = recording.bridge, earlier.bridge
+    if baseline.in_same_folder and ours and theirs and theirs.identity not in ("", ours.identity):
+        return replace(earlier, bridge=replace(theirs, identity=ours.identity))
+    return earlier
+
+
+def _description(path: Path) -> Recording:
+    return read_recording(path, with_passes=False)
+
+
+def _dated(recording: Recording) -> tuple[_BridgeKey, datetime] | None:
+    if recording.bridge and recording.bridge.identity and recording.recorded_at:
+        return (recording.bridge.identity, recording.simulated), recording.recorded_at
+    return None
