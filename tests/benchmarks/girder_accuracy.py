@@ -1,8 +1,8 @@
 """The tables of docs/girder-accuracy.md, on fresh simulated cases.
 
-python tests/benchmarks/girder_accuracy.py [--cases 200] [--seed 2] [--workers 2] [--only WORD]
+python tests/benchmarks/girder_accuracy.py [--cases 200] [--seed 3] [--workers 2] [--only WORD]
 
-WORD is a row's name or a part of one, or `spoilt`, `decks` or `reference`.
+WORD is a row's name or a part of one, or `even`, `spoilt`, `decks` or `reference`.
 """
 
 import argparse
@@ -99,7 +99,7 @@ class Site:
 
 def errors(finding, cracks, span_m):
     """For each crack: metres off on a 10 m scale, points off, and whether the intervals hold it."""
-    found = finding.damage[: len(cracks)]
+    found = finding.cracks[: len(cracks)]
     for crack in cracks:
         if not found:
             yield 5.0, crack.severity_pct, np.nan, np.nan
@@ -123,7 +123,7 @@ def one_case(name, seed, index):
     recording = site.visit(cracks)
     started = time.process_time()
     finding = analyze(recording, site.baseline)
-    result = {"seconds": time.process_time() - started, "extra": len(finding.damage) > len(cracks)}
+    result = {"seconds": time.process_time() - started, "extra": len(finding.cracks) > len(cracks)}
     result["errors"] = list(errors(finding, cracks, site.span_m))
     guess, crack = finding.wavenet, cracks[0]
     result["networks"] = (5.0, crack.severity_pct)
@@ -140,6 +140,15 @@ def one_case(name, seed, index):
         result["at limit"] = site.finding((replace(crack, severity_pct=limit_pct),)).verdict
         result["above limit"] = site.finding((replace(crack, severity_pct=above_pct),)).verdict
     return result
+
+
+def even_case(loss_pct, seed, index):
+    """The season moves the modulus too, and no temperature is noted."""
+    site = Site(ROWS["`asbuilt`, baseline"], "even", loss_pct, seed, index)
+    modulus = site.structure.modulus_factor * (1 - loss_pct / 100)
+    site.structure = replace(site.structure, modulus_factor=modulus)
+    finding = site.finding(())
+    return finding.verdict, finding.even_loss_pct or np.nan, len(finding.cracks)
 
 
 def spoilt_case(name, seed, index):
@@ -262,7 +271,7 @@ def warm_up():
 
 def main():
     parser = argparse.ArgumentParser()
-    for name, default in (("cases", 200), ("seed", 2), ("workers", 2), ("only", "")):
+    for name, default in (("cases", 200), ("seed", 3), ("workers", 2), ("only", "")):
         parser.add_argument(f"--{name}", type=type(default), default=default)
     options = parser.parse_args()
     with ProcessPoolExecutor(options.workers, initializer=warm_up) as pool:
@@ -275,6 +284,13 @@ def main():
             for n in ([options.only] if options.only in ROWS else ROWS)
             if options.only in n
         )
+        table("Even loss", "`damaged`", "`inconclusive`", "`intact`", "MAE", "With a false crack")
+        for loss_pct in (10, 15, 25, 50) if options.only in "even" else ():
+            cases = run(even_case, loss_pct, max(options.cases // 5, 1))
+            verdicts, found_pct, cracks = zip(*cases, strict=True)
+            counts = map(verdicts.count, ("damaged", "inconclusive", "intact"))
+            error = np.nanmean(np.abs(np.subtract(found_pct, loss_pct)))
+            line(f"{loss_pct}%", *counts, f"{error:.1f}", np.count_nonzero(cracks))
         table("Spoilt by", "Fault named", "Right", "Inconclusive", "Wrong")
         for name in (name for name in SPOILERS if options.only in f"spoilt {name}"):
             outcomes, named = zip(*run(spoilt_case, name, max(options.cases // 5, 1)), strict=True)
