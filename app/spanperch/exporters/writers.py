@@ -1,6 +1,6 @@
 """One writer for each format, chosen by the file's ending."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from spanperch.exporters.series import Series, spreadsheet_text
 from spanperch.importers.source import SIMULATED_MARK
+from spanperch_core.arrays import Floats
 from spanperch_core.errors import InputError
 from spanperch_core.files import creating
 from spanperch_core.recording import Recording
@@ -39,7 +40,7 @@ def export_recording(
     with creating(path, force) as scratch:
         write(passes, recording.simulated, scratch)
     if write is _write_uff and any(len(c.gaps) for one in recording.passes for c in one.channels):
-        return [f"{path}: UFF cannot mark gaps, so they hold each channel's mean; CSV keeps them"]
+        return [f"{path}: UFF cannot mark gaps, so each unbroken stretch is a dataset of its own"]
     return []
 
 
@@ -100,17 +101,14 @@ def _write_uff(passes: Passes, simulated: bool, path: Path) -> None:
             place = channel.point or "NONE"
             if channel.position_m is not None:
                 place = f"position {channel.position_m:.6f} m"
-            for name, values in zip(series.names, series.values_m_s2().T, strict=True):
-                missing = np.isnan(values)
-                values[missing] = 0 if missing.all() else values[~missing].mean()
-                function = {
+            functions = [
+                {
                     "type": 58,
                     "binary": 1,
                     "func_type": _UFF_TIME_RESPONSE,
                     "load_case_id": number,
                     "id1": _uff_line(name),
                     "id2": _uff_line(f"{mark}pass {pass_name}"),
-                    "id4": f"{missing.sum()} samples are filler" if missing.any() else "NONE",
                     "id5": _uff_line(place),
                     **dict.fromkeys(("rsp_node", "rsp_dir", "ref_node", "ref_dir"), 0),
                     "abscissa_spacing": 1,
@@ -121,13 +119,23 @@ def _write_uff(passes: Passes, simulated: bool, path: Path) -> None:
                     "ordinate_axis_units_lab": "m/s^2",
                     "orddenom_spec_data_type": 0,
                     # Only the start and the step are written.
-                    "x": channel.start_s + np.arange(2) / channel.rate_hz,
+                    "x": channel.start_s + (first + np.arange(2)) / channel.rate_hz,
                     "data": values,
                 }
-                try:
-                    file.write_datasets(function, mode="add")
-                except Exception as error:  # pyuff raises nothing more specific
-                    raise OSError(str(error)) from error
+                for name, first, values in _unbroken(series)
+            ]
+            try:
+                file.write_datasets(functions, mode="add")
+            except Exception as error:  # pyuff raises nothing more specific
+                raise OSError(str(error)) from error
+
+
+def _unbroken(series: Series) -> Iterator[tuple[str, int, Floats]]:
+    """Each column's stretches between gaps, with the number of their first sample."""
+    for name, values in zip(series.names, series.values_m_s2().T, strict=True):
+        edges = np.flatnonzero(np.diff(~np.isnan(values), prepend=False, append=False))
+        for first, stop in edges.reshape(-1, 2).tolist():
+            yield name, first, values[first:stop]
 
 
 def _uff_line(text: str) -> str:

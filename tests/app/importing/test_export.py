@@ -46,13 +46,13 @@ def test_pandas_reads_the_csv_back_equal(exported):
 
 def test_pyuff_reads_the_uff_back_equal(exported):
     functions = pyuff.UFF(str(exported("out.uff"))).read_datasets()
-    assert [function["id1"] for function in functions] == list(COLUMNS)
-    for function in functions:
-        values = COLUMNS[function["id1"]]
-        assert (
-            function["data"] == np.nan_to_num(values, nan=values[~np.isnan(values)].mean())
-        ).all()
-    assert functions[-1]["id4"] == "4 samples are filler"
+    *whole, before_gap, after_gap = functions
+    assert [function["id1"] for function in functions] == [*COLUMNS, HOLED.name]
+    for function in whole:
+        assert (function["data"] == COLUMNS[function["id1"]]).all()
+    assert (before_gap["data"] == HOLED.samples[:10]).all()
+    assert (after_gap["data"] == HOLED.samples[14:]).all()
+    assert after_gap["abscissa_min"] == 14 / 200
     assert (functions[0]["abscissa_min"], functions[0]["abscissa_inc"]) == (2.5, 0.0002)
 
 
