@@ -36,6 +36,12 @@ def cli(capsys):
     return run
 
 
+@pytest.fixture
+def cpu_only(monkeypatch):
+    """One seed gives one result only on a CPU, so any GPU is hidden."""
+    monkeypatch.setattr("torch.accelerator.current_accelerator", lambda **_: None)
+
+
 @pytest.fixture(autouse=True)
 def no_real_key(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("SPANPERCH_KEY_FILE", str(tmp_path_factory.getbasetemp() / "absent.key"))

@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import torch
 
 from spanperch_core.bridge import PAPER_GIRDER
 from spanperch_core.crack import Crack
@@ -66,10 +65,11 @@ def test_a_baseline_that_fits_nothing_is_not_calibrated_to(calibration, bridge):
     assert made.estimates == () and "baseline could not be fitted" in made.notes[0]
 
 
+@pytest.mark.usefixtures("cpu_only")
 def test_one_seed_gives_one_girder_model():
     subject = GirderSubject(PAPER_GIRDER, TWO_AXLES, plan_leapfrog(10, 2, 4).configurations)
     first, same, other = (fine_tune(subject, None, 2, 3, s, lambda *_: None) for s in (0, 0, 1))
-    assert first[0] != other[0] and (first == same or torch.accelerator.is_available())
+    assert first[0] != other[0] and first == same
     assert all(weight.is_cpu for weight in network_from(*first).parameters())
 
 

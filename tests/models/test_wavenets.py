@@ -38,10 +38,11 @@ def test_the_bundled_networks_work_on_noisy_sensors(crack):
     assert BUNDLED.stat().st_size < 20e6
 
 
+@pytest.mark.usefixtures("cpu_only")
 def test_training_runs_and_one_seed_gives_one_result(cli, tmp_path):
     weights = []
     for name, steps in (("a", 2), ("b", 2), ("c", 1)):
         assert cli("train-wavenets", "--steps", steps, "--visits", 1, "-o", tmp_path / name)[0] == 0
         weights.append(Networks.load(tmp_path / name).location.stem.weight.detach().numpy())
-    assert np.array_equal(weights[0], weights[1]) or torch.accelerator.is_available()
+    assert np.array_equal(weights[0], weights[1])
     assert not np.array_equal(weights[0], weights[2])

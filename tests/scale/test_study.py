@@ -90,7 +90,7 @@ def test_tables_and_figures_come_from_what_is_finished(cli, tmp_path):
 
 
 def test_the_committed_tables_are_those_of_the_committed_runs():
-    folder = Path(__file__).parents[2] / "docs" / "study"
+    folder = Path(__file__).parents[2] / "studies" / "girder-paper"
     page = (folder / "study-results.md").read_text(encoding="utf-8")
     assert page.startswith(tables(StudyFolder(folder)))
 
