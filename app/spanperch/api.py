@@ -55,7 +55,7 @@ FileName = str | PathLike[str]
 
 def open(path: FileName) -> Recording:
     """A recording, recovered if its writer died, with its review's corrections applied."""
-    return corrected_recording(Path(path))
+    return corrected_recording(Path(path).absolute())
 
 
 def save(recording: Recording, path: FileName, force: bool = False) -> None:
@@ -65,7 +65,7 @@ def save(recording: Recording, path: FileName, force: bool = False) -> None:
 
 def analyze(
     recording: Recording,
-    baseline: Recording | Literal[False] | None = None,
+    baseline: Recording | FileName | Literal[False] | None = None,
     model: FileName | None = None,
 ) -> Finding:
     """By default, a recording opened from a file gets its own baseline and its bridge's model.
@@ -77,7 +77,9 @@ def analyze(
     )
     if isinstance(baseline, Recording):
         return trained.analyze(recording, baseline, choice)
-    found = BaselineRule().choose(recording.path, baseline) if recording.path else None
+    if baseline:
+        return trained.analyze(recording, open(baseline), choice)
+    found = BaselineRule().choose(recording.path) if recording.path and baseline is None else None
     return analyze_against(recording, found, choice)
 
 

@@ -91,6 +91,11 @@ def fresh_path(folder: Path, stem: str, suffix: str) -> Path:
     return folder / (next(name for name in names if _folded(name) not in taken) + suffix)
 
 
+def path_beside(path: Path, label: str, suffix: str) -> Path:
+    """A fresh name such as visit-damaged.bin."""
+    return fresh_path(path.parent, f"{path.stem.replace('.', '-')}-{label}", suffix)
+
+
 def _folded(name: str) -> str:
     """Windows and macOS take names that differ only in case as one, and macOS in accents' form."""
     return unicodedata.normalize("NFD", name).casefold()

@@ -110,7 +110,7 @@ class JournalWriter:
         self._identity = {"id": secrets.token_hex(8), "force": force, "extend": extend}
         self._pending: list[bytes] = []
         self._runs: dict[int, tuple[int, bytearray]] = {}
-        self._error: OSError | None = None
+        self.error: OSError | None = None
         self._stopping = threading.Event()
         self._syncer = threading.Thread(target=self._keep_synced, name="journal", daemon=True)
         self._syncer.start()
@@ -155,13 +155,13 @@ class JournalWriter:
         data = memoryview(b"".join(self._pending))
         self._pending.clear()
         try:
-            while data and not self._error:
+            while data and not self.error:
                 data = data[self.file.write(data) :]
         except OSError as error:
-            self._error = error
-        if self._error:
+            self.error = error
+        if self.error:
             raise InputError(
-                f"{self.path}: recording stopped: {self._error.strerror}. What was written is kept"
+                f"{self.path}: recording stopped: {self.error.strerror}. What was written is kept"
             )
 
     def tell(self) -> int:
@@ -190,4 +190,4 @@ class JournalWriter:
                 force_to_disk(self.file.fileno())
             force_to_disk(self.file.fileno())
         except OSError as error:
-            self._error = error
+            self.error = error

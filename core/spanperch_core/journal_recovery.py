@@ -9,7 +9,7 @@ from typing import BinaryIO
 import h5py
 
 from spanperch_core.errors import InputError
-from spanperch_core.files import fresh_path, journal_path, replacing
+from spanperch_core.files import journal_path, path_beside, replacing
 from spanperch_core.hdf5_reader import local_members, read_recording
 from spanperch_core.hdf5_writer import write_hdf5
 from spanperch_core.journal import JournalWriter, lock_or_close
@@ -30,11 +30,11 @@ def finish(writer: JournalWriter) -> bool:
     with contextlib.suppress(InputError):  # after a full disk, finish what did get written
         writer.flush()
     writer.stop()
-    return _finish(writer.file, writer.path)
+    return _finish(writer.file, writer.path, is_whole=writer.error is None)
 
 
 def recover(path: Path) -> None:
-    if not _finish(_open_abandoned(path), path) and not path.exists():
+    if not _finish(_open_abandoned(path), path, is_whole=False) and not path.exists():
         raise InputError(f"{path}: its writer stopped before any sample came; nothing to recover")
 
 
@@ -60,7 +60,7 @@ def _open_abandoned(path: Path) -> BinaryIO:
     return file
 
 
-def _finish(file: BinaryIO, path: Path) -> bool:
+def _finish(file: BinaryIO, path: Path, is_whole: bool) -> bool:
     journal = journal_path(path)
     with file:
         contents = JournalContents(file)
@@ -76,13 +76,12 @@ def _finish(file: BinaryIO, path: Path) -> bool:
                     f"{path}: another file has taken this unfinished recording's name; "
                     "move that file away, then run `spanperch recover`"
                 )
-            _write(contents, outline, path)
+            _write(contents, outline, path, is_whole)
         if os.name != "posix":
             file.close()  # Windows cannot remove an open file
         try:
             if contents.damaged:
-                kept = fresh_path(path.parent, f"{path.stem.replace('.', '-')}-damaged", ".bin")
-                journal.rename(kept)
+                journal.rename(path_beside(path, "damaged", ".bin"))
             else:
                 journal.unlink(missing_ok=True)
         except OSError as error:
@@ -117,7 +116,7 @@ def _to_set_aside(recording: Recording) -> list[str]:
     return names if len(names) < len(recording.passes) else []
 
 
-def _write(contents: JournalContents, outline: Recording, path: Path) -> None:
+def _write(contents: JournalContents, outline: Recording, path: Path, is_whole: bool) -> None:
     recording = _after_earlier_passes(contents, outline, path)
     notes = {_JOURNAL_ID: contents.identity} | ({"journal_damaged": 1} if contents.damaged else {})
     recording = replace(recording, attributes={**recording.attributes, **notes})
@@ -134,6 +133,9 @@ def _write(contents: JournalContents, outline: Recording, path: Path) -> None:
                 for place, offset, data in contents.pieces():
                     file.seek(offsets[place] + offset)
                     file.write(data)
+            if path.exists() and not (is_whole or contents.extend):
+                # --force gave up that file for a whole recording, and not for part of one.
+                path.rename(path_beside(path, "replaced", path.suffix))
     except InputError as error:
         raise NoRoomError(
             f"{error}. The samples are safe in {journal_path(path).name}: put that right, or copy "

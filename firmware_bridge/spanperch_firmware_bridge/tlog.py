@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from spanperch_core.errors import InputError
-from spanperch_core.files import fresh_path
+from spanperch_core.files import path_beside
 from spanperch_firmware_bridge.framing import Frame, mavlink
 
 
@@ -21,9 +21,7 @@ class Tlog:
         self._written = path
         try:
             if force and path.exists():
-                self._written = fresh_path(
-                    path.parent, f"{path.stem.replace('.', '-')}-new", ".tlog"
-                )
+                self._written = path_beside(path, "new", ".tlog")
             self._file = self._written.open("xb")
         except OSError as error:
             raise InputError(f"{path}: cannot be written: {error.strerror}") from error

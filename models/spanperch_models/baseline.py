@@ -25,9 +25,19 @@ def require_fit_baseline(recording: Recording, baseline: Recording) -> None:
         raise InputError(f"{baseline.label}: cannot be the baseline of {recording.label}: {cause}")
 
 
+def could_precede(recording: Recording, baseline: Recording) -> bool:
+    """Whether it may be a real earlier visit, however its bridge is described."""
+    return not (_is_later(recording, baseline) or baseline.simulated > recording.simulated)
+
+
+def _is_later(recording: Recording, baseline: Recording) -> bool:
+    now, then = recording.recorded_at, baseline.recorded_at
+    return bool(now and then and then.timestamp() > now.timestamp())
+
+
 def _objection(recording: Recording, baseline: Recording) -> str | None:
     now, then = recording.recorded_at, baseline.recorded_at
-    if now and then and then.timestamp() > now.timestamp():
+    if now and then and _is_later(recording, baseline):
         then, now = then.astimezone(), now.astimezone()
         return f"it is later ({then:%Y-%m-%d %H:%M} against {now:%Y-%m-%d %H:%M})"
     ours, theirs = recording.bridge, baseline.bridge

@@ -12,14 +12,13 @@ from spanperch_core.errors import InputError
 from spanperch_firmware_bridge.tlog import Tlog
 from spanperch_models.girder.networks import bundled_networks
 
-LIMIT_BYTES = 4096
 OLD = b"the old file"
 
 
 @contextmanager
-def limited():
+def limited(limit_bytes=4096):
     before = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (LIMIT_BYTES, before[1]))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (limit_bytes, before[1]))
     try:
         yield
     finally:
@@ -103,3 +102,12 @@ def test_results_that_cannot_be_printed_are_an_error():
         command = [sys.executable, "-m", "spanperch", "plan", "--json"]
         done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
     assert (done.returncode, done.stderr) == (2, "spanperch: the output: No space left on device\n")
+
+
+def test_part_of_a_forced_recording_never_costs_the_old_one(cli, site):
+    old = (site / "visit.h5").read_bytes()
+    with limited(50_000):
+        assert cli("demo", "--headless", "-o", "visit.h5", "--force")[0] == 2
+    assert (site / "visit.h5").read_bytes() == old
+    assert cli("recover", "visit.h5")[0] == 0
+    assert (site / "visit-replaced.h5").read_bytes() == old

@@ -23,7 +23,7 @@ from spanperch_core.errors import InputError
 from spanperch_core.finding import Finding
 from spanperch_core.hdf5_reader import read_recording
 from spanperch_core.recording import Recording
-from spanperch_models.baseline import require_fit_baseline
+from spanperch_models.baseline import could_precede, require_fit_baseline
 
 # A file, False for none, or None for whichever the rule gives.
 type BaselineChoice = Path | Literal[False] | None
@@ -52,7 +52,7 @@ class BaselineRule:
         self._earliest: dict[Path, dict[_BridgeKey, tuple[datetime, Path]]] = {}
 
     def choose(self, path: Path, choice: BaselineChoice = None) -> Baseline | None:
-        if choice is False:
+        if choice is False or not path.name:
             return None
         path, folder = recording_path(path), None
         try:
@@ -60,26 +60,23 @@ class BaselineRule:
         except InputError as error:
             if choice is None:
                 return Baseline(path.absolute().parent, problem=str(error))
-        found = choice or (folder and folder.baseline) or self._beside(path)
-        if not found:
-            return None
-        found = recording_path(found)
+        if choice:
+            found: Path | None = recording_path(choice)
+        elif folder and folder.baseline:
+            found = folder.baseline if folder.baseline.name != path.name else _last_used(path)
+        else:
+            found = _last_used(path) or self._beside(path)
+        if found is None:
+            is_link = os.path.islink(path) and os.path.isfile(path)  # noqa: PTH113, PTH114
+            return self.choose(path.resolve()) if is_link else None
         is_beside = found.absolute().parent == path.absolute().parent
-        if is_beside and found.name == path.name and not choice:
-            return None
         return Baseline(found, bool(choice), is_beside and folder is not None)
 
     def _beside(self, path: Path) -> Path | None:
+        named = path.with_stem(path.stem + BASELINE_ENDING)
+        if os.path.lexists(named) or has_journal(named):
+            return named
         with suppress(InputError):  # the analysis names what is wrong with the recording itself
-            if review_path(path).exists():
-                revisions = load_review(open_recording(path)).revisions
-                if revisions and (used := revisions[-1].baseline_path):
-                    return path.parent / used
-            if not path.name:
-                return None
-            named = path.with_stem(path.stem + BASELINE_ENDING)
-            if os.path.lexists(named) or has_journal(named):
-                return named
             if dated := _dated(open_recording(path) if has_journal(path) else _description(path)):
                 when, earliest = self._earliest_in(path.parent).get(dated[0], (dated[1], path))
                 return earliest if (when, earliest) < (dated[1], path) else None
@@ -105,7 +102,7 @@ def analyze_against(
 ) -> Finding:
     """A baseline that was asked for must be usable. One that was found is left out if it is not.
 
-    Without one that is merely lost there is no all-clear, since it shows far fainter damage.
+    If that one is an earlier visit, there is then no all-clear: it would show far fainter damage.
     """
     if baseline is None:
         return analyze(recording, None, model)
@@ -126,8 +123,8 @@ def analyze_against(
         cause = cause.replace(str(path.parent / "_")[:-1], "")
     note = f"The baseline was not used. {cause}."
     finding = replace(analyze(recording, None, model), baseline_note=note)
-    if finding.verdict == "intact" and earlier is None:
-        advice = "This visit alone shows no damage. Restore the baseline, or analyse without one."
+    if finding.verdict == "intact" and (earlier is None or could_precede(recording, earlier)):
+        advice = "This visit alone shows no damage. Put the baseline right, or analyse without it."
         reasons = (f"{note} {advice}", *finding.reasons[1:])
         return replace(finding, verdict="inconclusive", reasons=reasons)
     return replace(finding, reasons=(*finding.reasons, note))
@@ -139,6 +136,15 @@ def _as_baseline_of(recording: Recording, earlier: Recording, baseline: Baseline
     if baseline.in_same_folder and ours and theirs and theirs.identity not in ("", ours.identity):
         return replace(earlier, bridge=replace(theirs, identity=ours.identity))
     return earlier
+
+
+def _last_used(path: Path) -> Path | None:
+    with suppress(InputError):  # the analysis names what is wrong with it or its review
+        if review_path(path).exists():
+            for revision in reversed(load_review(open_recording(path)).revisions):
+                if revision.baseline_path:
+                    return path.parent / revision.baseline_path
+    return None
 
 
 def _description(path: Path) -> Recording:

@@ -214,6 +214,8 @@ def _baseline_change(revision: Revision, baseline: Baseline | None) -> str:
         return "" if revision.baseline_sha256 or revision.baseline_note else changed
     if sha256 == revision.refused_baseline_sha256 and not baseline.asked_for:
         return ""
+    if revision.baseline_sha256 is None:
+        return f"This analysis was made without the baseline, {baseline.path.name}."
     if sha256 != revision.baseline_sha256:
         return changed
     if _corrections_of(baseline.path) != revision.baseline_corrections:

@@ -72,7 +72,9 @@ def _belongs(review: Review, recording: Recording) -> bool:
     assert recording.path is not None
     if sha256_of(recording.path) in (each.recording_sha256 for each in review.revisions):
         return True
-    # In a bridge's folder, resuming a visit or adding one rewrites its file.
+    # In a bridge's folder, resuming a visit or adding one rewrites its file, named for its day.
     when, first = recording.recorded_at, review.revisions[0].analysed_at
     in_folder = recording.path.absolute().parent.name == VISITS
-    return in_folder and when is not None and when.timestamp() <= first.timestamp()
+    if not (in_folder and when and when.timestamp() <= first.timestamp()):
+        return False
+    return recording.path.name.startswith(when.astimezone().date().isoformat())

@@ -52,10 +52,14 @@ def add_visit(folder: BridgeFolder, source: Path) -> Path:
 
 
 def adopt_visit(folder: BridgeFolder, visit: Path) -> BridgeFolder:
-    """A bridge's first visit is its baseline until another is chosen. A rehearsal gives way."""
+    """Until another is chosen, the baseline is the first measured visit, or else the first."""
     folder = BridgeFolder.open(folder.path)
-    if folder.baseline is None or (_is_simulated(folder.baseline) and not _is_simulated(visit)):
-        return folder.with_baseline(visit)
+    ranked = sorted(folder.visits(), key=_is_simulated)
+    by_default = next((each for each in ranked if each.name != visit.name), None)
+    baseline = folder.baseline
+    is_rehearsal = baseline and _is_simulated(baseline) and not _is_simulated(ranked[0])
+    if baseline in (None, by_default) or is_rehearsal:
+        return folder.with_baseline(ranked[0])
     return folder
 
 

@@ -15,6 +15,7 @@ from spanperch.records.baselines import BaselineRule
 from spanperch.records.case import Case
 from spanperch.records.folder import BridgeFolder
 from spanperch.records.visits import add_visit
+from spanperch_core.bridge import Vehicle
 from spanperch_core.crack import Crack
 from spanperch_core.hdf5_writer import write_recording
 from spanperch_sim.conditions import ASBUILT
@@ -149,3 +150,42 @@ def test_a_draft_by_another_analysis_is_made_again_and_a_signed_one_stands(folde
     for module in ("spanperch.records.case", "spanperch_models.analysis"):
         monkeypatch.setattr(f"{module}.analysis_version", lambda: "next")
     assert [Case(case.path).current().number for case in (draft, signed)] == [2, 1]
+
+
+def test_a_visit_that_is_added_late_but_was_made_first_is_the_baseline(tmp_path, visits):
+    folder = BridgeFolder.create(tmp_path / "bridge", visits[0].bridge, Vehicle())
+    for year in (2026, 2024, 2025):
+        write_recording(in_year(visits[0], year), tmp_path / f"{year}.h5")
+        add_visit(folder, tmp_path / f"{year}.h5")
+    assert BridgeFolder.open(folder.path).baseline.name == "2024-06-01.h5"
+    folder.with_baseline(folder.visit("2026-06-01.h5"))
+    add_visit(folder, tmp_path / "2024.h5")
+    assert BridgeFolder.open(folder.path).baseline.name == "2026-06-01.h5"
+
+
+def test_an_edited_description_does_not_turn_into_an_all_clear(folder, visits):
+    skewed = in_year(visits[0], 2027, bridge=replace(visits[0].bridge, skew_deg=2))
+    write_recording(skewed, visit := folder.visit("2027-06-01.h5"))
+    finding = api.analyze(api.open(visit))
+    assert finding.verdict == "inconclusive" and "skew_deg" in finding.reasons[0]
+
+
+def test_the_baseline_is_the_same_through_a_link_or_after_a_change_of_folder(
+    folder, tmp_path, monkeypatch
+):
+    (tmp_path / "latest.h5").symlink_to(folder.visits()[1])
+    assert BaselineRule().choose(tmp_path / "latest.h5").path == folder.baseline
+    monkeypatch.chdir(folder.visit(""))
+    recording = api.open("2026-06-01.h5")
+    monkeypatch.chdir(tmp_path)
+    assert api.analyze(recording).baseline == folder.baseline.name
+
+
+def test_a_draft_keeps_its_baseline_when_declined_once_or_copied_away(cli, cracked, visits):
+    write_recording(visits[0], earlier := cracked.with_name(".earlier.h5"))
+    for choice in (["--baseline", earlier], ["--no-baseline"], ["--analyze"]):
+        assert cli("review", cracked, *choice)[0] == 0
+    used = [revision.finding.baseline for revision in Case(cracked).revisions]
+    assert used == [".earlier.h5", None, ".earlier.h5"]
+    folder = BridgeFolder.create(cracked.parent / "new", visits[0].bridge, Vehicle())
+    assert Case(add_visit(folder, cracked)).current().finding.baseline == ".earlier.h5"

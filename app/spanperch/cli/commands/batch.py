@@ -7,6 +7,7 @@ A recording that cannot be analysed has a row that says why, and the exit status
 import argparse
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from spanperch.cli import options, paper_options
@@ -28,7 +29,9 @@ def run(arguments: argparse.Namespace) -> int:
     units, entries = paper_options.units(arguments), []
     for entry in survey(arguments.folder, baseline=arguments.baseline):
         entries.append(entry)
-        finding = entry.revision.finding if entry.revision else None
+        finding = None
+        if revision := entry.revision:  # one signed under 0.2 has the note only on itself
+            finding = replace(revision.finding, baseline_note=revision.baseline_note or None)
         if arguments.json:
             outcome = finding.to_json() if finding else {"problem": entry.problem}
             print(

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from spanperch.cli import frame_options, options
 from spanperch.cli.link_options import add_link_faults
-from spanperch_core.files import fresh_path, require_writable
+from spanperch_core.files import fresh_path, path_beside, require_writable
 
 if TYPE_CHECKING:
     from spanperch.station.demo import Demo, DemoResult
@@ -61,7 +61,7 @@ def run(arguments: argparse.Namespace) -> None:
         return
     picture = path.with_suffix(".png")
     if picture == path or (picture.exists() and not arguments.force):
-        picture = fresh_path(path.parent, f"{path.stem.replace('.', '-')}-result", ".png")
+        picture = path_beside(path, "result", ".png")
     require_writable(picture, arguments.force)
     if result := _run_aloud(demo):
         print_finding(result.finding, arguments.json)
