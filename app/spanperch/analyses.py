@@ -16,7 +16,7 @@ from spanperch.opening import (
     recording_path,
 )
 from spanperch.records.baselines import Baseline, BaselineChoice, BaselineRule, analyze_against
-from spanperch.records.folder import DESCRIPTION_FILE, BridgeFolder
+from spanperch.records.folder import DESCRIPTION_FILE, VISITS, BridgeFolder
 from spanperch.records.review_files import review_files
 from spanperch.records.trained import ModelChoice
 from spanperch_core.errors import InputError
@@ -115,7 +115,7 @@ class Parcel:
         path = recording_path(path)
         if has_journal(path):
             open_recording(path)  # only here can it be finished, or seen to be still recording
-        files = {f"visits/{p.name}": p for p in (path, journal_path(path), *review_files(path))}
+        files = {f"{VISITS}/{p.name}": p for p in (path, journal_path(path), *review_files(path))}
         with suppress(InputError):  # the analysis, too, goes on without a damaged description
             if folder := BridgeFolder.around(path):
                 files[DESCRIPTION_FILE] = folder.path / DESCRIPTION_FILE
@@ -126,7 +126,7 @@ class Parcel:
     @classmethod
     def of_model(cls, path: Path) -> Self:
         parts = (path, *(path.with_suffix(suffix) for suffix in _MODEL_SUFFIXES))
-        return cls._of(path, {f"visits/{p.name}": p for p in parts})
+        return cls._of(path, {f"{VISITS}/{p.name}": p for p in parts})
 
     @classmethod
     def _of(cls, path: Path, files: dict[str, Path]) -> Self:
@@ -146,7 +146,7 @@ class Parcel:
         for name, content in self.files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
-        return folder / "visits" / self.name
+        return folder / VISITS / self.name
 
 
 @lru_cache(maxsize=1)

@@ -42,7 +42,7 @@ def unlike_last_visit(folder: BridgeFolder) -> bool:
         last = corrected_recording(folder.visits()[-1])
     except IndexError, InputError:
         return False
-    return bool(outside_scope(subject_of(folder), as_visit_of(folder, last)))
+    return bool(outside_scope(subject_of(folder), as_visit_of(folder.bridge, last)))
 
 
 def train_model(

@@ -100,12 +100,11 @@ def pier_state(finding: Finding, pier: PierFinding) -> str:
     """A pier is called intact only where that is settled."""
     if finding.verdict == "inconclusive" or finding.even_loss_pct:
         return UNDECIDED
-    return "unsettled" if pier.state == "intact" and not pier.is_settled else pier.state
+    return "unsettled" if pier.is_doubtfully_intact else pier.state
 
 
 def pier_chance(pier: PierFinding) -> str:
-    unsettled = pier.state == "intact" and not pier.is_settled
-    return f"{chance_text(pier.probability)} likely{' intact' * unsettled}"
+    return f"{chance_text(pier.probability)} likely{' intact' * pier.is_doubtfully_intact}"
 
 
 def baseline_text(finding: Finding) -> str:

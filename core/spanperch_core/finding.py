@@ -76,6 +76,10 @@ class PierFinding:
     def is_settled(self) -> bool:
         return self.probability >= 0.9
 
+    @property
+    def is_doubtfully_intact(self) -> bool:
+        return self.state == "intact" and not self.is_settled
+
 
 @dataclass(frozen=True)
 class CnnEstimate:

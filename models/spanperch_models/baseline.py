@@ -13,7 +13,7 @@ _NAMES = ("identity", "first_abutment", "second_abutment")
 
 
 def require_like_origin(recording: Recording, baseline: Recording) -> None:
-    if baseline.simulated and not recording.simulated:
+    if _is_rehearsal(recording, baseline):
         raise InputError(
             f"{baseline.label}: is simulated, and cannot be the baseline of measured data"
         )
@@ -27,7 +27,11 @@ def require_fit_baseline(recording: Recording, baseline: Recording) -> None:
 
 def could_precede(recording: Recording, baseline: Recording) -> bool:
     """Whether it may be a real earlier visit, however its bridge is described."""
-    return not (_is_later(recording, baseline) or baseline.simulated > recording.simulated)
+    return not (_is_later(recording, baseline) or _is_rehearsal(recording, baseline))
+
+
+def _is_rehearsal(recording: Recording, baseline: Recording) -> bool:
+    return baseline.simulated and not recording.simulated
 
 
 def _is_later(recording: Recording, baseline: Recording) -> bool:

@@ -18,7 +18,7 @@ from spanperch.opening import (
 )
 from spanperch.records.folder import BridgeFolder
 from spanperch.records.review_files import load_review
-from spanperch.records.trained import ModelChoice, analyze
+from spanperch.records.trained import ModelChoice, analyze, as_visit_of
 from spanperch_core.errors import InputError
 from spanperch_core.finding import Finding
 from spanperch_core.hdf5_reader import read_recording
@@ -28,12 +28,11 @@ from spanperch_models.baseline import could_precede, require_fit_baseline
 # A file, False for none, or None for whichever the rule gives.
 type BaselineChoice = Path | Literal[False] | None
 type _BridgeKey = tuple[str, bool]  # its identity, and whether it is simulated
-BASELINE_ENDING = "-baseline"
 
 
 @dataclass(frozen=True)
 class Baseline:
-    """`problem` says why the rule could not be followed; `path` is then the file at fault."""
+    """`problem` says why the rule could not be followed; `path` is then the visits' folder."""
 
     path: Path
     asked_for: bool = False
@@ -73,7 +72,7 @@ class BaselineRule:
         return Baseline(found, bool(choice), is_beside and folder is not None)
 
     def _beside(self, path: Path) -> Path | None:
-        named = path.with_stem(path.stem + BASELINE_ENDING)
+        named = named_baseline(path)
         if os.path.lexists(named) or has_journal(named):
             return named
         with suppress(InputError):  # the analysis names what is wrong with the recording itself
@@ -94,6 +93,10 @@ class BaselineRule:
         return self._earliest[folder]
 
 
+def named_baseline(path: Path) -> Path:
+    return path.with_stem(f"{path.stem}-baseline")
+
+
 def analyze_against(
     recording: Recording,
     baseline: Baseline | None,
@@ -110,7 +113,9 @@ def analyze_against(
     try:
         if baseline.problem:
             raise InputError(baseline.problem)
-        earlier = _as_baseline_of(recording, read(baseline.path), baseline)
+        earlier = read(baseline.path)
+        if baseline.in_same_folder and recording.bridge:
+            earlier = as_visit_of(recording.bridge, earlier)
         require_fit_baseline(recording, earlier)
     except InputError as error:
         if baseline.asked_for:
@@ -128,14 +133,6 @@ def analyze_against(
         reasons = (f"{note} {advice}", *finding.reasons[1:])
         return replace(finding, verdict="inconclusive", reasons=reasons)
     return replace(finding, reasons=(*finding.reasons, note))
-
-
-def _as_baseline_of(recording: Recording, earlier: Recording, baseline: Baseline) -> Recording:
-    """One folder is one bridge, even if it was renamed between the visits."""
-    ours, theirs = recording.bridge, earlier.bridge
-    if baseline.in_same_folder and ours and theirs and theirs.identity not in ("", ours.identity):
-        return replace(earlier, bridge=replace(theirs, identity=ours.identity))
-    return earlier
 
 
 def _last_used(path: Path) -> Path | None:

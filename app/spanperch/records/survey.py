@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from spanperch.opening import recordings_in
-from spanperch.records.baselines import BASELINE_ENDING, BaselineRule
+from spanperch.records.baselines import BaselineRule, named_baseline
 from spanperch.records.case import Case
 from spanperch.records.folder import BridgeFolder, is_bridge_folder
 from spanperch.records.review import Revision
@@ -87,5 +87,5 @@ def _loose_visits(folder: Path) -> list[Path]:
     paths = recordings_in(folder)
     if len(paths) > MAX_ENTRIES:
         raise InputError(f"{folder}: holds more than {MAX_ENTRIES} recordings")
-    baselines = {path.with_stem(path.stem + BASELINE_ENDING) for path in paths}
+    baselines = set(map(named_baseline, paths))
     return [path for path in paths if path not in baselines]

@@ -10,6 +10,7 @@ from typing import Literal, Self
 
 from spanperch.records.document import Document, make_folder, read_bytes
 from spanperch.records.folder import BridgeFolder, FileName
+from spanperch_core.bridge import Bridge
 from spanperch_core.errors import InputError
 from spanperch_core.files import creating, fresh_path
 from spanperch_core.finding import Finding
@@ -92,7 +93,7 @@ class TrainedModel:
         return None
 
     def require_fit(self, recording: Recording, folder: BridgeFolder | None) -> Self:
-        recording = as_visit_of(folder, recording) if folder else recording
+        recording = as_visit_of(folder.bridge, recording) if folder else recording
         cause = self.objection_in(folder) or outside_scope(self.card.subject, recording)
         if self.card.calibration and self.stored.baseline_simulated and not recording.simulated:
             cause = cause or "it was calibrated to a simulated baseline"
@@ -108,11 +109,11 @@ class TrainedModel:
         return network_from(self.weights, self.card), self.stored.weights_sha256[:12]
 
 
-def as_visit_of(folder: BridgeFolder, recording: Recording) -> Recording:
+def as_visit_of(bridge: Bridge, recording: Recording) -> Recording:
     """One folder is one bridge, even if it was renamed after the visit."""
-    if not (recording.bridge and recording.bridge.identity):
+    if recording.bridge is None or recording.bridge.identity in ("", bridge.identity):
         return recording
-    return replace(recording, bridge=replace(recording.bridge, identity=folder.bridge.identity))
+    return replace(recording, bridge=replace(recording.bridge, identity=bridge.identity))
 
 
 def model_paths(folder: BridgeFolder) -> list[Path]:

@@ -7,6 +7,7 @@ and the rest go on. Findings come in order, however many workers make them.
 import argparse
 import sys
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import TextIO
 
@@ -34,12 +35,13 @@ def run(arguments: argparse.Namespace) -> int:
     from spanperch_models.workers import open_workers
 
     baseline, model, out = arguments.baseline, arguments.model, sys.stdout
+    read = cache(corrected_recording)
     if baseline:
-        corrected_recording(baseline)  # a bad one is refused at once
+        read(baseline)  # a bad one is refused at once
     sources = sources_in(arguments.files, baseline)
     if [each.path for each in sources] == arguments.files[:1] and not arguments.cluster:
         path = sources[0].path
-        finding = finding_of(path, BaselineRule().choose(path, baseline), model)
+        finding = finding_of(path, BaselineRule().choose(path, baseline), model, read)
         return _print([finding], arguments.json, out)
     worthwhile = min(len(sources) // _FILES_A_WORKER, _MOST_BY_DEFAULT)
     with open_workers(arguments.cluster, arguments.workers, worthwhile) as workers:

@@ -5,6 +5,7 @@ The format follows the ending of the output's name: .csv, .uff, .unv or .mat. Va
 
 import argparse
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from spanperch.cli.options import add_output
@@ -22,13 +23,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from spanperch.exporters.writers import export_recording
-    from spanperch.opening import corrected_recording, open_recording
+    from spanperch.opening import open_recording
     from spanperch.records.review_files import load_review
 
-    recording = corrected_recording(arguments.file, every_pass=True)
-    excluded = load_review(open_recording(arguments.file)).corrections.excluded_passes
+    stored = open_recording(arguments.file)
+    corrections = load_review(stored).corrections
+    recording = replace(corrections, excluded_passes=()).applied_to(stored)
     for note in export_recording(recording, arguments.output, arguments.force, arguments.vertical):
         print(note, file=sys.stderr)
-    for name in excluded:
+    for name in corrections.excluded_passes:
         print(f"Pass {name} is exported too, though its review excludes it", file=sys.stderr)
     print(f"Wrote {arguments.output}")
