@@ -76,7 +76,7 @@ class BaselineRule:
         if os.path.lexists(named) or has_journal(named):
             return named
         with suppress(InputError):  # the analysis names what is wrong with the recording itself
-            if dated := _dated(open_recording(path) if has_journal(path) else _description(path)):
+            if dated := _dated(_description(path)):
                 when, earliest = self._earliest_in(path.parent).get(dated[0], (dated[1], path))
                 return earliest if (when, earliest) < (dated[1], path) else None
         return None
@@ -145,7 +145,7 @@ def _last_used(path: Path) -> Path | None:
 
 
 def _description(path: Path) -> Recording:
-    return read_recording(path, with_passes=False)
+    return open_recording(path) if has_journal(path) else read_recording(path, with_passes=False)
 
 
 def _dated(recording: Recording) -> tuple[_BridgeKey, datetime] | None:

@@ -34,7 +34,7 @@ _SWAP_ODDS = math.log(10)
 _INTACT_CHANCE = 0.95
 _VETOED_DISPERSION = 100.0  # a model that is known to be wrong has no right to be sure
 _REPORTED_MODES = 4
-_SHIFT_SD_PCT = 0.5  # between the fitted frequencies of two records of one frame
+_SHIFT_SD_PCT = 0.5  # an assumed error, added to the modes' own scatter
 _LEAST_RESIDUE = 0.03  # a mode with less barely shows at the tops
 
 

@@ -18,6 +18,8 @@ from spanperch.records.visits import add_visit
 from spanperch_core.bridge import Vehicle
 from spanperch_core.crack import Crack
 from spanperch_core.hdf5_writer import write_recording
+from spanperch_core.journal import JournalWriter
+from spanperch_core.recording import Pass
 from spanperch_sim.conditions import ASBUILT
 from spanperch_sim.inspection import simulate_inspection
 from spanperch_sim.population import TWO_AXLES
@@ -189,3 +191,15 @@ def test_a_draft_keeps_its_baseline_when_declined_once_or_copied_away(cli, crack
     assert used == [".earlier.h5", None, ".earlier.h5"]
     folder = BridgeFolder.create(cracked.parent / "new", visits[0].bridge, Vehicle())
     assert Case(add_visit(folder, cracked)).current().finding.baseline == ".earlier.h5"
+
+
+def test_an_unfinished_earliest_visit_is_still_the_baseline(tmp_path, visits):
+    writer = JournalWriter(tmp_path / "first.h5", replace(visits[0], passes=()))
+    writer.describe_pass(Pass("001", ()))
+    writer.describe_channel(0, "001", visits[0].passes[0].channels[0], 10)
+    writer.add_samples(0, 0, bytes(60))
+    writer.flush()
+    writer.stop()
+    writer.file.close()
+    write_recording(visits[1], tmp_path / "a.h5")
+    assert BaselineRule().choose(tmp_path / "a.h5").path.name == "first.h5"
