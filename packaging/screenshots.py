@@ -176,7 +176,7 @@ def frame(camera: Camera) -> None:
 
 def demo(camera: Camera) -> None:
     page = camera.window.show_page("Demo")
-    page.form.plant(2.5, 40)
+    page.form.planting.plant(2.5, 40)
     camera.take("demo-form", False)
     page.form.run_button.click()
     camera.wait(lambda: page.demo.progress().fraction > 0.3)

@@ -2,18 +2,11 @@
 
 import numpy as np
 
-from spanperch_core.bridge import Frame
 from spanperch_core.change import ModalChange, ModeChange
-from spanperch_core.finding import (
-    AlongSpan,
-    CnnEstimate,
-    Damage,
-    Finding,
-    FittedMode,
-    NetworkEstimate,
-    PassFault,
-    PierFinding,
-)
+from spanperch_core.finding import Damage, Finding, PassFault
+from spanperch_core.frame import Frame
+from spanperch_core.frame_evidence import CnnEstimate, FrameEvidence, PierFinding
+from spanperch_core.girder_evidence import AlongSpan, FittedMode, GirderEvidence, NetworkEstimate
 from spanperch_models.version import analysis_version
 
 _VERSIONS = {"analysis": analysis_version(), "wavenet": "abc123"}
@@ -32,33 +25,41 @@ DAMAGED = Finding(
     "visit.h5",
     "damaged",
     damage=(Damage(3.1, ((3.0, 3.2), (6.8, 7.0)), 34.2, (32.5, 36.0), 6.9, "grown", 20.0),),
-    wavenet=NetworkEstimate(3.05, 35.0),
     frequencies_hz=(13.8,),
-    crack_probability=_curve(0.4 * np.exp(-30 * (_ALONG_M - 3.1) ** 2)),
-    detection_limit_pct=_LIMIT,
+    evidence=GirderEvidence(
+        NetworkEstimate(3.05, 35.0),
+        _curve(0.4 * np.exp(-30 * (_ALONG_M - 3.1) ** 2)),
+        _LIMIT,
+        modes=(FittedMode(1, 13.8, 0.02, 0.02, 13.81, _SHAPE, _SHAPE),),
+    ),
     not_examined=("bearings",),
-    modes=(FittedMode(1, 13.8, 0.02, 0.02, 13.81, _SHAPE, _SHAPE),),
     baseline="earlier.h5",
     change=ModalChange((ModeChange(14.0, 13.8, -1.43, 0.1, True, 0.99),), summary="One moved."),
     model_versions=_VERSIONS,
 )
-INTACT = Finding("visit.h5", "intact", detection_limit_pct=_LIMIT, model_versions=_VERSIONS)
+INTACT = Finding(
+    "visit.h5",
+    "intact",
+    evidence=GirderEvidence(detection_limit_pct=_LIMIT),
+    model_versions=_VERSIONS,
+)
 INCONCLUSIVE = Finding(
     "visit.h5",
     "inconclusive",
     ("Repeat pass 002.",),
-    detection_limit_pct=_LIMIT,
+    evidence=GirderEvidence(detection_limit_pct=_LIMIT),
     pass_faults=(PassFault("002", "1", "loose", "Drone 1 rattled."),),
     model_versions=_VERSIONS,
 )
 PIERS = Finding(
     "frame.h5",
     "damaged",
-    damage=None,
-    piers=tuple(
-        PierFinding(state, 0.97, tuple(0.97 if k == index else 0.01 for k in range(4)))
-        for index, state in enumerate(("intact", "minor", "moderate", "severe"))
+    evidence=FrameEvidence(
+        piers=tuple(
+            PierFinding(state, 0.97, tuple(0.97 if k == index else 0.01 for k in range(4)))
+            for index, state in enumerate(("intact", "minor", "moderate", "severe"))
+        ),
+        cnn=CnnEstimate(("intact", "minor", "minor", "severe")),
     ),
-    cnn=CnnEstimate(("intact", "minor", "minor", "severe")),
     model_versions=_VERSIONS,
 )

@@ -13,8 +13,8 @@ import time
 import h5py
 import numpy as np
 
+from spanperch.station.recorder import PassOrder, Recorder
 from spanperch.station.simulated_drone import SimulatedClock
-from spanperch.station.take import PassOrder, Recorder
 from spanperch_core.files import journal_path
 from spanperch_core.hdf5_reader import read_recording
 from spanperch_core.recording import Pass, Recording
@@ -122,12 +122,14 @@ class Recorded(dict):
 def recording(station, path, seconds):
     result = Recorded()
     with Recorder(path, Recording(())) as recorder:
-        result.take = station.record(recorder, PassOrder(Pass("001", ()), seconds, everyone=True))
+        result.pass_recorder = station.record(
+            recorder, PassOrder(Pass("001", ()), seconds, everyone=True)
+        )
         try:
             yield result
-            assert result.take.done.wait(seconds + 60)
+            assert result.pass_recorder.done.wait(seconds + 60)
         finally:
-            station.abandon(result.take)
+            station.abandon(result.pass_recorder)
     result.update({c.name: c for c in read_recording(path).passes[0].channels})
 
 

@@ -7,10 +7,10 @@ import numpy as np
 import openseespy.opensees as ops
 
 from opensees_beam import rigidity_share
-from spanperch_core.bridge import PAPER_GIRDER as GIRDER
-from spanperch_core.bridge import Vehicle
-from spanperch_core.plan import plan_leapfrog
+from spanperch_core.girder import PAPER_GIRDER as GIRDER
+from spanperch_core.leapfrog import plan_leapfrog
 from spanperch_core.recording import Channel, Pass, Recording, pass_name
+from spanperch_core.vehicle import Vehicle
 from spanperch_sim.crossing import Crossing, modal_responses
 from spanperch_sim.girder import GirderModes
 from spanperch_sim.quarter_car import QuarterCar

@@ -12,8 +12,8 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-from spanperch_models.cluster import on_loopback
-from spanperch_models.workers import Workers
+from spanperch.jobs.cluster import on_loopback
+from spanperch.jobs.workers import Workers
 
 MISHAPS = str(Path(__file__).parent / "scale" / "mishaps")
 TINY = [

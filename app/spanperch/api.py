@@ -4,23 +4,26 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal
 
-from spanperch.opening import corrected_recording, prepare_to_write
+from spanperch.jobs.training import train_model
 from spanperch.records import trained
 from spanperch.records.baselines import BaselineRule, analyze_against
 from spanperch.records.case import Case
 from spanperch.records.folder import BridgeFolder
+from spanperch.records.opening import corrected_recording, prepare_to_write
 from spanperch.records.trained import ModelChoice
-from spanperch.report.files import Report, write_report
-from spanperch.training import train_model
-from spanperch_core.bridge import Frame, Girder, Vehicle
+from spanperch.report.report import Report
+from spanperch.views.reports import write_report
 from spanperch_core.crack import Crack
 from spanperch_core.errors import InputError
 from spanperch_core.finding import Finding
+from spanperch_core.frame import Frame
+from spanperch_core.girder import Girder
 from spanperch_core.hdf5_writer import write_recording
+from spanperch_core.leapfrog import plan_leapfrog as plan
 from spanperch_core.plan import Plan
-from spanperch_core.plan import plan_leapfrog as plan
 from spanperch_core.recording import Recording
 from spanperch_core.tla import tla
+from spanperch_core.vehicle import Vehicle
 from spanperch_core.vertical import measured_acceleration as acceleration
 from spanperch_models.finetune.card import Card
 from spanperch_models.finetune.progress import Progress

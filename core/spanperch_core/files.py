@@ -9,7 +9,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from spanperch_core.errors import InputError
+from spanperch_core.errors import InputError, Phrase, phrase
+
+_OR_FORCE = Phrase(", or add --force")
 
 
 def journal_path(recording: Path) -> Path:
@@ -29,7 +31,7 @@ def require_writable(path: Path, force: bool = False) -> None:
             "finish it with `spanperch recover`, or choose another name"
         )
     if path.exists() and not force:
-        raise InputError(f"{path}: already exists; choose another name, or add --force")
+        raise InputError(phrase(t"{path}: already exists; choose another name{_OR_FORCE}"))
 
 
 def force_to_disk(descriptor: int) -> None:

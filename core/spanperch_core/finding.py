@@ -1,14 +1,18 @@
-"""What an analysis concludes. Plain values, so that its JSON is the object itself."""
+"""What an analysis concludes. Plain values."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from spanperch_core.change import ModalChange, OverallChange
+from spanperch_core.frame_evidence import FrameEvidence
+from spanperch_core.girder_evidence import GirderEvidence
 
 type Verdict = Literal["damaged", "intact", "inconclusive"]
 type CrackHistory = Literal["new", "grown", "unchanged"]
-type PierState = Literal["intact", "minor", "moderate", "severe"]
+type Evidence = GirderEvidence | FrameEvidence
 type Interval = tuple[float, float]
+
+EVIDENCE = {each.kind: each for each in get_args(Evidence.__value__)}
 
 
 @dataclass(frozen=True)
@@ -30,31 +34,6 @@ class Damage:
 
 
 @dataclass(frozen=True)
-class NetworkEstimate:
-    location_m: float
-    severity_pct: float
-
-
-@dataclass(frozen=True)
-class AlongSpan:
-    positions_m: tuple[float, ...]
-    values: tuple[float, ...]
-
-
-@dataclass(frozen=True)
-class FittedMode:
-    """A measured mode beside the fitted beam's. Shapes peak near 1."""
-
-    order: int
-    frequency_hz: float
-    frequency_sd_hz: float
-    damping_ratio: float
-    fitted_frequency_hz: float
-    measured_shape: AlongSpan
-    fitted_shape: AlongSpan
-
-
-@dataclass(frozen=True)
 class PassFault:
     """Why a pass should be repeated. `sensor` is None where the whole pass is at fault."""
 
@@ -65,35 +44,9 @@ class PassFault:
 
 
 @dataclass(frozen=True)
-class PierFinding:
-    """The likeliest state, and the probability of each from intact to severe."""
-
-    state: PierState
-    probability: float
-    probabilities: tuple[float, ...] = ()
-
-    @property
-    def is_settled(self) -> bool:
-        return self.probability >= 0.9
-
-    @property
-    def is_doubtfully_intact(self) -> bool:
-        return self.state == "intact" and not self.is_settled
-
-
-@dataclass(frozen=True)
-class CnnEstimate:
-    piers: tuple[PierState, ...]
-    scenario: int | None = None
-
-
-@dataclass(frozen=True)
 class Finding:
-    """`damage` is None for a frame, and `piers` for a girder.
+    """`evidence` is what its method shows for it, and None where only modes were found.
 
-    `crack_probability` is the chance of a crack in each short stretch of the span.
-    `detection_limit_pct` is the loss of bending stiffness that this visit would have found, and
-    `new_damage_limit_pct` the smaller loss that it would have found if new since the baseline.
     `trained_model` names the bridge's own model where it stood in for the bundled networks, and
     `model_note` says why one was passed over. `baseline_note` says why a baseline was.
     """
@@ -101,18 +54,11 @@ class Finding:
     file: str
     verdict: Verdict
     reasons: tuple[str, ...] = ()
-    damage: tuple[Damage, ...] | None = ()
-    wavenet: NetworkEstimate | None = None
+    damage: tuple[Damage, ...] = ()
+    evidence: Evidence | None = None
     frequencies_hz: tuple[float, ...] = ()
-    crack_probability: AlongSpan | None = None
-    detection_limit_pct: AlongSpan | None = None
-    new_damage_limit_pct: AlongSpan | None = None
     not_examined: tuple[str, ...] = ()
-    modes: tuple[FittedMode, ...] = ()
     pass_faults: tuple[PassFault, ...] = ()
-    piers: tuple[PierFinding, ...] | None = None
-    cnn: CnnEstimate | None = None
-    scenario: int | None = None
     baseline: str | None = None
     change: ModalChange | None = None
     simulated: bool = False
@@ -124,15 +70,18 @@ class Finding:
 
     @property
     def cracks(self) -> tuple[Damage, ...]:
-        return tuple(loss for loss in self.damage or () if loss.length_m is None)
+        return tuple(loss for loss in self.damage if loss.length_m is None)
 
     @property
     def even_loss_pct(self) -> float | None:
         return self.overall_change.loss_pct if self.overall_change else None
 
     def to_json(self) -> dict[str, Any]:
-        """Ready for `json.dumps`, with absent values left out."""
+        """Ready for `json.dumps`, with the evidence's keys beside the rest and None left out."""
         values = asdict(self, dict_factory=lambda items: {k: v for k, v in items if v is not None})
-        if self.piers is not None:
-            values.pop("damage", None)
-        return values
+        if self.evidence:
+            values["method"] = self.evidence.kind
+            if not self.evidence.places_losses:
+                del values["damage"]
+        shown: dict[str, Any] = values.pop("evidence", {})
+        return values | {"modes": ()} | shown

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import MISSING, asdict, fields
+from dataclasses import MISSING, fields, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -11,11 +11,14 @@ from typing import Any
 import h5py
 import numpy as np
 
-from spanperch_core.bridge import Bridge, Frame, Girder, Vehicle
-from spanperch_core.errors import InputError
+from spanperch_core.bridge import KINDS, Bridge
+from spanperch_core.errors import InputError, Phrase, phrase
+from spanperch_core.girder import Girder
 from spanperch_core.hdf5_writer import CHANNEL_FIELDS, FORMAT, VERSION
 from spanperch_core.recording import REAL_YEARS, Attributes, Channel, Pass, Recording
+from spanperch_core.vehicle import Vehicle
 
+_IMPORT = Phrase("`spanperch import`", "“Import logger files” on the start page")
 MAX_CHANNELS = 20_000
 MAX_UNPACKED_BYTES = 2 << 30
 _MAP_ABOVE_BYTES = 4 << 20
@@ -41,7 +44,7 @@ def read_recording(path: Path, with_passes: bool = True) -> Recording:
             raise InputError("the file is empty")
         try:
             if not h5py.is_hdf5(path):
-                raise InputError("not an HDF5 recording; `spanperch import` reads other formats")
+                raise InputError(phrase(t"not an HDF5 recording; {_IMPORT} reads other formats"))
             with h5py.File(path, "r", locking=False) as file:
                 return _read(file, path, with_passes)
         except (OSError, KeyError, RuntimeError) as error:
@@ -75,7 +78,7 @@ def _naming(place: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error}") from error
+        raise InputError(phrase(t"{place}: {error}")) from error
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{place}: an attribute has the wrong type ({error})") from error
 
@@ -83,7 +86,7 @@ def _naming(place: str) -> Iterator[None]:
 def _read(file: h5py.File, path: Path, with_passes: bool) -> Recording:
     root = _attributes(file)
     if root.pop("format", None) != FORMAT:
-        raise InputError("an HDF5 file, but not a Spanperch recording; try `spanperch import`")
+        raise InputError(phrase(t"an HDF5 file, but not a Spanperch recording; try {_IMPORT}"))
     if (version := root.pop("version", None)) != VERSION:
         raise InputError(
             f"the recording is version {version}; this release reads version {VERSION}"
@@ -102,24 +105,20 @@ def _read(file: h5py.File, path: Path, with_passes: bool) -> Recording:
         recorded_at = when.replace(tzinfo=when.tzinfo or UTC) if when.year in REAL_YEARS else None
     simulated = bool(root.pop("simulated", False))
     passes = _read_passes(members.get("passes"), path) if with_passes else ()
+    if bridge and (vehicle or bridge.excitation != "vehicle"):  # for files that do not say
+        passes = tuple(replace(p, excitation=p.excitation or bridge.excitation) for p in passes)
     return Recording(
         passes, bridge, vehicle, recorded_at, simulated, _scalars(root), path, tuple(lacks)
     )
 
 
 def _read_bridge(values: dict[str, Any], lacks: list[str]) -> Bridge | None:
-    kind = values.get("kind", Girder.kind)
-    if kind == Frame.kind:
-        return _describe(Frame, values, lacks)
-    if kind != Girder.kind:
-        raise InputError(f"kind must be girder or frame, not {kind!r}")
-    if {"span_m", "width_m", "depth_m"} <= values.keys():
-        section = asdict(Girder.rectangular(values["span_m"], values["width_m"], values["depth_m"]))
-        values = {name: section[name] for name in ("area_m2", "inertia_m4")} | values
-    return _describe(Girder, values, lacks)
+    if (kind := values.get("kind", Girder.kind)) not in KINDS:
+        raise InputError(f"kind must be {' or '.join(KINDS)}, not {kind!r}")
+    return _describe(KINDS[kind], KINDS[kind].fields_from(values), lacks)
 
 
-def _describe[Described: (Girder, Frame, Vehicle)](
+def _describe[Described: Bridge | Vehicle](
     noun: type[Described], values: dict[str, Any], lacks: list[str]
 ) -> Described | None:
     required = [f.name for f in fields(noun) if f.default is MISSING or noun is Vehicle]
@@ -154,7 +153,9 @@ def _read_passes(group: Any, path: Path) -> tuple[Pass, ...]:
         with _naming(f"pass {name}"):
             channels = tuple(_read_channel(*item, path) for item in datasets.items())
             values = _attributes(member)
-            passes.append(Pass(name, channels, int(values.pop("direction", 1)), _scalars(values)))
+            passes.append(
+                Pass.stored_as(name, channels, int(values.pop("direction", 1)), _scalars(values))
+            )
     if not any(len(channel.samples) for one in passes for channel in one.channels):
         raise InputError("the recording has no samples")
     return tuple(passes)

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import h5py
 
-from spanperch_core.bridge import Girder
 from spanperch_core.errors import InputError
 from spanperch_core.files import creating
 from spanperch_core.recording import Channel, Recording
@@ -55,19 +54,13 @@ def write_hdf5(recording: Recording, path: Path, extra_bytes: int = 0) -> None:
         if recording.recorded_at:
             file.attrs["recorded_at"] = recording.recorded_at.isoformat()
         if bridge := recording.bridge:
-            description = {"kind": bridge.kind, **asdict(bridge)}
-            if isinstance(bridge, Girder):
-                description["continuous"] = int(bridge.continuous)
-                if bridge.width_m:
-                    del description["area_m2"], description["inertia_m4"]
-                    description["width_m"] = bridge.width_m
-            file.create_group("bridge").attrs.update(description)
+            file.create_group("bridge").attrs.update(bridge.attributes)
         if recording.vehicle:
             file.create_group("vehicle").attrs.update(asdict(recording.vehicle))
         passes = file.create_group("passes")
         for one_pass in recording.passes:
             group = passes.create_group(one_pass.name, track_order=True)
-            group.attrs.update({**one_pass.attributes, "direction": one_pass.direction})
+            group.attrs.update({**one_pass.stored_attributes, "direction": one_pass.direction})
             for channel in one_pass.channels:
                 _write_channel(group, channel)
 

@@ -130,7 +130,7 @@ class JournalWriter:
 
     def describe_pass(self, one_pass: Pass) -> None:
         """Everything but its channels."""
-        values = {"direction": one_pass.direction, "attributes": dict(one_pass.attributes)}
+        values = {"direction": one_pass.direction, "attributes": one_pass.stored_attributes}
         self._add_json(Kind.PASS, {"name": one_pass.name, **values})
 
     def describe_channel(self, number: int, pass_name: str, channel: Channel, length: int) -> None:

@@ -9,10 +9,11 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from spanperch_core.bridge import Frame, Girder, Vehicle
+from spanperch_core.bridge import KINDS
 from spanperch_core.errors import InputError
 from spanperch_core.journal import SAMPLE_BYTES, SAMPLES_HEAD, Kind, read_records
 from spanperch_core.recording import Attributes, Channel, Pass, Recording
+from spanperch_core.vehicle import Vehicle
 
 MAX_GAP_BYTES = 2 << 30
 _NO_SAMPLES = np.zeros((0, 3), "<i2")
@@ -117,7 +118,9 @@ class JournalContents:
             self.force, self.extend = values["force"] is True, values["extend"] is True
         elif kind == Kind.PASS:
             name = _name(values["name"])
-            self._passes[name] = Pass(name, (), int(values["direction"]), _attributes(values))
+            self._passes[name] = Pass.stored_as(
+                name, (), int(values["direction"]), _attributes(values)
+            )
         elif kind == Kind.CHANNEL:
             given = _with_tuples(values["channel"])
             given |= {"name": _name(given["name"]), "attributes": _attributes(given)}
@@ -146,7 +149,7 @@ def _recording(values: dict[str, Any]) -> Recording:
     bridge = vehicle = recorded_at = None
     if values["bridge"]:
         given = _with_tuples(values["bridge"])
-        bridge = {Girder.kind: Girder, Frame.kind: Frame}[given.pop("kind")](**given)
+        bridge = KINDS[given.pop("kind")](**given)
     if values["vehicle"]:
         vehicle = Vehicle(**_with_tuples(values["vehicle"]))
     if values["recorded_at"]:

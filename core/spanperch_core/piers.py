@@ -1,13 +1,12 @@
-"""A frame's piers: their states, the points where sensors perch, and the pier paper's cases."""
+"""A frame's piers: their states, and the pier paper's cases."""
 
-import re
 from collections.abc import Sequence
 from typing import get_args
 
 from spanperch_core.arrays import Floats
-from spanperch_core.bridge import Frame
 from spanperch_core.errors import InputError
-from spanperch_core.finding import PierState
+from spanperch_core.frame import Frame
+from spanperch_core.frame_evidence import PierState
 
 PIER_STATES: tuple[PierState, ...] = get_args(PierState.__value__)
 STATE_LOSSES = (0.0, 0.2, 0.5, 0.8)  # of the modulus, in the damaged share of the height
@@ -15,18 +14,6 @@ DAMAGED_SHARE = 0.1
 FRAME_RATE_HZ = 100.0
 MAX_PIERS = 7  # that can be graded: each one more makes four times as many combinations
 
-# The paper's drawing is not available, so the dimensions are our own.
-PAPER_FRAME = Frame(
-    spans_m=(45.0, 80.0, 80.0, 80.0, 45.0),
-    pier_heights_m=(28.0, 42.0, 46.0, 32.0),
-    density_kg_m3=2549.0,
-    girder_area_m2=10.0,
-    girder_inertia_m4=25.0,
-    girder_modulus_pa=34.5e9,
-    pier_area_m2=9.36,
-    pier_inertia_m4=11.17,
-    pier_modulus_pa=32.5e9,
-)
 # Its table 3, from scenario 1 to 6, as indices into PIER_STATES.
 SCENARIOS = ((0, 0, 0, 0), (1, 0, 1, 0), (2, 0, 1, 1), (3, 1, 1, 2), (3, 1, 2, 2), (3, 2, 2, 3))
 
@@ -41,16 +28,6 @@ def state_losses(frame: Frame, states: Sequence[PierState]) -> tuple[float, ...]
     if states and len(states) != count:
         raise InputError(f"the frame has {count} piers, but {len(states)} states were given")
     return tuple(STATE_LOSSES[PIER_STATES.index(state)] for state in states) or (0.0,) * count
-
-
-def pier_points(frame: Frame) -> tuple[str, ...]:
-    """Every top, then every base. Models of the frame give their outputs in this order."""
-    numbers = range(1, len(frame.pier_heights_m) + 1)
-    return tuple(f"pier{number}-{end}" for end in ("top", "base") for number in numbers)
-
-
-def point_words(point: str) -> str:
-    return re.sub(r"pier(\d+)-(\w+)", r"the \2 of pier \1", point)
 
 
 def likeliest_scenario(joint: Floats) -> int | None:

@@ -1,22 +1,24 @@
 """A recording in memory: passes of channels, with the samples as the sensors gave them."""
 
 import hashlib
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self, cast, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from spanperch_core.arrays import Flags, Integers
-from spanperch_core.bridge import Bridge, Vehicle
+from spanperch_core.bridge import Bridge
 from spanperch_core.errors import InputError, require_between
+from spanperch_core.location import Location
+from spanperch_core.structure import Excitation
+from spanperch_core.vehicle import ExpectedCrossing, Vehicle
 
 SAMPLE_RATE_HZ = 5000.0
-EXCITATION = "excitation"  # a pass's attribute: "vehicle" or "ambient"
 REAL_YEARS = range(1971, 3000)  # a clock that was never set starts in year 1, 1904 or 1970
 type Attributes = Mapping[str, str | float | int | bool]
 
@@ -65,6 +67,13 @@ class Channel:
             raise InputError("gaps must be [k, 2] ranges of samples, each from low to high")
 
     @property
+    def location(self) -> Location:
+        return Location(self.position_m, name=self.point)
+
+    def moved_to(self, location: Location) -> Channel:
+        return replace(self, position_m=location.along_m, point=location.name)
+
+    @property
     def duration_s(self) -> float:
         return len(self.samples) / self.rate_hz
 
@@ -90,15 +99,31 @@ class Pass:
     channels: tuple[Channel, ...]
     direction: int = 1
     attributes: Attributes = field(default_factory=dict)
+    excitation: Excitation | None = None
+    temperature_c: float | None = None
 
     def __post_init__(self) -> None:
         if self.direction not in (1, -1):
             raise InputError(f"direction must be 1 or -1, not {self.direction}")
 
+    @classmethod
+    def stored_as(
+        cls, name: str, channels: tuple[Channel, ...], direction: int, stored: Attributes
+    ) -> Self:
+        others = dict(stored)
+        stated, noted = others.pop("excitation", None), others.pop("temperature_c", None)
+        excitation = next((each for each in get_args(Excitation.__value__) if each == stated), None)
+        return cls(name, channels, direction, others, excitation, _temperature_c(noted))
+
+    @property
+    def stored_attributes(self) -> Attributes:
+        facts = {"excitation": self.excitation, "temperature_c": self.temperature_c}
+        return {**self.attributes, **{k: v for k, v in facts.items() if v is not None}}
+
     @property
     def is_ambient(self) -> bool:
         """Traffic, wind or footsteps shook it, and not the test vehicle."""
-        return self.attributes.get(EXCITATION) == "ambient"
+        return self.excitation == "ambient"
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,6 +138,13 @@ class Recording:
     attributes: Attributes = field(default_factory=dict)
     path: Path | None = None
     lacks: tuple[str, ...] = ()
+    # What analyses have worked out from it, by name, since one baseline serves many visits.
+    derived: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def derive[Value](self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        if key not in self.derived:
+            self.derived[key] = compute()
+        return cast(Value, self.derived[key])
 
     @cached_property
     def pass_digests(self) -> tuple[str, ...]:
@@ -132,8 +164,14 @@ class Recording:
 
     @property
     def temperature_c(self) -> float | None:
-        noted = self.attributes.get("temperature_c")
-        return float(noted) if isinstance(noted, int | float) and -100 < noted < 100 else None
+        """As noted for the whole visit, or else the mean of its passes'."""
+        noted = _temperature_c(self.attributes.get("temperature_c"))
+        each = [one.temperature_c for one in self.passes if one.temperature_c is not None]
+        return sum(each) / len(each) if noted is None and each else noted
+
+    @property
+    def expected_crossing(self) -> ExpectedCrossing | None:
+        return self.bridge.expected_crossing(self.vehicle) if self.bridge else None
 
     @property
     def label(self) -> str:
@@ -144,3 +182,7 @@ class Recording:
 def pass_name(index: int) -> str:
     """The name of the pass at a zero-based index."""
     return f"{index + 1:03d}"
+
+
+def _temperature_c(noted: object) -> float | None:
+    return float(noted) if isinstance(noted, int | float) and -100 < noted < 100 else None

@@ -5,21 +5,21 @@ import numpy as np
 from spanperch_core.arrays import Floats
 from spanperch_core.recording import Channel
 
-_MEAN_STRETCHES = 64
-_STRETCH_SAMPLES = 2048
+_MEAN_SEGMENTS = 64
+_SEGMENT_SAMPLES = 2048
 
 
 def resting_level(channel: Channel) -> Floats:
     """The mean reading in m/s², gaps left out: gravity and bias. Long channels are sampled."""
     count = len(channel.samples)
-    stride = max(_STRETCH_SAMPLES, count // _MEAN_STRETCHES)
-    stretches = []
+    stride = max(_SEGMENT_SAMPLES, count // _MEAN_SEGMENTS)
+    segments = []
     for first in range(0, max(count, 1), stride):
-        stretch = channel.samples[first : first + _STRETCH_SAMPLES]
+        segment = channel.samples[first : first + _SEGMENT_SAMPLES]
         if len(channel.gaps):
-            stretch = stretch[~channel.is_filler(first, first + _STRETCH_SAMPLES)]
-        stretches.append(stretch)
-    data = np.concatenate(stretches, dtype=np.float64)
+            segment = segment[~channel.is_filler(first, first + _SEGMENT_SAMPLES)]
+        segments.append(segment)
+    data = np.concatenate(segments, dtype=np.float64)
     # As a product, because NumPy sums three columns ten times slower.
     level: Floats = np.ones(len(data)) @ data * channel.scale_m_s2 / max(len(data), 1)
     return level

@@ -1,19 +1,20 @@
 """Recording in, finding out."""
 
 from dataclasses import replace
-from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from spanperch_core.bridge import Bridge, Frame, Girder, Vehicle
+from spanperch_core.bridge import Bridge
 from spanperch_core.errors import InputError
 from spanperch_core.finding import Finding, PassFault
 from spanperch_core.recording import Pass, Recording
+from spanperch_core.vehicle import Vehicle
 from spanperch_models.baseline import require_fit_baseline
-from spanperch_models.channel_checks import disqualifying_fault, fault
-from spanperch_models.girder.pass_checks import examine_pass
+from spanperch_models.method import Trained, method_for
+from spanperch_models.modal.compare import compare_recordings, modes_of
 from spanperch_models.overall_change import judged_for_season
 from spanperch_models.season import Season
+from spanperch_models.signals.channel_checks import channel_faults
 from spanperch_models.version import analysis_version
 
 MAX_PASS_SAMPLES = 60_000_000  # 32 sensors for five minutes are 48 million
@@ -21,12 +22,9 @@ MAX_CHANNELS = 3000
 
 
 def analyze(
-    recording: Recording, baseline: Recording | None = None, trained: tuple[Any, str] | None = None
+    recording: Recording, baseline: Recording | None = None, trained: Trained = None
 ) -> Finding:
-    """Raises InputError only for an unfit baseline or a recording past the limits of size.
-
-    `trained` is a network for this very bridge and its version, in place of the bundled one.
-    """
+    """Raises InputError only for an unfit baseline or a recording past the limits of size."""
     for each in filter(None, (recording, baseline)):
         require_modest(each)
     blank = Finding(
@@ -38,8 +36,6 @@ def analyze(
     # The matrices are small: more BLAS threads only wait on each other.
     with threadpool_limits(1, "blas"):
         if baseline:
-            from spanperch_models.modal.compare import compare_recordings
-
             require_fit_baseline(recording, baseline)
             blank = replace(
                 blank,
@@ -47,17 +43,13 @@ def analyze(
                 change=compare_recordings(recording, baseline),
                 simulated=recording.simulated or baseline.simulated,
             )
-        if objection := _why_only_modes(recording):
+        bridge = recording.bridge
+        if bridge is None or not _has_locations(recording):
+            return _modes_only(blank, recording, _what_it_lacks(recording))
+        method = method_for(bridge)
+        if objection := method.objection(recording):
             return _modes_only(blank, recording, objection)
-        if isinstance(bridge := recording.bridge, Frame):
-            from spanperch_models.frame.diagnosis import diagnose_frame
-
-            finding = diagnose_frame(blank, bridge, recording, baseline, trained)
-        else:
-            from spanperch_models.girder.diagnosis import diagnose_girder
-
-            assert isinstance(bridge, Girder)
-            finding = diagnose_girder(blank, bridge, recording, baseline, trained)
+        finding = method.diagnose(blank, recording, baseline, trained)
     if baseline is None:
         return finding
     return judged_for_season(finding, bridge, Season.between(baseline, recording))
@@ -67,14 +59,9 @@ def check_pass(
     one_pass: Pass, bridge: Bridge | None, vehicle: Vehicle | None
 ) -> tuple[PassFault, ...]:
     """What is wrong with one pass, as far as it shows without the others."""
-    if isinstance(bridge, Girder) and not bridge.outside_beam_model:
-        return tuple(examine_pass(one_pass, bridge, vehicle)[1])
-    if isinstance(bridge, Frame):
-        from spanperch_models.frame.stretches import stretches_of
-
-        return tuple(stretches_of(one_pass, bridge)[1])
-    found = ((channel, disqualifying_fault(channel)) for channel in one_pass.channels)
-    return tuple(fault(one_pass.name, channel.name, *why) for channel, why in found if why)
+    if bridge is None:
+        return tuple(channel_faults(one_pass))
+    return tuple(method_for(bridge).check_pass(one_pass, vehicle))
 
 
 def require_modest(recording: Recording) -> None:
@@ -88,38 +75,20 @@ def require_modest(recording: Recording) -> None:
             )
 
 
-def _why_only_modes(recording: Recording) -> str | None:
-    bridge = recording.bridge
-    lacks = []
-    if bridge is None:
-        missing = f" ({', '.join(recording.lacks)})" if recording.lacks else ""
-        lacks.append(f"a full description of the bridge{missing}")
-    channels = [channel for one_pass in recording.passes for channel in one_pass.channels]
-    if all(channel.position_m is None and channel.point is None for channel in channels):
-        lacks.append("the sensors' positions")
-    if lacks:
-        return (
-            f"The recording lacks {' and '.join(lacks)}, so damage cannot be located. "
-            "An import takes the bridge from --like, and each sensor's place from --position."
-        )
-    if not isinstance(bridge, Girder):
-        return None
-    if features := bridge.outside_beam_model:
-        return (
-            f"This deck {' and '.join(features)}, so it is not one simple beam, and damage cannot "
-            "be located on it. Its modes can be tracked from visit to visit."
-        )
-    if recording.is_ambient:
-        return (
-            "No test vehicle crossed, so damage cannot be located, but modes can be tracked. "
-            "If one did, check the bridge's description, or import with --excitation vehicle."
-        )
-    return None
+def _has_locations(recording: Recording) -> bool:
+    return any(channel.location for one in recording.passes for channel in one.channels)
+
+
+def _what_it_lacks(recording: Recording) -> str:
+    missing = f" ({', '.join(recording.lacks)})" if recording.lacks else ""
+    lacks = [] if recording.bridge else [f"a full description of the bridge{missing}"]
+    lacks += [] if _has_locations(recording) else ["the sensors' positions"]
+    return (
+        f"The recording lacks {' and '.join(lacks)}, so damage cannot be located. "
+        "An import takes the bridge from --like, and each sensor's place from --position."
+    )
 
 
 def _modes_only(blank: Finding, recording: Recording, objection: str) -> Finding:
-    from spanperch_models.modal.identify import identify_modes
-
-    modes = identify_modes(recording).modes
-    frequencies_hz = tuple(round(mode.frequency_hz, 4) for mode in modes)
+    frequencies_hz = tuple(round(mode.frequency_hz, 4) for mode in modes_of(recording).modes)
     return replace(blank, reasons=(objection,), frequencies_hz=frequencies_hz)

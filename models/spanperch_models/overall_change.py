@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from spanperch_core.bridge import Bridge, Girder
+from spanperch_core.bridge import Bridge
 from spanperch_core.change import ModalChange, OverallChange
 from spanperch_core.finding import Damage, Finding
 from spanperch_models.season import Season
@@ -63,25 +63,24 @@ def _with_even_loss(
 ) -> Finding:
     least, most = _loss_pct(overall, season)
     loss_pct, allowed_pct = round((least + most) / 2, 1), season.allowed_pct
-    whole = "span" if isinstance(bridge, Girder) else "frame"
     reason = (
-        f"The whole {whole} has lost about {loss_pct:.0f}% of its stiffness since the baseline "
-        f"({least:.0f} to {most:.0f}%). Its frequencies moved by {overall.shift_pct:+.1f}% "
-        f"together, where the season, {season.words}, allows {_range(allowed_pct)}. Inspect its "
-        "whole length and its supports. Added weight, such as new surfacing, would also do this: "
-        "if that is the cause, make this visit the baseline."
+        f"The whole {bridge.whole} has lost about {loss_pct:.0f}% of its stiffness since the "
+        f"baseline ({least:.0f} to {most:.0f}%). Its frequencies moved by "
+        f"{overall.shift_pct:+.1f}% together, where the season, {season.words}, allows "
+        f"{_range(allowed_pct)}. Inspect its whole length and its supports. Added weight, such as "
+        "new surfacing, would also do this: if that is the cause, make this visit the baseline."
     )
     damage = finding.damage
-    if isinstance(bridge, Girder):
+    if finding.evidence and finding.evidence.places_losses:
         even = Damage(
-            bridge.span_m / 2,
-            ((0.0, bridge.span_m),),
+            bridge.length_m / 2,
+            ((0.0, bridge.length_m),),
             loss_pct,
             (round(least, 1), round(most, 1)),
             since_baseline="new",
-            length_m=bridge.span_m,
+            length_m=bridge.length_m,
         )
-        damage = tuple(sorted((*(damage or ()), even), key=lambda each: -each.severity_pct))
+        damage = tuple(sorted((*damage, even), key=lambda each: -each.severity_pct))
     return replace(
         finding,
         verdict="damaged",

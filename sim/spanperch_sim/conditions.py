@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from spanperch_core.bridge import Girder
-from spanperch_sim.girder import Structure
+from spanperch_core.girder import Girder
+from spanperch_sim.girder import GirderStructure
 from spanperch_sim.road import CLASS_A_M3
 from spanperch_sim.sensor import SensorGrade
 
@@ -35,7 +35,7 @@ class Conditions:
     restraint_ei_l: Range = (0.0, 0.0)
     unevenness_sd: float = 0.0
 
-    def draw_structure(self, girder: Girder, rng: np.random.Generator) -> Structure:
+    def draw_structure(self, girder: Girder, rng: np.random.Generator) -> GirderStructure:
         """One intact bridge that the drawings might describe."""
         shear = rng.uniform(*self.shear)
         bearings = np.full(2, np.inf)
@@ -44,7 +44,7 @@ class Conditions:
             bearings = softest * (stiffest / softest) ** rng.random(2)
         restraints = rng.uniform(*self.restraint_ei_l, 2) * girder.rigidity_n_m2 / girder.span_m
         waves = rng.normal(size=_UNEVEN_WAVES) / np.arange(1, _UNEVEN_WAVES + 1) ** 0.5
-        return Structure(
+        return GirderStructure(
             girder,
             modulus_factor=1 + self.modulus_spread * rng.uniform(-1, 1),
             shear=shear,

@@ -11,8 +11,8 @@ import numpy as np
 from scipy.interpolate import CubicSpline, PPoly
 
 from spanperch_core.arrays import Complexes, Floats
-from spanperch_core.bridge import GRAVITY_M_S2
 from spanperch_core.recording import SAMPLE_RATE_HZ
+from spanperch_core.structure import GRAVITY_M_S2
 from spanperch_sim.girder import GirderModes
 from spanperch_sim.oscillator import poles_of, respond, step_weights
 from spanperch_sim.quarter_car import QuarterCar

@@ -14,7 +14,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from spanperch_core.arrays import Complexes, Floats
-from spanperch_core.bridge import Frame
+from spanperch_core.frame import Frame
 from spanperch_sim.frame_mesh import mesh_frame
 
 _HIGHEST_HZ = 1e4  # a rigid footing's "mode" is at infinity

@@ -7,11 +7,12 @@ import numpy as np
 from scipy import fft
 
 from spanperch_core.arrays import Floats
-from spanperch_core.bridge import Frame
 from spanperch_core.errors import InputError, require_between
-from spanperch_core.finding import PierState
-from spanperch_core.frame_plan import SHORTEST_RECORD_S, FrameConfiguration
-from spanperch_core.piers import FRAME_RATE_HZ, PAPER_FRAME, pier_points, state_losses
+from spanperch_core.frame import PAPER_FRAME, Frame, pier_points
+from spanperch_core.frame_evidence import PierState
+from spanperch_core.frame_plan import SHORTEST_RECORD_S
+from spanperch_core.location import Configuration
+from spanperch_core.piers import FRAME_RATE_HZ, state_losses
 from spanperch_core.plan import MAX_PERCH_S
 from spanperch_core.recording import SAMPLE_RATE_HZ, Channel, Pass, Recording, pass_name
 from spanperch_sim.conditions import Range
@@ -87,7 +88,7 @@ FRAME_CONDITIONS = {
 def simulate_frame_inspection(
     frame: Frame = PAPER_FRAME,
     states: Sequence[PierState] = (),
-    configurations: Sequence[FrameConfiguration] | None = None,
+    configurations: Sequence[Configuration] | None = None,
     record_s: float = 60.0,
     conditions: FrameConditions = PAPER,
     seed: int = 0,
@@ -100,7 +101,7 @@ def simulate_frame_inspection(
 
 def simulate_frame_visit(
     structure: FrameStructure,
-    configurations: Sequence[FrameConfiguration] | None,
+    configurations: Sequence[Configuration] | None,
     record_s: float,
     conditions: FrameConditions,
     rng: np.random.Generator,
@@ -108,7 +109,7 @@ def simulate_frame_visit(
     require_between("the length of a record", record_s, SHORTEST_RECORD_S, MAX_PERCH_S, "s")
     points = pier_points(structure.frame)
     configurations = configurations or [dict(enumerate(points, 1))]
-    if strays := {point for each in configurations for point in each.values()} - set(points):
+    if strays := {str(at) for each in configurations for at in each.values()} - set(points):
         raise InputError(f"{min(strays)!r} is not a pier top or base of this frame")
     modes = audible(frame_modes(structure))
     scatter = 1 + conditions.damping_spread * rng.uniform(-1, 1, len(modes.frequencies_hz))
@@ -117,7 +118,8 @@ def simulate_frame_visit(
     for index, configuration in enumerate(configurations):
         motions = shaken_records(modes, damping_ratios, record_s, conditions.noise, rng)
         channels = []
-        for drone, point in sorted(configuration.items()):
+        for drone in sorted(configuration):
+            point = str(configuration[drone])
             motion = motions[points.index(point)].astype(np.float32)
             plain = Channel(
                 str(drone), motion, FRAME_RATE_HZ, index * _PASS_INTERVAL_S, point=point

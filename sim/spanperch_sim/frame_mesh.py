@@ -12,18 +12,15 @@ import numpy as np
 from scipy import sparse
 
 from spanperch_core.arrays import Floats, Integers
-from spanperch_core.bridge import Frame
+from spanperch_core.frame import Frame
 from spanperch_core.piers import DAMAGED_SHARE
+from spanperch_sim.beam_element import assemble, bending_masses
 
 _SPAN_ELEMENTS = 16
 _PIER_ELEMENTS = round(1 / DAMAGED_SHARE)  # so that the lowest element is the damaged one
 _E_OVER_SHEAR_MODULUS = 2.88  # E / κG of a solid section, with ν = 0.2 and κ = 5/6
 _ACROSS = np.ix_([1, 2, 4, 5], [1, 2, 4, 5])
 _ALONG = np.ix_([0, 3], [0, 3])
-_TRANSLATION = np.array(
-    [[156, 22, 54, -13], [22, 4, 13, -3], [54, 13, 156, -22], [-13, -3, -22, 4]]
-)
-_ROTATION = np.array([[36, 3, -36, 3], [3, 4, -3, -1], [-36, -3, 36, -3], [3, -1, -3, 4]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,11 +71,7 @@ def mesh_frame(frame: Frame) -> FrameMesh:
             deformations[row : row + 3, own] = natural
             flexibilities[member : 3 * members : members, row : row + 3] = parts
             row += 3
-        rows, columns = numbers[np.repeat(freedoms, 6)], numbers[np.tile(freedoms, 6).ravel()]
-        kept = (rows >= 0) & (columns >= 0)
-        for each in inertias:
-            entries = np.tile(each.ravel(), len(freedoms))[kept], (rows[kept], columns[kept])
-            masses.append(sparse.coo_array(entries, (len(free), len(free))))
+        masses += [assemble(each, numbers[freedoms], len(free)) for each in inertias]
     deformations[springs, np.r_[3 * bases + 2, 3 * bases]] = 1
     flexibilities[3 * members + np.arange(2 * piers), springs] = 1
     return FrameMesh(
@@ -109,11 +102,10 @@ def _element(frame: Frame, length_m: float, is_pier: bool) -> tuple[Floats, Floa
             [0, 0, _E_OVER_SHEAR_MODULUS / area],
         ]
     )
-    lengths = np.outer(*2 * [np.array([1, length_m, 1, length_m])])
     mass, rotary = inertias = np.zeros((2, 6, 6))
     # Along the element, the mean of the lumped and consistent masses cancels their errors.
-    mass[_ALONG] = np.array([[5, 1], [1, 5]]) / 12
-    mass[_ACROSS] = _TRANSLATION * lengths / 420
-    mass *= frame.density_kg_m3 * area * length_m
-    rotary[_ACROSS] = frame.density_kg_m3 * inertia / (30 * length_m) * _ROTATION * lengths
+    mass[_ALONG] = np.array([[5, 1], [1, 5]]) * length_m / 12
+    mass[_ACROSS], rotary[_ACROSS] = bending_masses(length_m)
+    mass *= frame.density_kg_m3 * area
+    rotary *= frame.density_kg_m3 * inertia
     return natural @ turn, parts * length_m / modulus, turn.T @ inertias @ turn

@@ -12,14 +12,15 @@ from scipy.interpolate import CubicSpline, PPoly
 from scipy.linalg import eigh
 
 from spanperch_core.arrays import Floats
-from spanperch_core.bridge import Girder
 from spanperch_core.crack import Crack, compliance_of, decay_length, spread_integral
+from spanperch_core.girder import Girder
+from spanperch_sim.beam_element import assemble, bending_masses
 
 _SLICES = 12  # of an element, for its flexibility
 
 
 @dataclass(frozen=True)
-class Structure:
+class GirderStructure:
     """The drawings, and what they leave out.
 
     `shear` scales the shear flexibility of a solid section, and `rotary` the rotary inertia: both
@@ -71,13 +72,12 @@ class GirderModes:
         return shapes
 
 
-def girder_modes(structure: Structure, count: int = 10, elements: int = 80) -> GirderModes:
+def girder_modes(structure: GirderStructure, count: int = 10, elements: int = 80) -> GirderModes:
     size = 2 * elements + 2  # deflection and rotation at each node
-    stiffness, mass = np.zeros((size, size)), np.zeros((size, size))
     freedoms = 2 * np.arange(elements)[:, None] + np.arange(4)
-    cells = freedoms[:, :, None], freedoms[:, None, :]
-    np.add.at(stiffness, cells, _element_stiffnesses(structure, elements))
-    np.add.at(mass, cells, _element_mass(structure, elements))
+    stiffness = assemble(_element_stiffnesses(structure, elements), freedoms, size).toarray()
+    mass = assemble(_element_mass(structure, elements), freedoms, size).toarray()
+
     free = np.ones(size, np.bool_)
     supports = zip((0, size - 2), structure.bearings_n_m, structure.restraints_n_m_rad, strict=True)
     for end, bearing, restraint in supports:
@@ -95,7 +95,7 @@ def girder_modes(structure: Structure, count: int = 10, elements: int = 80) -> G
     return GirderModes(structure.girder.span_m, frequencies_hz, shapes[::2] * np.sign(shapes[2]))
 
 
-def _element_stiffnesses(structure: Structure, elements: int) -> Floats:
+def _element_stiffnesses(structure: GirderStructure, elements: int) -> Floats:
     girder = structure.girder
     length = girder.span_m / elements
     edges = np.linspace(0, girder.span_m, elements * _SLICES + 1)
@@ -119,24 +119,10 @@ def _element_stiffnesses(structure: Structure, elements: int) -> Floats:
     return stiffnesses
 
 
-def _element_mass(structure: Structure, elements: int) -> Floats:
-    """Consistent with the element's static shapes: w is cubic, and ψ = w' + (EI / κGA) w'''."""
+def _element_mass(structure: GirderStructure, elements: int) -> Floats:
     girder = structure.girder
-    length = girder.span_m / elements
-    shear = structure.shear * girder.shear_length_m2
-
-    def deflection(x: Floats) -> Floats:
-        return np.stack([x**0, x, x**2, x**3], axis=1)
-
-    def rotation(x: Floats) -> Floats:
-        return np.stack([0 * x, x**0, 2 * x, 3 * x**2 + 6 * shear], axis=1)
-
-    ends = np.array([0, length])
-    coefficients = np.linalg.inv(np.stack([deflection(ends), rotation(ends)], axis=1).reshape(4, 4))
-    nodes, weights = np.polynomial.legendre.leggauss(4)
-    points, weights = (nodes + 1) * length / 2, weights * length / 2
-    w, psi = deflection(points) @ coefficients, rotation(points) @ coefficients
-    translation = girder.mass_kg_m * (1 + structure.surfacing) * (w.T * weights) @ w
-    turning = structure.rotary * girder.density_kg_m3 * girder.inertia_m4 * (psi.T * weights) @ psi
-    mass: Floats = translation + turning
-    return mass
+    moving, turning = bending_masses(
+        girder.span_m / elements, structure.shear * girder.shear_length_m2
+    )
+    rotary_kg_m = structure.rotary * girder.density_kg_m3 * girder.inertia_m4
+    return girder.mass_kg_m * (1 + structure.surfacing) * moving + rotary_kg_m * turning

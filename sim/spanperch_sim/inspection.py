@@ -6,14 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from spanperch_core.arrays import Floats
-from spanperch_core.bridge import PAPER_GIRDER, Girder, Vehicle
 from spanperch_core.crack import Crack
 from spanperch_core.errors import InputError
-from spanperch_core.plan import Configuration, plan_leapfrog
+from spanperch_core.girder import PAPER_GIRDER, Girder
+from spanperch_core.leapfrog import plan_leapfrog
+from spanperch_core.location import Configuration, Location
 from spanperch_core.recording import SAMPLE_RATE_HZ, Channel, Pass, Recording, pass_name
+from spanperch_core.vehicle import Vehicle
 from spanperch_sim.conditions import FIELD, Conditions
 from spanperch_sim.crossing import Crossing, modal_responses
-from spanperch_sim.girder import Structure, girder_modes
+from spanperch_sim.girder import GirderStructure, girder_modes
 from spanperch_sim.quarter_car import QuarterCar
 from spanperch_sim.road import SMOOTH_ROAD, Road
 from spanperch_sim.sensor import Accelerometer
@@ -50,7 +52,7 @@ def draw_damping(conditions: Conditions, rng: np.random.Generator) -> Floats:
 
 
 def simulate_visit(
-    structure: Structure,
+    structure: GirderStructure,
     damping_ratios: Floats,
     configurations: Sequence[Configuration] | None,
     vehicle: Vehicle,
@@ -84,7 +86,7 @@ def simulate_visit(
 
 
 def draw_crossings(
-    structure: Structure,
+    structure: GirderStructure,
     damping_ratios: Floats,
     count: int,
     vehicle: Vehicle,
@@ -113,7 +115,7 @@ def draw_crossings(
         change = mean_speed * np.clip(rng.normal(0, conditions.speed_change_sd), -0.4, 0.4)
         crossing_s = replace(vehicle, speed_m_s=mean_speed).crossing_s(span_m)
         entry_s = rng.uniform(*conditions.lead_in_s)
-        warmth = np.sqrt(rng.normal(1, conditions.modulus_drift_sd))
+        frequency_factor = np.sqrt(rng.normal(1, conditions.modulus_drift_sd))
         crossing = Crossing(
             modes,
             damping_ratios,
@@ -125,7 +127,7 @@ def draw_crossings(
             direction=direction,
             load_spread_m=conditions.footprint_m if conditions.spread_load else 0.0,
             speed_gain_m_s2=change / crossing_s,
-            frequency_factor=warmth,
+            frequency_factor=frequency_factor,
         )
         crossings.append(crossing)
     return crossings
@@ -146,7 +148,9 @@ class _Fleet:
         self, configuration: Configuration, crossing: Crossing, response: Floats, start_s: float
     ) -> tuple[Channel, ...]:
         channels = []
-        for drone, position_m in sorted(configuration.items()):
+        for drone, place in sorted(configuration.items()):
+            if (position_m := Location.of(place).along_m) is None:
+                raise InputError(f"{place!r} is not a distance along the girder")
             if self._planned_m.get(drone) != position_m:
                 self._perch(drone, position_m)
             vertical = crossing.modes.at(np.array(self._actual_m[drone])) @ response

@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from spanperch_core.bridge import Girder, Vehicle
-from spanperch_core.plan import Configuration, plan_leapfrog
+from spanperch_core.girder import Girder
+from spanperch_core.leapfrog import plan_leapfrog
+from spanperch_core.location import Configuration
+from spanperch_core.vehicle import Vehicle
 
 SPANS_M = (6.0, 40.0)
 SLENDERNESS = (11.0, 18.0)  # span over depth

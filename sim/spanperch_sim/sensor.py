@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spanperch_core.arrays import Floats
-from spanperch_core.bridge import GRAVITY_M_S2
 from spanperch_core.recording import SAMPLE_RATE_HZ
+from spanperch_core.structure import GRAVITY_M_S2
 
 _COUNTS = np.iinfo(np.int16)
 

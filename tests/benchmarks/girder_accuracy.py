@@ -19,9 +19,10 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from spanperch_core.bridge import PAPER_GIRDER, Vehicle
 from spanperch_core.crack import Crack
+from spanperch_core.girder import PAPER_GIRDER
 from spanperch_core.hdf5_reader import read_recording
+from spanperch_core.vehicle import Vehicle
 from spanperch_models.analysis import analyze
 from spanperch_sim.conditions import ASBUILT, FIELD, IDEAL, WEATHERED, Conditions
 from spanperch_sim.inspection import draw_damping, simulate_visit
@@ -125,14 +126,14 @@ def one_case(name, seed, index):
     finding = analyze(recording, site.baseline)
     result = {"seconds": time.process_time() - started, "extra": len(finding.cracks) > len(cracks)}
     result["errors"] = list(errors(finding, cracks, site.span_m))
-    guess, crack = finding.wavenet, cracks[0]
+    guess, crack = finding.evidence.wavenet, cracks[0]
     result["networks"] = (5.0, crack.severity_pct)
     if guess:
         off_m = abs(guess.location_m - crack.location_m) * 10 / site.span_m
         result["networks"] = off_m, abs(guess.severity_pct - crack.severity_pct)
     intact = site.finding(())
     result["intact"] = intact.verdict
-    limit = intact.new_damage_limit_pct or intact.detection_limit_pct
+    limit = intact.evidence.new_damage_limit_pct or intact.evidence.detection_limit_pct
     if name in LIMIT_ROWS and limit:
         limit_pct = min(np.interp(crack.location_m, limit.positions_m, limit.values), 95)
         above_pct = site.rng.uniform(limit_pct, max(limit_pct, 90))
@@ -172,7 +173,7 @@ def judged(finding, cracks):
     if finding.verdict == "inconclusive":
         return "inconclusive"
     if cracks and finding.verdict == "intact":
-        limit = finding.detection_limit_pct
+        limit = finding.evidence.detection_limit_pct
         limit_pct = np.interp(cracks[0].location_m, limit.positions_m, limit.values)
         return "right" if cracks[0].severity_pct < limit_pct else "wrong"
     if not cracks:
@@ -255,7 +256,9 @@ def print_reference(folder):
         planted = ", ".join(
             "{severity_pct}% at {location_m} m".format(**c) for c in truth["cracks"]
         )
-        guess = f"{finding.wavenet.severity_pct}% at {finding.wavenet.location_m} m"
+        guess = (
+            f"{finding.evidence.wavenet.severity_pct}% at {finding.evidence.wavenet.location_m} m"
+        )
         line(
             name.removesuffix(".h5"),
             planted or "intact",

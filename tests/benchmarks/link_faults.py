@@ -31,10 +31,10 @@ def outage(folder):
         drone(radio.link, key=KEY),
         recording(station, folder / "outage.h5", 15.0) as channels,
     ):
-        wait_for(lambda: channels.take.fraction > 0.2)
+        wait_for(lambda: channels.pass_recorder.fraction > 0.2)
         radio.cut_until = time.monotonic() + 10
         time.sleep(10.5)
-        [track] = channels.take.tracks.values()
+        [track] = channels.pass_recorder.tracks.values()
         wait_for(lambda: len(track.missing) < 50)
         caught_up_s = time.monotonic() - radio.cut_until
     assert_whole(channels["1"], count=75_000)

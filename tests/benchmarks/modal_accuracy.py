@@ -12,12 +12,14 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from ambient import DECK, POSITIONS_M, Deck, ambient
+from spanperch_core.girder import PAPER_GIRDER
+from spanperch_core.vehicle import Vehicle
 from spanperch_models.modal.compare import compare_modes, compare_recordings
 from spanperch_models.modal.identify import identify_modes
 from spanperch_models.modal.results import mac
 from spanperch_sim.conditions import ASBUILT, FIELD
 from spanperch_sim.girder import girder_modes
-from spanperch_sim.inspection import PAPER_GIRDER, Vehicle, draw_damping, simulate_visit
+from spanperch_sim.inspection import draw_damping, simulate_visit
 
 # Far from the seeds that the thresholds were chosen on.
 FIRST_SEED = 10_000

@@ -13,9 +13,9 @@ from pathlib import Path
 
 import numpy as np
 
-from spanperch_core.bridge import Frame
+from spanperch_core.frame import PAPER_FRAME, Frame, pier_points
 from spanperch_core.frame_plan import plan_frame
-from spanperch_core.piers import PAPER_FRAME, SCENARIOS, pier_points, state_losses, state_names
+from spanperch_core.piers import SCENARIOS, state_losses, state_names
 from spanperch_models.analysis import analyze
 from spanperch_sim.frame_inspection import FRAME_CONDITIONS, PAPER, simulate_frame_visit
 
@@ -196,13 +196,13 @@ def summarise(name, outcomes):
     graded = [
         (pier.probability, pier.state == state)
         for truth, f in pairs
-        if f.piers and (name in TARGETS or f.verdict != "inconclusive")
-        for pier, state in zip(f.piers, truth, strict=True)
+        if f.evidence.piers and (name in TARGETS or f.verdict != "inconclusive")
+        for pier, state in zip(f.evidence.piers, truth, strict=True)
     ]
     sure = [right for chance, right in graded if chance >= 0.95]
     figures = {
-        "all piers": share(tuple(p.state for p in f.piers or ()) == t for t, f in pairs),
-        "CNN's": share(f.cnn.piers == t for t, f in pairs if f.cnn),
+        "all piers": share(tuple(p.state for p in f.evidence.piers or ()) == t for t, f in pairs),
+        "CNN's": share(f.evidence.cnn.piers == t for t, f in pairs if f.evidence.cnn),
         "inconclusive": share(f.verdict == "inconclusive" for f in findings),
         "false alarms": share(f.verdict == "damaged" for f in sound),
         "missed": share(f.verdict == "intact" for f in hurt),
@@ -211,9 +211,11 @@ def summarise(name, outcomes):
         "CPU s": f"{np.median(seconds):.2f} (99%: {np.quantile(seconds, 0.99):.2f})",
     }
     if CASES[name].states == "six":
-        figures["scenario"] = share(f.scenario == k % 6 + 1 for k, f in enumerate(findings))
+        figures["scenario"] = share(
+            f.evidence.scenario == k % 6 + 1 for k, f in enumerate(findings)
+        )
         figures["CNN's scenario"] = share(
-            f.cnn.scenario == k % 6 + 1 for k, f in enumerate(findings) if f.cnn
+            f.evidence.cnn.scenario == k % 6 + 1 for k, f in enumerate(findings) if f.evidence.cnn
         )
     print(f"{name} ({len(pairs)}): " + ", ".join(f"{k} {v}" for k, v in figures.items()))
     if name in TARGETS and CASES[name].states == "any":

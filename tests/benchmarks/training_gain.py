@@ -16,22 +16,24 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from spanperch.opening import corrected_recording
-from spanperch.planning import plan_for
+from spanperch.jobs.training import train_model
+from spanperch.kinds.planner import plan_for
 from spanperch.records.folder import BridgeFolder, PlanChoice
+from spanperch.records.opening import corrected_recording
 from spanperch.records.trained import TrainedModel, model_paths
 from spanperch.records.visits import add_visit
 from spanperch.report import model_card
-from spanperch.training import train_model
 from spanperch.units import SI
-from spanperch_core.bridge import PAPER_GIRDER, Girder, Vehicle
 from spanperch_core.crack import Crack
+from spanperch_core.frame import PAPER_FRAME
+from spanperch_core.girder import PAPER_GIRDER, Girder
 from spanperch_core.hdf5_writer import write_recording
-from spanperch_core.piers import PAPER_FRAME, PIER_STATES, STATE_LOSSES
+from spanperch_core.piers import PIER_STATES, STATE_LOSSES
+from spanperch_core.vehicle import Vehicle
 from spanperch_models.analysis import analyze
 from spanperch_models.frame.cnn import bundled_cnn
 from spanperch_models.frame.posterior import by_pier
-from spanperch_models.frame.stretches import stretches_of
+from spanperch_models.frame.segments import segments_of
 from spanperch_models.girder.diagnosis import survey_visit
 from spanperch_models.girder.networks import bundled_networks
 from spanperch_sim.conditions import ASBUILT
@@ -104,7 +106,7 @@ class FrameSite:
         )
 
     def network_scores(self, recording, trained, states):
-        stretches = [each for one in recording.passes for each in stretches_of(one, self.bridge)[0]]
+        stretches = [each for one in recording.passes for each in segments_of(one, self.bridge)[0]]
         return [
             self._scores(by_pier(each.joint(stretches)).argmax(axis=1), states)
             if each.piers == len(states)
@@ -113,8 +115,10 @@ class FrameSite:
         ]
 
     def finding_scores(self, finding, states):
-        graded = finding.piers and finding.verdict != "inconclusive"
-        grades = [PIER_STATES.index(pier.state) for pier in finding.piers] if graded else -1
+        graded = finding.evidence.piers and finding.verdict != "inconclusive"
+        grades = (
+            [PIER_STATES.index(pier.state) for pier in finding.evidence.piers] if graded else -1
+        )
         return self._scores(np.array(grades), states)
 
     def _scores(self, grades, states):

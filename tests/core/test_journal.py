@@ -12,14 +12,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from link_rig import numbered
-from spanperch.opening import open_recording
-from spanperch_core.bridge import PAPER_GIRDER, Vehicle
+from spanperch.records.opening import open_recording
 from spanperch_core.errors import InputError
 from spanperch_core.files import journal_path
+from spanperch_core.girder import PAPER_GIRDER
 from spanperch_core.journal import SAMPLES_HEAD, JournalWriter, Kind, encode_record, read_records
 from spanperch_core.journal_reader import JournalContents
 from spanperch_core.journal_recovery import SET_ASIDE, finish, recover
 from spanperch_core.recording import Channel, Pass, Recording
+from spanperch_core.vehicle import Vehicle
 
 ABOUT = Recording((), PAPER_GIRDER, Vehicle(), simulated=True, attributes={"note": "橋 <b>"})
 CHANNEL = Channel("1", numbered(0, 0), 5000.0, 0.5, 0.001, 2.0, clock_sd_s=1e-4)

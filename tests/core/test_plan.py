@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spanperch_core.errors import InputError
-from spanperch_core.plan import MAX_PERCH_S, plan_leapfrog
+from spanperch_core.leapfrog import plan_leapfrog
+from spanperch_core.plan import MAX_PERCH_S
 
 
 @pytest.mark.parametrize(("spacing", "points"), [(2, 4), (1, 9), (0.5, 19), (0.3, 33), (0.1, 99)])

@@ -5,12 +5,14 @@ import h5py
 import numpy as np
 import pytest
 
-from spanperch_core.bridge import PAPER_GIRDER, Frame, Girder, Vehicle
 from spanperch_core.errors import InputError
 from spanperch_core.files import journal_path
+from spanperch_core.frame import Frame
+from spanperch_core.girder import PAPER_GIRDER, Girder
 from spanperch_core.hdf5_reader import read_recording
 from spanperch_core.hdf5_writer import write_recording
 from spanperch_core.recording import Channel, Pass, Recording
+from spanperch_core.vehicle import Vehicle
 
 SAMPLES = np.arange(300, dtype=np.int16).reshape(100, 3)
 CHANNEL = Channel("7", SAMPLES, 5000, 12.5, 0.01, 3.0, gaps=np.array([[5, 9]]), clock_sd_s=1e-4)

@@ -122,7 +122,7 @@ def test_a_paired_drone_with_no_date_is_still_recorded_as_signed(tmp_path, monke
     ):
         monkeypatch.setattr("spanperch_firmware_bridge.signing._EPOCH_S", time.time())
         with drone(to(station), key=KEY):
-            channels.take.done.wait(60)
+            channels.pass_recorder.done.wait(60)
         assert not station.notices()
     assert channels["1"].attributes["signed"] == 1
     assert_whole(channels["1"], count=1000)
@@ -135,7 +135,7 @@ def test_unsigned_frames_cannot_enter_a_signed_drones_channel(tmp_path):
         socket.socket(type=socket.SOCK_DGRAM) as other,
         recording(station, tmp_path / "a.h5", 0.5) as channels,
     ):
-        wait_for(lambda: channels.take.started)
+        wait_for(lambda: channels.pass_recorder.started)
         for block in range(agent.history.next_block, agent.history.next_block + 60):
             message = wire.pack(wire.Samples(agent.stream, block % wire.WRAP, False, b"\1" * 240))
             other.sendto(Sender(1, 191).frame(*message), ("127.0.0.1", station.udp_port))

@@ -16,7 +16,7 @@ from pymavlink import mavwp
 from autopilot_rig import HOME, ArduCopter
 from link_rig import free_port, wait_for
 from spanperch_core.errors import InputError
-from spanperch_core.plan import plan_leapfrog
+from spanperch_core.leapfrog import plan_leapfrog
 from spanperch_firmware_bridge.endpoint import Endpoint
 from spanperch_firmware_bridge.missions import conversation, upload
 from spanperch_firmware_bridge.missions.conversation import Conversation

@@ -6,15 +6,14 @@ import pytest
 import torch
 
 from pretend_gpu import MPS, PretendGpu
-from spanperch_core.bridge import PAPER_GIRDER
+from spanperch_core.frame import PAPER_FRAME
 from spanperch_core.frame_plan import plan_frame
-from spanperch_core.piers import PAPER_FRAME
-from spanperch_core.plan import plan_leapfrog
-from spanperch_models.finetune.card import FrameSubject, GirderSubject
-from spanperch_models.finetune.run import fine_tune
-from spanperch_models.finetune.weights import network_from
-from spanperch_models.paper.recipes import LOCATION, SEVERITY, Run
-from spanperch_models.paper.training import carry_out
+from spanperch_core.girder import PAPER_GIRDER
+from spanperch_core.leapfrog import plan_leapfrog
+from spanperch_models.finetune.run import fine_tune, network_from
+from spanperch_models.finetune.subject import FrameSubject, GirderSubject
+from spanperch_models.papers.recipes import LOCATION, SEVERITY, Run
+from spanperch_models.papers.training import carry_out
 from spanperch_sim.population import TWO_AXLES
 
 

@@ -3,22 +3,21 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from spanperch_core.bridge import PAPER_GIRDER
 from spanperch_core.crack import Crack
+from spanperch_core.frame import PAPER_FRAME
 from spanperch_core.frame_plan import plan_frame
-from spanperch_core.piers import PAPER_FRAME
-from spanperch_core.plan import plan_leapfrog
+from spanperch_core.girder import PAPER_GIRDER
+from spanperch_core.leapfrog import plan_leapfrog
 from spanperch_models.analysis import analyze
-from spanperch_models.finetune.card import Card, FrameSubject, GirderSubject, Measure
+from spanperch_models.finetune.card import Card, Measure
 from spanperch_models.finetune.frame_calibration import FrameCalibration
 from spanperch_models.finetune.girder_calibration import GirderCalibration
-from spanperch_models.finetune.run import fine_tune
-from spanperch_models.finetune.scope import outside_scope
-from spanperch_models.finetune.weights import network_from
+from spanperch_models.finetune.run import fine_tune, network_from
+from spanperch_models.finetune.subject import FrameSubject, GirderSubject, outside_scope
 from spanperch_sim.conditions import ASBUILT
 from spanperch_sim.frame import FrameStructure
 from spanperch_sim.frame_inspection import PAPER, simulate_frame_inspection, simulate_frame_visit
-from spanperch_sim.girder import Structure, girder_modes
+from spanperch_sim.girder import GirderStructure, girder_modes
 from spanperch_sim.inspection import simulate_visit
 from spanperch_sim.population import TWO_AXLES
 
@@ -27,7 +26,7 @@ THREE_PIERS = replace(PAPER_FRAME, spans_m=(50, 90, 90, 50), pier_heights_m=(35,
 
 def test_a_girder_is_calibrated_around_its_crack_and_not_over_it():
     rng = np.random.default_rng(0)
-    sound = Structure(PAPER_GIRDER, (), 0.9, 1.0, 1.0, (2e9, 2e9), (1.6e7, 1.6e7))
+    sound = GirderStructure(PAPER_GIRDER, (), 0.9, 1.0, 1.0, (2e9, 2e9), (1.6e7, 1.6e7))
     cracked = replace(sound, cracks=(Crack(4.0, 60),))
     baseline = simulate_visit(cracked, np.full(10, 0.03), None, TWO_AXLES, ASBUILT, rng)
     calibration = GirderCalibration.to(baseline, PAPER_GIRDER, rng)
@@ -79,7 +78,7 @@ def test_a_model_gives_a_first_guess_for_any_number_of_piers_and_passes():
     weights, card = fine_tune(subject, None, 1, 2, 0, lambda *_: None)
     visit = simulate_frame_inspection(frame, (), subject.configurations, 10)
     finding = analyze(visit, trained=(network_from(weights, card), "abc"))
-    assert len(finding.cnn.piers) == 5 and finding.model_versions["pier cnn"] == "abc"
+    assert len(finding.evidence.cnn.piers) == 5 and finding.model_versions["pier cnn"] == "abc"
     assert not any("not trained" in reason for reason in finding.reasons)
     assert outside_scope(subject, visit) is None
     assert "another plan" in outside_scope(replace(subject, record_s=60), visit)

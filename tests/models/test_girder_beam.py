@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import opensees_beam
-from spanperch_core.bridge import PAPER_GIRDER as GIRDER
 from spanperch_core.crack import Crack, compliance_of, decay_length
+from spanperch_core.girder import PAPER_GIRDER as GIRDER
 from spanperch_models.girder import beam
-from spanperch_sim.girder import Structure
+from spanperch_sim.girder import GirderStructure
 
 DECAY = decay_length(0.09)
 EI = GIRDER.rigidity_n_m2
@@ -24,7 +24,9 @@ def test_a_plain_beam_has_sines_at_square_frequencies():
 
 
 def test_a_cracked_beam_on_real_supports_matches_opensees():
-    structure = Structure(GIRDER, (Crack(3.1, 60),), 1, 1, 1, (1e9, 6e9), (0.04 * EI, 0.01 * EI))
+    structure = GirderStructure(
+        GIRDER, (Crack(3.1, 60),), 1, 1, 1, (1e9, 6e9), (0.04 * EI, 0.01 * EI)
+    )
     ours = np.exp(beam.beam_modes(PROPERTIES, SOFTNESS).features[0, 0])
     expected = opensees_beam.frequencies_hz(structure, 7)
     assert ours * GIRDER.first_frequency_hz * 2 / np.pi == pytest.approx(expected, rel=5e-4)

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 from opensees_decks import grillage, single_girder, two_spans
-from spanperch import wording
-from spanperch.units import SI
-from spanperch_core.bridge import PAPER_GIRDER, Girder, Vehicle
+from spanperch.kinds.wording import wording_of
 from spanperch_core.crack import Crack
 from spanperch_core.errors import InputError
-from spanperch_core.plan import plan_leapfrog
+from spanperch_core.girder import PAPER_GIRDER, Girder
+from spanperch_core.leapfrog import plan_leapfrog
+from spanperch_core.vehicle import Vehicle
 from spanperch_models.analysis import analyze, check_pass
 from spanperch_models.girder.forecast import forecast_limit
 from spanperch_sim.conditions import ASBUILT, FIELD, IDEAL
@@ -47,9 +47,9 @@ def test_a_finding_carries_its_evidence(cracked):
     (crack,) = finding.damage
     assert any(low <= 3.3 <= high for low, high in crack.location_90_m)
     assert crack.severity_90_pct[0] <= 45 <= crack.severity_90_pct[1]
-    assert sum(finding.crack_probability.values) == pytest.approx(1, abs=0.1)
+    assert sum(finding.evidence.crack_probability.values) == pytest.approx(1, abs=0.1)
     assert not finding.pass_faults
-    for mode in finding.modes[:4]:
+    for mode in finding.evidence.modes[:4]:
         assert mode.fitted_frequency_hz == pytest.approx(mode.frequency_hz, rel=0.005)
         measured, fitted = mode.measured_shape, mode.fitted_shape
         expected = np.interp(measured.positions_m, fitted.positions_m, fitted.values)
@@ -60,7 +60,7 @@ def test_a_finding_carries_its_evidence(cracked):
 @pytest.mark.parametrize(("conditions", "most_pct"), [(FIELD, 12), (ASBUILT, 60)])
 def test_an_intact_bridge_gets_a_limit_that_rises_towards_the_supports(conditions, most_pct):
     finding = analyze(simulate_inspection(conditions=conditions, seed=2))
-    limits = finding.detection_limit_pct.values
+    limits = finding.evidence.detection_limit_pct.values
     assert (finding.verdict, finding.damage) == ("intact", ())
     assert limits[len(limits) // 2] <= most_pct < min(limits[0], limits[-1])
     assert finding.not_examined
@@ -243,9 +243,9 @@ def test_a_faint_crack_says_how_likely_it_is():
     (crack,) = finding.damage
     assert 2 / 3 < crack.probability < 0.99
     odds = f"{crack.probability:.0%} likely"
-    assert wording.headline(finding) == "Damage likely: 1 crack"
-    assert odds in wording.short_finding(finding, SI)
-    for lines in (finding.reasons, wording.explanation(finding, PAPER_GIRDER, SI)):
+    assert wording_of(finding).headline() == "Damage likely: 1 crack"
+    assert odds in wording_of(finding).short()
+    for lines in (finding.reasons, wording_of(finding).explanation(PAPER_GIRDER)):
         assert " ".join(lines).count(odds) == 1
 
 
@@ -260,8 +260,8 @@ def test_a_new_crack_is_told_from_an_old_one():
 def test_season_and_surfacing_are_not_damage(change):
     finding = analyze(*two_visits((), (), **change))
     assert finding.damage == ()
-    assert np.median(finding.new_damage_limit_pct.values) < np.median(
-        finding.detection_limit_pct.values
+    assert np.median(finding.evidence.new_damage_limit_pct.values) < np.median(
+        finding.evidence.detection_limit_pct.values
     )
 
 

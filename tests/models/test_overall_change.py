@@ -9,12 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from findings import INTACT
+from spanperch.kinds.wording import wording_of
 from spanperch.units import SI
-from spanperch.wording import explanation, headline, short_finding
-from spanperch_core.bridge import PAPER_GIRDER, Vehicle
 from spanperch_core.change import ModalChange, ModeChange, OverallChange
 from spanperch_core.crack import Crack
-from spanperch_core.piers import PAPER_FRAME
+from spanperch_core.frame import PAPER_FRAME
+from spanperch_core.girder import PAPER_GIRDER
+from spanperch_core.vehicle import Vehicle
 from spanperch_models.analysis import analyze
 from spanperch_models.overall_change import judged_for_season
 from spanperch_models.season import Season
@@ -49,7 +50,9 @@ def test_a_loss_along_the_whole_span_is_damage(stiffness, then_c, now_c, conditi
     assert (finding.verdict, loss.length_m, loss.since_baseline) == ("damaged", 10, "new")
     assert loss.severity_pct == pytest.approx(100 * (1 - stiffness), abs=2)
     assert loss.severity_90_pct[0] < 100 * (1 - stiffness) < loss.severity_90_pct[1]
-    words = " ".join([headline(finding), *explanation(finding, PAPER_GIRDER, SI)])
+    words = " ".join(
+        [wording_of(finding).headline(), *wording_of(finding, SI).explanation(PAPER_GIRDER)]
+    )
     assert "crack" not in words and "No loss" not in words
     assert finding.change.notes[-1].startswith("Temperature does not explain")
 
@@ -65,7 +68,7 @@ def test_a_crack_is_still_placed_in_a_span_that_has_softened():
     crack, even = finding.damage
     assert (crack.location_m, crack.severity_pct) == pytest.approx((3, 45), rel=0.1)
     assert even.severity_pct == pytest.approx(20, abs=2)
-    assert short_finding(finding, SI).startswith("20% throughout; 4")
+    assert wording_of(finding, SI).short().startswith("20% throughout; 4")
 
 
 def test_a_season_is_not_damage_and_the_all_clear_says_what_it_could_hide():

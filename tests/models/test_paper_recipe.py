@@ -6,12 +6,12 @@ import torch
 from torch import nn
 
 from spanperch_core.errors import InputError
-from spanperch_models.paper import cases
-from spanperch_models.paper.network import PaperNetwork
-from spanperch_models.paper.recipes import LOCATION, SEVERITY, SPACINGS_M, Run
-from spanperch_models.paper.scores import score
-from spanperch_models.paper.training import Dataset, augmented, carry_out
-from spanperch_models.training import Schedule, train
+from spanperch_models.networks.training import Schedule, train
+from spanperch_models.papers import cases
+from spanperch_models.papers.network import PaperNetwork
+from spanperch_models.papers.recipes import LOCATION, SEVERITY, SPACINGS_M, Run
+from spanperch_models.papers.scores import score
+from spanperch_models.papers.training import Dataset, augmented, carry_out
 
 on_cpu = pytest.mark.skipif(torch.accelerator.is_available(), reason="only a CPU repeats exactly")
 

@@ -6,7 +6,7 @@ from spanperch_core.crack import Crack
 from spanperch_models.analysis import analyze
 from spanperch_models.girder.networks import BUNDLED, Networks, bundled_networks
 from spanperch_models.girder.signature import CHANNELS, STEPS
-from spanperch_models.wavenet import WaveNet, WaveNetConfig
+from spanperch_models.networks.wavenet import WaveNet, WaveNetConfig
 from spanperch_sim.inspection import simulate_inspection
 
 
@@ -32,7 +32,7 @@ def test_reading_from_the_other_end_mirrors_the_answer():
 
 @pytest.mark.parametrize("crack", [Crack(2.4, 40), Crack(6.7, 75)])
 def test_the_bundled_networks_work_on_noisy_sensors(crack):
-    estimate = analyze(simulate_inspection(cracks=[crack], seed=3)).wavenet
+    estimate = analyze(simulate_inspection(cracks=[crack], seed=3)).evidence.wavenet
     assert estimate.location_m == pytest.approx(crack.location_m, abs=0.5)
     assert estimate.severity_pct == pytest.approx(crack.severity_pct, abs=5)
     assert BUNDLED.stat().st_size < 20e6

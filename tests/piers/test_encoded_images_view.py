@@ -1,9 +1,9 @@
 import numpy as np
 import torch
 
-from spanperch.replay import ReplayFeed
+from spanperch.display.replay import ReplayFeed
+from spanperch.display.traces import LiveTraces
 from spanperch.station.feed import Chunk
-from spanperch.traces import Traces
 from spanperch.views.piers import EncodedImagesView
 from spanperch_models.frame.encoders import gasf
 from spanperch_sim.frame_inspection import simulate_frame_inspection
@@ -35,7 +35,7 @@ def test_a_replay_shows_the_images_of_the_chosen_channel(qtbot):
     recording = simulate_frame_inspection(record_s=10)
     feed = ReplayFeed(recording)
     feed.seek(10)
-    traces = Traces(feed)
+    traces = LiveTraces(feed)
     traces.pull()
     view = shown(qtbot, lambda: traces)
     assert view.sensor.count() == 8
@@ -48,7 +48,7 @@ def test_a_replay_shows_the_images_of_the_chosen_channel(qtbot):
 
 def test_live_images_follow_the_stream_through_gaps_and_go_with_it(qtbot):
     feed = Live()
-    watched = [Traces(feed)]
+    watched = [LiveTraces(feed)]
     view = shown(qtbot, lambda: watched[0])
     tone = np.sin(2 * np.pi * 3 * np.arange(5000) / 5000)
     tone[100:300] = np.nan

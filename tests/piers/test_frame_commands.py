@@ -6,14 +6,13 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spanperch_core.bridge import Frame
+from spanperch_core.frame import PAPER_FRAME, Frame, pier_points
 from spanperch_core.frame_plan import plan_frame
 from spanperch_core.hdf5_reader import read_recording
-from spanperch_core.piers import PAPER_FRAME, pier_points
 from spanperch_core.plan import MAX_PERCH_S
 from spanperch_models.frame.cnn import BUNDLED, PierCnn
-from spanperch_models.frame.examples import COMBINATIONS, Circumstances, Shaker
-from spanperch_models.frame.study import scored
+from spanperch_models.frame.examples import COMBINATIONS, BatchConditions, BatchSimulator
+from spanperch_models.papers.pier_study import scored
 from spanperch_sim.frame import FrameStructure, frame_modes
 
 
@@ -74,9 +73,9 @@ def test_the_demo_carries_a_frame_over_a_lossy_link(cli, tmp_path):
 def test_training_records_follow_the_simulator_s_transfer():
     torch.manual_seed(0)
     device = torch.device("cpu")
-    quiet = Circumstances(*(torch.tensor([value]) for value in (1.1, 0.02, 0.0, 0.0)))
+    quiet = BatchConditions(*(torch.tensor([value]) for value in (1.1, 0.02, 0.0, 0.0)))
     combination = torch.tensor([COMBINATIONS.index((3, 0, 1, 2))])
-    spectra = np.fft.rfft(Shaker(device).records(combination, quiet, 8192)[0, 0].numpy())
+    spectra = np.fft.rfft(BatchSimulator(device).records(combination, quiet, 8192)[0, 0].numpy())
     modes = frame_modes(FrameStructure(PAPER_FRAME, (0.8, 0, 0.2, 0.5), 1.1))
     expected = modes.transfer(np.fft.rfftfreq(8192, 0.01), 0.02).T
     assert np.abs(spectra / spectra[4] - expected).mean() < 0.01

@@ -5,12 +5,13 @@ import numpy as np
 import pytest
 
 import frame_rig as rig
-from spanperch_core.bridge import Frame
+from spanperch_core.frame import PAPER_FRAME, Frame
 from spanperch_core.frame_plan import plan_frame
 from spanperch_core.hdf5_reader import read_recording
-from spanperch_core.piers import PAPER_FRAME, SCENARIOS, state_losses, state_names
+from spanperch_core.piers import SCENARIOS, state_losses, state_names
+from spanperch_core.recording import Channel
 from spanperch_models.analysis import analyze, check_pass
-from spanperch_models.frame.stretches import decimated
+from spanperch_models.signals.alignment import on_clock
 from spanperch_sim.frame import FrameStructure, frame_modes
 from spanperch_sim.frame_inspection import (
     FRAME_CONDITIONS,
@@ -36,7 +37,7 @@ def intact():
 
 
 def states_of(finding):
-    return tuple(pier.state for pier in finding.piers)
+    return tuple(pier.state for pier in finding.evidence.piers)
 
 
 def visit(structure, record_s=90, conditions=PAPER):
@@ -63,7 +64,7 @@ def test_an_intact_frame_is_intact_only_once_the_record_is_long_enough(intact):
 def test_the_fit_and_the_cnn_both_name_the_paper_s_scenarios(number):
     states = state_names(SCENARIOS[number - 1])
     finding = analyze(simulate_frame_inspection(states=states, seed=number))
-    assert (finding.scenario, finding.cnn.scenario) == (number, number)
+    assert (finding.evidence.scenario, finding.evidence.cnn.scenario) == (number, number)
 
 
 @pytest.mark.parametrize(
@@ -109,7 +110,9 @@ def test_decimation_keeps_what_is_under_50_hz_and_folds_nothing_back():
     times_s, wanted_s = np.arange(50_000) / 5000.7, 1.0031 + np.arange(800) / 100
     values = sum(np.sin(2 * np.pi * hertz * times_s) for hertz in (31, 70, 1210))
     np.testing.assert_allclose(
-        decimated(values, 5000.7, wanted_s), np.sin(2 * np.pi * 31 * wanted_s), atol=0.02
+        on_clock(Channel("1", values, 5000.7), 1.0031, 800, 100)[0],
+        np.sin(2 * np.pi * 31 * wanted_s),
+        atol=0.02,
     )
 
 
@@ -117,7 +120,11 @@ def test_another_frame_is_fitted_from_its_description_without_the_cnn():
     frame = Frame((30, 55, 50, 35), (18, 26, 22), 2500, 7, 9, 36e9, 5, 3.5, 33e9)
     states = ("intact", "severe", "moderate")
     finding = analyze(simulate_frame_inspection(frame, states, record_s=120))
-    assert (states_of(finding), finding.cnn, finding.scenario) == (states, None, None)
+    assert (states_of(finding), finding.evidence.cnn, finding.evidence.scenario) == (
+        states,
+        None,
+        None,
+    )
     assert any("CNN was not trained" in reason for reason in finding.reasons)
 
 
@@ -138,7 +145,7 @@ def test_a_frame_unlike_its_description_is_inconclusive_and_unsure(intact):
     described = replace(PAPER_FRAME, spans_m=(45, 60, 100, 80, 45))
     finding = analyze(replace(intact, bridge=described))
     assert finding.verdict == "inconclusive" and "description" in finding.reasons[0]
-    assert min(pier.probability for pier in finding.piers) < 0.9
+    assert min(pier.probability for pier in finding.evidence.piers) < 0.9
 
 
 @pytest.mark.parametrize("ending", ["base", "top", ""])
@@ -166,7 +173,7 @@ def test_a_spoilt_base_is_named_and_left_out(damaged, spoil, kind):
 
 def test_a_frame_is_not_intact_while_a_top_is_unseen(intact):
     finding = analyze(rig.changed(intact, lambda c: None if c.point == "pier3-top" else c))
-    assert (finding.verdict, finding.cnn) == ("inconclusive", None)
+    assert (finding.verdict, finding.evidence.cnn) == ("inconclusive", None)
     assert any("top of pier 3" in reason for reason in finding.reasons)
 
 
@@ -223,5 +230,5 @@ def test_records_from_the_independent_simulator(shared):
         if "60s" in path.name:
             assert (finding.verdict, states_of(finding)) == ("damaged", states)
         else:
-            scenarios_right += state_names(SCENARIOS[finding.scenario - 1]) == states
+            scenarios_right += state_names(SCENARIOS[finding.evidence.scenario - 1]) == states
     assert scenarios_right >= 5

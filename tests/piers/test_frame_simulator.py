@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 
 import opensees_frame
-from spanperch_core.bridge import Frame
 from spanperch_core.errors import InputError
-from spanperch_core.piers import PAPER_FRAME, pier_points
+from spanperch_core.frame import PAPER_FRAME, Frame, pier_points
 from spanperch_core.vertical import measured_acceleration
 from spanperch_models.frame.fit import reduced_model
 from spanperch_sim.frame import FrameModes, FrameStructure, frame_modes

@@ -3,10 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from spanperch_core.piers import PAPER_FRAME, state_losses
+from spanperch_core.frame import PAPER_FRAME
+from spanperch_core.piers import state_losses
 from spanperch_models.analysis import analyze
 from spanperch_models.frame.fit import fit_frame, reduced_model
-from spanperch_models.frame.stretches import stretches_of
+from spanperch_models.frame.segments import segments_of
 from spanperch_models.frame.unknowns import Unknowns
 from spanperch_sim.frame import FrameStructure
 from spanperch_sim.frame_inspection import PAPER, simulate_frame_inspection, simulate_frame_visit
@@ -39,7 +40,7 @@ def finding_on(really, states, **departures):
 def test_what_is_wrongly_described_is_named_and_not_taken_for_damage(really, states, named):
     finding = finding_on(really, states)
     assert finding.verdict == ("inconclusive" if states == INTACT else "damaged")
-    assert tuple(pier.state for pier in finding.piers) == states
+    assert tuple(pier.state for pier in finding.evidence.piers) == states
     assert any("not as described" in reason and named in reason for reason in finding.reasons)
 
 
@@ -68,14 +69,17 @@ def test_quiet_sensors_are_not_misled_by_modes_that_differ_in_damping(seed):
     states = ("severe", "intact", "minor", "minor")
     conditions = replace(PAPER, noise=0.1, damping_spread=0.25, shear=(1.0, 2.0))
     finding = analyze(simulate_frame_inspection(states=states, conditions=conditions, seed=seed))
-    assert (finding.verdict, tuple(pier.state for pier in finding.piers)) == ("damaged", states)
+    assert (finding.verdict, tuple(pier.state for pier in finding.evidence.piers)) == (
+        "damaged",
+        states,
+    )
 
 
 def test_unlikely_combinations_of_many_piers_are_left_out():
     frame = replace(PAPER_FRAME, spans_m=(50,) * 7, pier_heights_m=(22, 30, 38, 42, 34, 26))
     states = ("intact", "severe", "intact", "moderate", "intact", "moderate")
     finding = analyze(simulate_frame_inspection(frame, states, record_s=120))
-    assert tuple(pier.state for pier in finding.piers) == states
+    assert tuple(pier.state for pier in finding.evidence.piers) == states
 
 
 def test_minor_damage_comes_with_what_else_it_may_be():
@@ -90,11 +94,11 @@ def test_a_frame_far_off_in_many_ways_is_not_graded():
 
 def test_the_score_is_the_slope_of_the_likelihood():
     recording = simulate_frame_inspection(states=DAMAGED, record_s=10)
-    fit = fit_frame(PAPER_FRAME, stretches_of(recording.passes[0], PAPER_FRAME)[0])
+    fit = fit_frame(PAPER_FRAME, segments_of(recording.passes[0], PAPER_FRAME)[0])
     unknowns, ringing = Unknowns(PAPER_FRAME), fit.responses[0].ringing_modes
 
     def cost(vector):
-        behaviour = unknowns.behaviour(reduced_model(PAPER_FRAME), vector)
+        behaviour = unknowns.parameters(reduced_model(PAPER_FRAME), vector)
         return fit.spectra[0].respond(behaviour, ringing).cost
 
     nudges = 1e-6 * np.eye(len(fit.vector))

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from scale_rig import MISHAPS, OwnThread, loopback_cluster
-from spanperch import analyses
-from spanperch.analyses import Source, finding_of, findings, sources_in
-from spanperch.opening import review_path
+from spanperch.jobs import analyses
+from spanperch.jobs.analyses import NamedPath, finding_of, findings, sources_in
 from spanperch.records.folder import BridgeFolder
+from spanperch.records.paths import review_path
 from spanperch.records.review import Corrections, Review
 from spanperch_core.crack import Crack
 from spanperch_core.errors import InputError
@@ -72,8 +72,8 @@ def test_a_cluster_that_loses_a_node_gives_the_same_findings_once_each(station, 
 
 
 @pytest.mark.parametrize("model", [None, "bundled", Path("network/north/models/2027.json")])
-def test_a_parcel_holds_all_that_an_analysis_reads(station, monkeypatch, model):
-    baselines = set()
+def test_a_bundle_holds_all_that_an_analysis_reads(station, monkeypatch, model):
+    worked_out = []
 
     def contents(path, chosen, model, read):
         baseline = read(chosen.path)
@@ -82,7 +82,7 @@ def test_a_parcel_holds_all_that_an_analysis_reads(station, monkeypatch, model):
         files += [*folder.models.iterdir()] if folder else []
         files += [model] if isinstance(model, Path) else []
         read = [(p.name, hashlib.sha256(p.read_bytes()).hexdigest()) for p in files if p.exists()]
-        baselines.add(baseline)
+        baseline.derive("modes", lambda: worked_out.append(path))
         earlier = baseline.path, [one.name for one in baseline.passes]
         return f"{path} {earlier} {model} {folder and folder.bridge} {read}"
 
@@ -93,14 +93,14 @@ def test_a_parcel_holds_all_that_an_analysis_reads(station, monkeypatch, model):
         here, there = (list(findings(sources, Path("network/b.h5"), model, w)) for w in (near, far))
     assert here == there
     assert len(here) == 5 and "['001', '003', '004']" in here[0]
-    assert len(baselines) == 2  # opened once for each worker, not for each file
+    assert len(worked_out) == 2  # once for each command, not for each file
 
 
 def test_a_file_too_large_to_send_or_a_fault_of_ours_stops_only_that_file(station, monkeypatch):
-    monkeypatch.setattr(analyses, "MAX_PARCEL_BYTES", 5_000_000)
+    monkeypatch.setattr(analyses, "MAX_BUNDLE_BYTES", 5_000_000)
     monkeypatch.setattr(analyses, "analyze_against", lambda *_: 1 / 0)
     (large := station / "large.h5").write_bytes(bytes(5_000_001))
-    sources = [Source(path, "") for path in (large, station / "network" / GOOD[0])]
+    sources = [NamedPath(path, "") for path in (large, station / "network" / GOOD[0])]
     with OwnThread(share_our_disk=False) as workers:
         first, second = findings(sources, None, None, workers)
     assert "too large to send" in first

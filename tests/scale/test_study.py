@@ -11,17 +11,17 @@ import torch
 from PIL import Image
 
 from scale_rig import TINY, OwnThread, no_web_requests, spanperch
+from spanperch.jobs import choice, cluster
 from spanperch.study import writing
 from spanperch.study.folder import StudyFolder
 from spanperch.study.running import Progress
 from spanperch.study.tables import tables
 from spanperch_core.crack import Crack
-from spanperch_core.finding import NetworkEstimate
-from spanperch_models import cluster, workers
-from spanperch_models.paper import cases
-from spanperch_models.paper.bundled import Answer, BundledOutcome, examine_bundled
-from spanperch_models.paper.jobs import Unfinished
-from spanperch_models.paper.recipes import LOCATION, SEVERITY, Outcome, Run
+from spanperch_core.girder_evidence import NetworkEstimate
+from spanperch_models.papers import cases
+from spanperch_models.papers.bundled import Answer, BundledResult, examine_bundled
+from spanperch_models.papers.jobs import Unfinished
+from spanperch_models.papers.recipes import LOCATION, SEVERITY, Run, RunResult
 
 CELLS = ("--models", "location", "--spacings", 2, "--seeds", 1, 10, *TINY, "--save-every", 0)
 
@@ -29,7 +29,9 @@ CELLS = ("--models", "location", "--spacings", 2, "--seeds", 1, 10, *TINY, "--sa
 def off_by(error, recipe=LOCATION, seed=1):
     truths = cases.truths(recipe.target, cases.TEST)
     clean, noisy = (tuple(truth + scale * error for truth in truths) for scale in (1, 100))
-    return Outcome(Run(recipe, 1.0, seed), (2, 1), (3, 2), truths, clean, noisy, 5 + error, 9, 300)
+    return RunResult(
+        Run(recipe, 1.0, seed), (2, 1), (3, 2), truths, clean, noisy, 5 + error, 9, 300
+    )
 
 
 def results_in(folder):
@@ -49,7 +51,7 @@ def test_a_killed_study_goes_on_to_the_results_of_a_whole_one(cli, tmp_path, mon
     shutil.copytree(killed, far)
     monkeypatch.setattr(writing, "figures", lambda _: ())
     for folder in (killed, far, whole):
-        monkeypatch.setattr(workers, "LocalWorkers", lambda _, near=folder != far: OwnThread(near))
+        monkeypatch.setattr(choice, "LocalWorkers", lambda _, near=folder != far: OwnThread(near))
         status, _, err = cli("study", folder, *CELLS)
         began_afresh = ["seed-1:" in err, "seed-10: epoch 2 " in err]
         assert (status, began_afresh) == (0, [folder == whole] * 2)
@@ -69,7 +71,7 @@ def test_tables_and_figures_come_from_what_is_finished(cli, tmp_path):
         else Answer(c, "intact", None, guess)
         for c in (*cases.TEST, cases.FIELD_CASE)
     ]
-    folder.keep(BundledOutcome(1.0, {"wavenet": "abc"}, tuple(answers), tuple(answers)))
+    folder.keep(BundledResult(1.0, {"wavenet": "abc"}, tuple(answers), tuple(answers)))
     status, out, _ = cli("study", tmp_path, "--no-training", "--json")
     assert status == 0
     assert json.loads(out)["results"][0]["mae"] == pytest.approx(0.2)
@@ -137,7 +139,7 @@ def test_results_that_do_not_belong_are_refused(cli, tmp_path, name, change, cau
     ],
 )
 def test_another_recipe_or_a_bad_one_is_refused(cli, tmp_path, monkeypatch, words, cause):
-    monkeypatch.delattr(workers, "LocalWorkers")  # nothing may start
+    monkeypatch.delattr(choice, "LocalWorkers")  # nothing may start
     StudyFolder(tmp_path).keep(off_by(0.1))
     StudyFolder(tmp_path).checkpoint(Run(SEVERITY, 1.0, 1)).touch()
     status, _, err = cli("study", tmp_path, *words)
@@ -146,7 +148,7 @@ def test_another_recipe_or_a_bad_one_is_refused(cli, tmp_path, monkeypatch, word
 
 def test_time_left_follows_each_targets_own_pace():
     runs = [Run(LOCATION, 2.0, 1), Run(LOCATION, 2.0, 10), Run(SEVERITY, 2.0, 1)]
-    progress = Progress(runs, [off_by(0.1)], lanes=2)
+    progress = Progress(runs, [off_by(0.1)], slots=2)
     assert str(progress) == "0 of 3 runs done, at least 5 min left"
     progress.note(runs[2], Unfinished(20, 60.0))
     assert progress.note(runs[0], Unfinished(50, 3000.0)).endswith("about 2 h 30 min left")
@@ -158,7 +160,7 @@ def test_tune_prints_options_that_study_takes_with_failed_trials_last(cli, monke
         return [(first | {"kernel": 5}, None), (first, loss(first)), (faster, loss(faster))]
 
     monkeypatch.setattr(cluster, "search", search)
-    monkeypatch.setattr(workers, "require_ray", lambda: None)
+    monkeypatch.setattr(choice, "require_ray", lambda: None)
     status, out, _ = cli("tune", "location", "--spacing", 2, *TINY, "--set", "epochs=2")
     best, second, failed = (line.split() for line in out.splitlines()[1:])
     assert (status, failed[0], "kernel=5" in failed) == (0, "failed", True)

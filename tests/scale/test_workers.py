@@ -3,18 +3,18 @@ import time
 
 import pytest
 
-from spanperch_models.workers import LocalWorkers, WorkerLostError
+from spanperch.jobs.workers import LocalWorkers, WorkerLostError
 
 
 def test_results_keep_their_order_and_a_crash_costs_only_its_own_job():
-    def errand(number):
+    def task(number):
         if number == 0:
             with pytest.raises(WorkerLostError, match="3 times"):
                 workers.call(os._exit, 1)
         return workers.call(abs, -number), workers.call(os.getpid)
 
     with LocalWorkers(2) as workers:
-        numbers, processes = zip(*workers.in_order(errand, range(100)), strict=True)
+        numbers, processes = zip(*workers.in_order(task, range(100)), strict=True)
     assert numbers == tuple(range(100))
     assert len(set(processes) - {os.getpid()}) == 2
 

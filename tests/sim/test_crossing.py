@@ -5,13 +5,14 @@ import pytest
 from scipy.integrate import solve_ivp
 from scipy.signal import welch
 
-from spanperch_core.bridge import GRAVITY_M_S2, PAPER_GIRDER, Girder
+from spanperch_core.girder import PAPER_GIRDER, Girder
+from spanperch_core.structure import GRAVITY_M_S2
 from spanperch_sim.crossing import Crossing, modal_responses
-from spanperch_sim.girder import Structure, girder_modes
+from spanperch_sim.girder import GirderStructure, girder_modes
 from spanperch_sim.quarter_car import QuarterCar
 from spanperch_sim.road import CLASS_A_M3, Road
 
-MODES = girder_modes(Structure(PAPER_GIRDER))
+MODES = girder_modes(GirderStructure(PAPER_GIRDER))
 
 
 def midspan_displacement(crossing, rate_hz=5000):
@@ -32,7 +33,7 @@ def test_sprung_mass_follows_the_published_history(shared):
     times, expected = np.loadtxt(
         shared / "real/sprung-mass-midspan.csv", delimiter=",", skiprows=1, unpack=True
     )
-    modes = girder_modes(Structure(Girder(25, 2, 7.3432, 1.3901, 35e9, 2500)))
+    modes = girder_modes(GirderStructure(Girder(25, 2, 7.3432, 1.3901, 35e9, 2500)))
     mass = QuarterCar(1e-3, 5750, 1e-3, 1e-3, 1595e3)
     ours = midspan_displacement(
         Crossing(modes, np.zeros(10), (mass,), 25, 0, len(times) / 1e3), 1e3
@@ -41,7 +42,7 @@ def test_sprung_mass_follows_the_published_history(shared):
 
 
 def test_two_axles_on_a_rough_road_follow_a_general_ode_solver():
-    modes = girder_modes(Structure(PAPER_GIRDER), 3)
+    modes = girder_modes(GirderStructure(PAPER_GIRDER), 3)
     road = Road.draw(10, CLASS_A_M3, 0.24, np.random.default_rng(0))
     axles = (QuarterCar(), QuarterCar(offset_m=4))
     crossing = Crossing(modes, np.full(3, 0.02), axles, 20, 0, 0.9, road, direction=-1)

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 import opensees_beam
-from spanperch_core.bridge import PAPER_GIRDER, Girder
 from spanperch_core.crack import Crack
 from spanperch_core.errors import InputError
-from spanperch_sim.girder import Structure, girder_modes
+from spanperch_core.girder import PAPER_GIRDER, Girder
+from spanperch_sim.girder import GirderStructure, girder_modes
 
-PLAIN = Structure(PAPER_GIRDER)
+PLAIN = GirderStructure(PAPER_GIRDER)
 ORDERS = np.arange(1, 6)
 I_SECTION = Girder(24.0, 1.6, 0.62, 0.21, 36e9, 2500.0)
 
@@ -51,8 +51,8 @@ def test_crack_shifts(crack, shifts_pct):
     [
         replace(PLAIN, cracks=(Crack(5, 90),)),
         replace(PLAIN, cracks=(Crack(1.37, 55), Crack(6.2, 30))),
-        Structure(PAPER_GIRDER, (Crack(7.1, 60),), 0.9, 1, 1, (1e9, 6e9), (2e7, 5e6), 0.1),
-        Structure(I_SECTION, (Crack(9, 40),), 1, 2, 1, (3e9, 3e9), (0, 1e8)),
+        GirderStructure(PAPER_GIRDER, (Crack(7.1, 60),), 0.9, 1, 1, (1e9, 6e9), (2e7, 5e6), 0.1),
+        GirderStructure(I_SECTION, (Crack(9, 40),), 1, 2, 1, (3e9, 3e9), (0, 1e8)),
     ],
 )
 def test_frequencies_match_opensees(structure):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.signal import welch
 
-from spanperch_core.bridge import GRAVITY_M_S2
 from spanperch_core.crack import Crack
+from spanperch_core.structure import GRAVITY_M_S2
 from spanperch_sim.conditions import IDEAL
 from spanperch_sim.inspection import simulate_inspection
 from spanperch_sim.sensor import Accelerometer, SensorGrade

@@ -3,7 +3,8 @@
 import json
 from typing import TextIO
 
-from spanperch.wording import UNDECIDED, baseline_text, pier_chance, pier_state
+from spanperch.kinds.wording import wording_of
+from spanperch.wording import baseline_text
 from spanperch_core.finding import Finding
 
 
@@ -13,20 +14,7 @@ def print_finding(finding: Finding, as_json: bool, file: TextIO | None = None) -
         return
     origin = " (simulated data)" if finding.simulated else ""
     lines = [f"{finding.file}: {finding.verdict.upper()}{origin}", *finding.reasons]
-    for crack in finding.cracks:
-        low, high = crack.severity_90_pct
-        stretches = " or ".join(f"{a:.2f}-{b:.2f}" for a, b in crack.location_90_m)
-        lines.append(
-            f"Crack: {crack.location_m:.2f} m (90%: {stretches}), "
-            f"{crack.severity_pct:.1f}% (90%: {low:.1f}-{high:.1f})"
-        )
-    if finding.piers and pier_state(finding, finding.piers[0]) != UNDECIDED:
-        for number, pier in enumerate(finding.piers, 1):
-            lines.append(f"Pier {number}: {pier_state(finding, pier)} ({pier_chance(pier)})")
-        if finding.cnn:
-            lines.append(f"CNN alone: {', '.join(finding.cnn.piers)}")
-    if (estimate := finding.wavenet) and finding.cracks:
-        lines.append(f"Networks alone: {estimate.location_m:.2f} m, {estimate.severity_pct:.1f}%")
+    lines += wording_of(finding).terminal_lines()
     if not finding.baseline_note:  # which is among the reasons
         lines.append(baseline_text(finding))
     if finding.trained_model:

@@ -43,7 +43,7 @@ def add_like(parser: argparse.ArgumentParser) -> None:
 
 def like_from(arguments: argparse.Namespace) -> Recording:
     """A recording with no passes, and with whatever bridge and vehicle --like gives."""
-    from spanperch.opening import open_recording
+    from spanperch.records.opening import open_recording
 
     if arguments.like is None:
         return Recording(())

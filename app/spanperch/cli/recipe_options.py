@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from spanperch_core.errors import require_between
-from spanperch_models.paper.recipes import LIMITS, TABLE_1, Recipe
+from spanperch_models.papers.recipes import LIMITS, TABLE_1, Recipe
 
 
 def add_recipe(parser: argparse.ArgumentParser) -> None:

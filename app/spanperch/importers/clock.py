@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 
 from spanperch.importers.limits import MAX_PASSES
+from spanperch.importers.options import RATE
 from spanperch_core.arrays import Flags, Floats
-from spanperch_core.errors import InputError
+from spanperch_core.errors import InputError, phrase
 
 BLOCK_ROWS = 1 << 18
 # A pause longer than both of these starts a new pass, as does a clock that is set back.
@@ -35,7 +36,7 @@ class Pace:
         steps = np.diff(times_s)
         rising = steps[steps > 0]
         if not len(rising):
-            raise InputError("its times never advance; give --rate in Hz")
+            raise InputError(phrase(t"its times never advance; give {RATE}"))
         usual, long = np.quantile(rising, [0.5, 0.9], method="lower")
         # Equal stamps on equal values are a row written twice. On new values, they are coarse.
         changed = (np.diff(np.nan_to_num(rows, posinf=0), axis=0) != 0).any(axis=1)

@@ -9,18 +9,19 @@ from pathlib import Path
 from spanperch.importers.dates import first_date
 from spanperch.importers.limits import MAX_PASSES
 from spanperch.importers.mapping import Mapping
+from spanperch.importers.options import CHANNELS
 from spanperch.importers.selection import Selection, left_out, listed, require_ready, select
 from spanperch.importers.source import Source, blaming
 from spanperch.importers.spool import SpoolError
 from spanperch.importers.table_passes import TableImport
 from spanperch.importers.units import canonical, quantity_of_unit
-from spanperch.opening import prepare_to_write
-from spanperch_core.bridge import Girder
-from spanperch_core.errors import InputError, require_between
+from spanperch.records.opening import prepare_to_write
+from spanperch_core.errors import InputError, phrase, require_between
 from spanperch_core.files import creating
 from spanperch_core.hdf5_reader import MAX_CHANNELS
 from spanperch_core.hdf5_writer import write_hdf5
-from spanperch_core.recording import EXCITATION, Pass, Recording, pass_name
+from spanperch_core.recording import Pass, Recording, pass_name
+from spanperch_core.structure import Excitation
 
 # Times from 2001 to 2096 as seconds since 1970 are dates. No logger counts that long from power-up.
 _UNIX_TIMES_S = (1e9, 4e9)
@@ -29,7 +30,7 @@ _MOST_CROSSING_SAMPLES = 10_000_000  # a minute of 32 sensors at 5 kHz
 
 
 @dataclass(frozen=True)
-class Visit:
+class VisitFacts:
     """What the user adds to the files. `like` lends its bridge and vehicle.
 
     With no `excitation`, that of each pass on a girder is told from its samples.
@@ -38,7 +39,7 @@ class Visit:
     temperature_c: float | None = None
     recorded_at: datetime | None = None
     like: Recording | None = None
-    excitation: str | None = None
+    excitation: Excitation | None = None
 
     def __post_init__(self) -> None:
         if self.temperature_c is not None:
@@ -49,13 +50,13 @@ def import_sources(
     jobs: Sequence[tuple[Source, Mapping]],
     output: Path,
     force: bool = False,
-    visit: Visit | None = None,
+    visit: VisitFacts | None = None,
     progress: Callable[[float], None] = lambda share: None,
 ) -> list[str]:
     """Write the recording and return notes for the user. `progress` may raise to cancel."""
     prepare_to_write(output, force)
     work = _planned(jobs, output)
-    visit = visit or Visit()
+    visit = visit or VisitFacts()
     notes: list[str] = []
     passes: list[Pass] = []
     dates = [visit.recorded_at]
@@ -73,7 +74,7 @@ def import_sources(
                     found, remarks = _import_table(selection, mapping, Path(folder), report)
             except SpoolError as error:
                 raise InputError(f"{output}: cannot be written: {error}") from error
-            notes += [f"{source.path}: {remark}" for remark in remarks]
+            notes += [phrase(t"{source.path}: {remark}") for remark in remarks]
             dates.append(selection.table.recorded_at)
             for one in found:
                 start_s = one.channels[0].start_s
@@ -113,19 +114,16 @@ def import_sources(
     return list(dict.fromkeys(notes))
 
 
-def _with_excitation(recording: Recording, stated: str | None) -> Recording:
+def _with_excitation(recording: Recording, stated: Excitation | None) -> Recording:
     """A girder's test vehicle comes with its description, whether or not it was used."""
-    if not (stated or (isinstance(recording.bridge, Girder) and recording.vehicle)):
+    if not (stated or recording.expected_crossing):
         return recording
-    passes = (
-        replace(one, attributes={**one.attributes, EXCITATION: stated or _seen(recording, one)})
-        for one in recording.passes
-    )
+    passes = (replace(one, excitation=stated or _seen(recording, one)) for one in recording.passes)
     return replace(recording, passes=tuple(passes))
 
 
-def _seen(recording: Recording, one_pass: Pass) -> str:
-    from spanperch_models.girder.passage import lone_crossing
+def _seen(recording: Recording, one_pass: Pass) -> Excitation:
+    from spanperch_models.signals.passage import lone_crossing
 
     if sum(len(channel.samples) for channel in one_pass.channels) > _MOST_CROSSING_SAMPLES:
         return "ambient"
@@ -172,8 +170,10 @@ def _import_table(
         and any("above" in r.remark for r in selection.roles)
     ):
         notes.append(
-            f"this table mixes quantities; check that {listed([c.name for c in taken])} "
-            "are all accelerometers, and choose with --channels"
+            phrase(
+                t"this table mixes quantities; check that {listed([c.name for c in taken])} "
+                t"are all accelerometers, and choose with {CHANNELS}"
+            )
         )
     table_import = TableImport(selection, mapping, scratch)
     table_import.read(lambda share: progress(_READING_SHARE * share))

@@ -16,7 +16,7 @@ from spanperch.importers.source import UNREADABLE, Table, named_apart
 from spanperch.importers.stamps import StampReader, stamp_reader
 from spanperch.importers.text_layout import (
     SPACES,
-    Layout,
+    TextLayout,
     find_layout,
     headed_columns,
     split_line,
@@ -37,7 +37,7 @@ _STATED_RATE = re.compile(
 
 def read_delimited(path: Path) -> list[Table]:
     layout = read_layout(path)
-    text = TextTable.of(path, layout)
+    text = DelimitedTable.of(path, layout)
     headed = headed_columns(layout)
     columns = [
         replace(headed[field], unit="s", quantity="time") if field in text.stamps else headed[field]
@@ -70,7 +70,7 @@ def read_delimited(path: Path) -> list[Table]:
     ]
 
 
-def read_layout(path: Path, last_heading: str = "") -> Layout:
+def read_layout(path: Path, last_heading: str = "") -> TextLayout:
     """After a line that starts with `last_heading`, lines of words head further segments."""
     with _open(path) as file:
         sample = file.read(_SAMPLE_CHARACTERS)
@@ -89,21 +89,21 @@ def read_layout(path: Path, last_heading: str = "") -> Layout:
 
 
 @dataclass(frozen=True)
-class TextTable:
+class DelimitedTable:
     """`fields` are the places in a row that hold numbers or stamps.
 
     With `headed_segments`, rows that start with a word are headings, wherever they stand.
     """
 
     path: Path
-    layout: Layout
+    layout: TextLayout
     fields: tuple[int, ...]
     stamps: dict[int, StampReader]
     cut: bool
     headed_segments: bool = False
 
     @classmethod
-    def of(cls, path: Path, layout: Layout) -> TextTable:
+    def of(cls, path: Path, layout: TextLayout) -> DelimitedTable:
         fields, stamps = [], {}
         for field, kind in enumerate(layout.kinds):
             cells = [row[field] for row in layout.rows if len(row) > field and row[field]]
@@ -182,7 +182,7 @@ def _open(path: Path) -> TextIO:
     return path.open(encoding="utf-8-sig", errors="replace")
 
 
-def _ends_cut(path: Path, layout: Layout) -> bool:
+def _ends_cut(path: Path, layout: TextLayout) -> bool:
     """A logger that loses power stops mid-line, and half a number still reads as a number."""
     with path.open("rb") as file:
         file.seek(max(0, path.stat().st_size - _TAIL_BYTES))

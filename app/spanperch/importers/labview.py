@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from spanperch.importers.delimited import TextTable, read_layout
+from spanperch.importers.delimited import DelimitedTable, read_layout
 from spanperch.importers.source import BlockReader, Column, Table, named_apart
 from spanperch_core.arrays import Floats
 from spanperch_core.errors import InputError
@@ -24,7 +24,7 @@ def read_labview(path: Path) -> list[Table]:
     names, units = header["X_Value"], header.get("Y_Unit_Label", blank)
     if (dimension := header.get("X_Dimension", blank)[1]) not in ("Time", ""):
         raise InputError(f"a spectrum or other function of {dimension}, not a time history")
-    text = replace(TextTable.of(path, layout), headed_segments=True)
+    text = replace(DelimitedTable.of(path, layout), headed_segments=True)
     timed = any(row[0] for row in layout.rows)
 
     # With one X column for each channel, those whose times agree share a clock.
@@ -55,7 +55,7 @@ def read_labview(path: Path) -> list[Table]:
     ]
 
 
-def _subset(text: TextTable, indices: list[int]) -> BlockReader:
+def _subset(text: DelimitedTable, indices: list[int]) -> BlockReader:
     def read(wanted: Sequence[int], rows: int) -> Iterator[tuple[Floats, float]]:
         return text.read([indices[index] for index in wanted], rows)
 

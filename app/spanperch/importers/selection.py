@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from spanperch.importers.mapping import Calibration, ColumnMapping, Mapping
+from spanperch.importers.options import RATE, SCALE, TIME_UNIT, UNIT
 from spanperch.importers.source import Column, Source, Table, unique_name
 from spanperch.importers.units import (
     ACCELERATION_UNITS_M_S2,
@@ -16,14 +17,13 @@ from spanperch.importers.units import (
     quantity_of_unit,
 )
 from spanperch_core.arrays import Floats
-from spanperch_core.bridge import GRAVITY_M_S2
-from spanperch_core.errors import InputError
+from spanperch_core.errors import InputError, joined, phrase
+from spanperch_core.structure import GRAVITY_M_S2
 
 # Bare numbers that step by more than this are as likely milliseconds or a count as seconds.
 _MAX_PLAIN_STEP_S = 0.15
 _MAX_RESTING_M_S2 = 3 * GRAVITY_M_S2
 _AXIS = re.compile(r"(.*?)[\s_.-]*([xyz])|([xyz])[\s_.-]*(.+)", re.IGNORECASE)
-_UNIT_ADVICE = "give --unit (g, mg, m/s2, ...) or --scale, and --channels if only some are wanted"
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ def left_out(selection: Selection) -> list[str]:
     for role in selection.roles:
         if not role.channel and role.remark not in ("time", "not chosen"):
             by_remark.setdefault(role.remark, []).append(role.column.name)
-    return [f"{listed(names)} ({remark})" for remark, names in by_remark.items()]
+    return [phrase(t"{listed(names)} ({remark})") for remark, names in by_remark.items()]
 
 
 def listed(names: list[str], most: int = 8) -> str:
@@ -127,9 +127,9 @@ def _select(source: Source, table: Table, mapping: Mapping, stated: bool) -> Sel
     selection = Selection(table, _named(roles, head, source, mapping), time_index)
     selection = _clocked(selection, head, mapping)
     if unitless := [r.column.name for r in selection.roles if r.channel and not r.scale_m_s2]:
-        question = f"no unit is stated for {listed(unitless)}; {_UNIT_ADVICE}"
+        question: str = phrase(t"no unit is stated for {listed(unitless)}; {UNIT}")
         return replace(
-            selection, question="; and ".join(filter(None, [question, selection.question]))
+            selection, question=joined("; and ", filter(None, [question, selection.question]))
         )
     for channel, indices in selection.channels.items():
         if len(indices) not in (1, 3):
@@ -170,7 +170,7 @@ def _role(column: Column, values: Floats, mapping: Mapping, stated: bool) -> Rol
     if quantity in UNCALIBRATED:
         if scale_m_s2 := scale_m_s2 or mapping.scale_m_s2:
             return Role(column, column.name, scale_m_s2)
-        return Role(column, remark=f"{quantity}; for an accelerometer, give --scale in m/s² a unit")
+        return Role(column, remark=phrase(t"{quantity}; for an accelerometer, {SCALE}"))
     # A name is only a hint, which choosing the column overrides. A unit or the format is not.
     hinted = not column.quantity and not quantity_of_unit(column.unit)
     if quantity not in ("", "acceleration") and not (chosen and hinted):
@@ -240,7 +240,9 @@ def _clocked(selection: Selection, head: list[Floats], mapping: Mapping) -> Sele
     index, table = selection.time_index, selection.table
     if mapping.rate_hz or index is None:
         rate_hz = mapping.rate_hz or table.rate_hz
-        question = "" if rate_hz else "it has no time column and no exact rate; give --rate in Hz"
+        question = (
+            "" if rate_hz else phrase(t"it has no time column and no exact rate; give {RATE}")
+        )
         return replace(selection, time_index=None, rate_hz=rate_hz, question=question)
     column = table.columns[index]
     named_unit = {"millis": "ms", "micros": "us"}.get(column.name.lower(), column.name)
@@ -249,14 +251,16 @@ def _clocked(selection: Selection, head: list[Floats], mapping: Mapping) -> Sele
     )
     steps = np.diff(head[index])
     if not (steps > 0).any() or (steps < 0).mean() > 0.25:
-        question = f"its times, in {column.name}, do not increase; sort the rows, or give --rate"
+        question = phrase(
+            t"its times, in {column.name}, do not increase; sort the rows, or give {RATE}"
+        )
         return replace(selection, question=question)
     if unit_s is None and (step := float(np.median(steps[steps > 0]))) > _MAX_PLAIN_STEP_S:
         if table.rate_hz:
             return replace(selection, time_index=None, rate_hz=table.rate_hz)
-        question = (
-            f"{column.name} rises in steps of {step:g}, which may be seconds, milliseconds or a "
-            "count; give --time-unit (s, ms, us, ns) or --rate"
+        question = phrase(
+            t"{column.name} rises in steps of {step:g}, which may be seconds, milliseconds or a "
+            t"count; give {TIME_UNIT} or {RATE}"
         )
         return replace(selection, question=question)
     return replace(selection, time_unit_s=unit_s or 1.0)

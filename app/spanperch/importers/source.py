@@ -12,7 +12,7 @@ import numpy as np
 
 from spanperch.importers.limits import require_columns
 from spanperch_core.arrays import Floats
-from spanperch_core.errors import InputError
+from spanperch_core.errors import InputError, phrase
 
 HEAD_ROWS = 2000
 # Exports of simulated data carry these words near their start, so that they stay marked.
@@ -123,7 +123,7 @@ def blaming(path: Path) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{path}: {error}") from error
+        raise InputError(phrase(t"{path}: {error}")) from error
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror or error}") from error
 

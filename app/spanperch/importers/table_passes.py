@@ -9,10 +9,12 @@ import numpy as np
 from spanperch.importers.clock import BLOCK_ROWS, Grid, Pace, RowSorter
 from spanperch.importers.limits import require_modest_expansion
 from spanperch.importers.mapping import Mapping
+from spanperch.importers.options import GAPS, RATE
 from spanperch.importers.selection import Selection, listed
 from spanperch.importers.spool import FilledSamples, SpooledColumn
 from spanperch_core.arrays import Floats
-from spanperch_core.errors import InputError
+from spanperch_core.errors import InputError, phrase
+from spanperch_core.location import Location
 from spanperch_core.recording import Channel
 
 # No bridge shakes at 500 g. Loggers write -9999 or -1000000 for a sensor that does not answer.
@@ -102,8 +104,10 @@ class TableImport:
         if len(damaged) and not self._mapping.missing_as_gaps:
             name = self._selection.roles[self._indices[damaged[0]]].column.name
             raise InputError(
-                f"data row {self._first_unreadable[damaged[0]]:,} of {name} is NaN, infinite or "
-                "not a number; --missing-as-gaps imports such cells as gaps"
+                phrase(
+                    t"data row {self._first_unreadable[damaged[0]]:,} of {name} is NaN, "
+                    t"infinite or not a number; {GAPS} imports such cells as gaps"
+                )
             )
 
     def _grids(self, rows: int) -> list[Grid | None]:
@@ -116,7 +120,9 @@ class TableImport:
         ]
         grids = [grid for grid in fits if grid]
         if not grids:
-            raise InputError("its times are too few or too coarse to give a rate; give --rate")
+            raise InputError(
+                phrase(t"its times are too few or too coarse to give a rate; give {RATE}")
+            )
         row_bytes = 8 * len(self._indices)
         samples = sum(int(grid.span_s / grid.step_s) for grid in grids)
         require_modest_expansion(samples * row_bytes, rows * row_bytes)
@@ -166,10 +172,8 @@ class TableImport:
             rate_hz=float(f"{1 / grid.step_s:.10g}") if grid else selection.rate_hz or 0.0,
             start_s=grid.start_s if grid else selection.table.start_s,
             scale_m_s2=float(scales[0]),
-            position_m=None if isinstance(place, str) else place,
-            point=place if isinstance(place, str) else None,
             gaps=gaps,
-        )
+        ).moved_to(Location.of(place))
 
 
 def _sliced(column: Any) -> Iterator[Floats]:

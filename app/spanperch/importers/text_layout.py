@@ -22,7 +22,7 @@ _GROUPED = re.compile(r"[-+−]?[1-9]\d{0,2}([.,]\d{3})+")
 
 
 @dataclass(frozen=True)
-class Layout:
+class TextLayout:
     """`kinds` has "number", "stamp" or "text" for each field. `above` is the rows before data."""
 
     separator: str
@@ -49,7 +49,7 @@ def kind_of(cell: str) -> str:
     return "missing" if _MISSING.fullmatch(cell) else "text"
 
 
-def find_layout(lines: list[str]) -> Layout:
+def find_layout(lines: list[str]) -> TextLayout:
     filled = [line for line in lines if line.strip(" \t;,|")]
     # The last lines are the likeliest to be data, whatever stands above them.
     voters = filled[-_VOTING_LINES:]
@@ -73,10 +73,10 @@ def find_layout(lines: list[str]) -> Layout:
     first += len(numbering) > 1 and numbering == [str(i) for i in range(len(numbering))]
     data = tuple(row for row in rows[first:] if _is_data(row, kinds))
     numbers = [cell for row in (*data[:200], *voting) for cell in row if kind_of(cell) == "number"]
-    return Layout(separator, *_number_marks(numbers), kinds, tuple(rows[:first]), data)
+    return TextLayout(separator, *_number_marks(numbers), kinds, tuple(rows[:first]), data)
 
 
-def headed_columns(layout: Layout) -> list[Column]:
+def headed_columns(layout: TextLayout) -> list[Column]:
     """One for each field, from the row of names and the row of units above the data."""
     width = len(layout.kinds)
     measured = [i for i, kind in enumerate(layout.kinds) if kind != "text"]

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from spanperch_core.bridge import GRAVITY_M_S2
+from spanperch_core.structure import GRAVITY_M_S2
 
 ACCELERATION_UNITS_M_S2 = {
     "m/s2": 1.0,

@@ -8,15 +8,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-from spanperch.opening import (
-    corrected_recording,
-    has_journal,
-    open_recording,
-    recording_path,
-    recordings_in,
-    review_path,
-)
 from spanperch.records.folder import BridgeFolder
+from spanperch.records.opening import corrected_recording, open_recording
+from spanperch.records.paths import has_journal, recording_path, recordings_in, review_path
 from spanperch.records.review_files import load_review
 from spanperch.records.trained import ModelChoice, analyze, as_visit_of
 from spanperch_core.errors import InputError

@@ -11,10 +11,11 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from spanperch.opening import open_recording, recording_path, review_path
 from spanperch.records.baselines import Baseline, BaselineChoice, BaselineRule, analyze_against
 from spanperch.records.document import make_folder
 from spanperch.records.folder import BridgeFolder
+from spanperch.records.opening import open_recording
+from spanperch.records.paths import recording_path, review_path
 from spanperch.records.review import (
     Assessment,
     Corrections,

@@ -8,11 +8,14 @@ from typing import Annotated, Any, Self
 
 from pydantic import StringConstraints, model_validator
 
-from spanperch.opening import recordings_in
 from spanperch.records.document import Document, make_folder
-from spanperch_core.bridge import Bridge, Frame, Girder, Vehicle
+from spanperch.records.paths import recordings_in
+from spanperch_core.bridge import KINDS, Bridge
 from spanperch_core.errors import InputError
 from spanperch_core.files import fresh_path, journal_path
+from spanperch_core.frame import Frame
+from spanperch_core.girder import Girder
+from spanperch_core.vehicle import Vehicle
 
 DESCRIPTION_FILE = "bridge.json"
 VISITS = "visits"
@@ -47,8 +50,8 @@ class Description(Document):
 
     @model_validator(mode="after")
     def _has_one_bridge(self) -> Self:
-        if (self.girder is None) == (self.frame is None):
-            raise ValueError("describe either a girder or a frame")
+        if sum(getattr(self, kind) is not None for kind in KINDS) != 1:
+            raise ValueError(f"describe either a {' or a '.join(KINDS)}")
         return self
 
 
@@ -85,9 +88,8 @@ class BridgeFolder:
 
     @property
     def bridge(self) -> Bridge:
-        bridge = self.description.girder or self.description.frame
-        assert bridge is not None
-        return bridge
+        described: list[Bridge | None] = [getattr(self.description, kind) for kind in KINDS]
+        return next(filter(None, described))
 
     @property
     def vehicle(self) -> Vehicle:
@@ -154,7 +156,7 @@ def file_stem(name: str) -> str:
 
 
 def _by_kind(bridge: Bridge) -> dict[str, Any]:
-    return {Girder.kind: None, Frame.kind: None, bridge.kind: bridge}
+    return dict.fromkeys(KINDS) | {bridge.kind: bridge}
 
 
 def _padded(digits: re.Match[str]) -> str:

@@ -5,20 +5,20 @@ from datetime import datetime
 
 from spanperch.records.document import Document
 from spanperch.records.folder import FileName
-from spanperch_core.bridge import Frame, Girder
+from spanperch.records.stored_finding import StoredFinding
+from spanperch_core.bridge import require_perch
 from spanperch_core.errors import InputError, require_between
-from spanperch_core.finding import Finding
-from spanperch_core.piers import pier_points
+from spanperch_core.location import Location, Place
 from spanperch_core.recording import Channel, Pass, Recording
 
 
 @dataclass(frozen=True)
 class Relocation:
-    """Where a sensor really was in one pass: metres along a girder, or a point on a frame."""
+    """Where a sensor really was in one pass."""
 
     pass_name: str
     sensor: str
-    place: float | str
+    place: Place
 
 
 @dataclass(frozen=True)
@@ -31,35 +31,35 @@ class Corrections:
         return replace(self, excluded_passes=tuple(sorted(names)))
 
     def relocating(
-        self, recording: Recording, pass_name: str, sensor: str, place: float | str
+        self, recording: Recording, pass_name: str, sensor: str, location: Location
     ) -> Corrections:
         """A drone that held its perch is corrected in each of the passes that it held through."""
         passes = recording.passes
-        places = [next((place_of(c) for c in p.channels if c.name == sensor), ()) for p in passes]
+        places = [next((c.location for c in p.channels if c.name == sensor), None) for p in passes]
         first = last = _index_of(recording, pass_name)
-        if (recorded := places[first]) == ():
+        if (recorded := places[first]) is None:
             raise InputError(f"{recording.label}: pass {pass_name} has no sensor {sensor}")
-        _require_on(recording, place)
-        while recorded is not None and first > 0 and places[first - 1] == recorded:
+        require_perch(recording.bridge, location)
+        while recorded and first > 0 and places[first - 1] == recorded:
             first -= 1
-        while recorded is not None and last + 1 < len(passes) and places[last + 1] == recorded:
+        while recorded and last + 1 < len(passes) and places[last + 1] == recorded:
             last += 1
         held = [one.name for one in passes[first : last + 1]]
         kept = [r for r in self.relocations if r.sensor != sensor or r.pass_name not in held]
-        moved = [Relocation(name, sensor, place) for name in held if place != recorded]
+        moved = [Relocation(name, sensor, location.place) for name in held if location != recorded]
         return replace(self, relocations=(*kept, *moved))
 
-    def place(self, one_pass: Pass, channel: Channel) -> float | str | None:
+    def location(self, one_pass: Pass, channel: Channel) -> Location:
         key = (one_pass.name, channel.name)
-        moved = (r.place for r in self.relocations if (r.pass_name, r.sensor) == key)
-        return next(moved, place_of(channel))
+        moved = (Location.of(r.place) for r in self.relocations if (r.pass_name, r.sensor) == key)
+        return next(moved, channel.location)
 
     def applied_to(self, recording: Recording) -> Recording:
         """A corrected view that shares the samples. The file is untouched."""
         for name in self.excluded_passes:
             _index_of(recording, name)
         passes = tuple(
-            replace(one, channels=tuple(_placed(c, self.place(one, c)) for c in one.channels))
+            replace(one, channels=tuple(c.moved_to(self.location(one, c)) for c in one.channels))
             for one in recording.passes
             if one.name not in self.excluded_passes
         )
@@ -103,7 +103,7 @@ class Revision:
 
     number: int
     analysed_at: datetime
-    finding: Finding
+    finding: StoredFinding
     corrections: Corrections
     recording_sha256: str
     software: str
@@ -134,16 +134,6 @@ class Review(Document):
         return {photo.file for each in (self.assessment, *signed) for photo in each.photos}
 
 
-def place_of(channel: Channel) -> float | str | None:
-    return channel.point or channel.position_m
-
-
-def _placed(channel: Channel, place: float | str | None) -> Channel:
-    if isinstance(place, str):
-        return replace(channel, point=place)
-    return replace(channel, position_m=place)
-
-
 def _index_of(recording: Recording, pass_name: str) -> int:
     names = [one.name for one in recording.passes]
     if pass_name not in names:
@@ -152,16 +142,3 @@ def _index_of(recording: Recording, pass_name: str) -> int:
             f"{names[0]} to {names[-1]}"
         )
     return names.index(pass_name)
-
-
-def _require_on(recording: Recording, place: float | str) -> None:
-    bridge = recording.bridge
-    if isinstance(bridge, Frame):
-        if place not in (points := pier_points(bridge)):
-            raise InputError(f"the point must be one of {', '.join(points)}, not {place}")
-    elif isinstance(place, str):
-        raise InputError(f"the position must be a distance, not {place!r}")
-    elif isinstance(bridge, Girder):
-        require_between("the position", place, 0, bridge.span_m, "m")
-    else:
-        require_between("the position", place, -1e5, 1e5, "m")

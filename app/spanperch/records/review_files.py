@@ -8,8 +8,8 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from spanperch.opening import REVIEW_ENDING, review_path
 from spanperch.records.folder import VISITS
+from spanperch.records.paths import REVIEW_ENDING, review_path
 from spanperch.records.review import Review
 from spanperch_core.errors import InputError
 from spanperch_core.files import creating, sha256_of

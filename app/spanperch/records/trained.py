@@ -17,7 +17,7 @@ from spanperch_core.finding import Finding
 from spanperch_core.recording import Recording
 from spanperch_models.baseline import bridge_difference
 from spanperch_models.finetune.card import Card
-from spanperch_models.finetune.scope import outside_scope
+from spanperch_models.finetune.subject import outside_scope
 
 # A model's card, the bundled networks, or None for whichever the recording's folder offers.
 type ModelChoice = Path | Literal["bundled"] | None
@@ -104,7 +104,7 @@ class TrainedModel:
     @cached_property
     def network(self) -> tuple[object, str]:
         """With its version, as the analysis takes it."""
-        from spanperch_models.finetune.weights import network_from
+        from spanperch_models.finetune.run import network_from
 
         return network_from(self.weights, self.card), self.stored.weights_sha256[:12]
 

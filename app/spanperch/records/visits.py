@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from spanperch.opening import open_recording, recording_path
 from spanperch.records.document import make_folder
 from spanperch.records.folder import BridgeFolder
+from spanperch.records.opening import open_recording
+from spanperch.records.paths import recording_path
 from spanperch.records.review import Review
 from spanperch.records.review_files import load_review, photo_folder, save_review
-from spanperch_core.bridge import Girder
 from spanperch_core.errors import InputError
 from spanperch_core.files import creating, replacing
 from spanperch_core.hdf5_reader import read_recording
@@ -25,13 +25,10 @@ def add_visit(folder: BridgeFolder, source: Path) -> Path:
     if theirs and (theirs.kind != ours.kind or theirs.identity not in ("", ours.identity)):
         other = f"the {theirs.kind} {theirs.identity}".strip()
         raise InputError(f"{source}: is of {other}, not of the {ours.kind} {ours.identity}")
-    if (
-        isinstance(theirs, Girder)
-        and isinstance(ours, Girder)
-        and not math.isclose(theirs.span_m, ours.span_m, rel_tol=0.01)
-    ):
+    if theirs and not math.isclose(theirs.length_m, ours.length_m, rel_tol=0.01):
         raise InputError(
-            f"{source}: is of a {theirs.span_m:g} m span, not this {ours.span_m:g} m one"
+            f"{source}: is of a {theirs.length_m:g} m {ours.whole}, "
+            f"not this {ours.length_m:g} m one"
         )
     when = recording.recorded_at
     path = folder.new_visit_path(when and when.astimezone().date())

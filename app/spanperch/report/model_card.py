@@ -6,11 +6,11 @@ from typing import Self
 
 from spanperch.records.folder import BridgeFolder
 from spanperch.records.trained import TrainedModel, cause_of, model_paths
-from spanperch.report.tables import TextTable
 from spanperch.units import Units
-from spanperch.wording import counted, vehicle_summary
+from spanperch.wording import TextTable, counted, vehicle_summary
 from spanperch_core.errors import InputError
-from spanperch_models.finetune.card import Card, FrameSubject, GirderSubject, Measure
+from spanperch_models.finetune.card import Card, Measure
+from spanperch_models.finetune.subject import Subject
 
 CAVEAT = (
     "The cases are simulated, and these figures are for the networks' first guess. The verdict, "
@@ -46,10 +46,10 @@ def listed_models(folder: BridgeFolder) -> list[Listed]:
     return [Listed.of(path, folder) for path in model_paths(folder)]
 
 
-def subject_text(subject: GirderSubject | FrameSubject, units: Units) -> str:
+def subject_text(subject: Subject, units: Units) -> str:
     perches = {place for each in subject.configurations for place in each.values()}
     plan = f"{len(perches)} perches in {counted(len(subject.configurations), 'pass')}"
-    if isinstance(subject, FrameSubject):
+    if subject.record_s:
         return f"{plan} of {subject.record_s:g} s"
     return f"{plan}, with {vehicle_summary(subject.vehicle, units)}"
 

@@ -1,17 +1,11 @@
 """The report's fixed text: what was described, how it was measured, and what that cannot show."""
 
+from spanperch.kinds.overview import overview_of
+from spanperch.kinds.wording import wording_of
 from spanperch.records.review import Assessment, Revision
 from spanperch.station.visit_plan import configurations_left
 from spanperch.units import Units
-from spanperch.wording import (
-    CONDITION_STATES,
-    abutment_names,
-    bridge_summary,
-    capability,
-    counted,
-    vehicle_summary,
-)
-from spanperch_core.bridge import Frame, Girder
+from spanperch.wording import CONDITION_STATES, abutment_names, counted, vehicle_summary
 from spanperch_core.finding import Finding
 from spanperch_core.recording import Recording
 
@@ -23,54 +17,17 @@ TLA_CAPTION = (
     "TLA is how sharply the acceleration changes. The map shows where and when the girder was "
     "shaken hardest. With real sensors a crack seldom stands out on it; the fit is what finds one."
 )
-_GIRDER_METHOD = (
-    "Accelerometers under the girder record its vibration as a test vehicle crosses. Between "
-    "crossings one sensor stays in place while the others move on, which ties the crossings "
-    "together. Neural networks give a first estimate of any crack. A beam model is then fitted to "
-    "the measured modes, with the material, supports and sensors as unknowns; the verdict, the "
-    "intervals and the detection limit come from that fit. Severity is the loss of bending "
-    "stiffness at the cracked section, not a crack's width or depth."
-)
-_FRAME_METHOD = (
-    "Accelerometers at the tops and bases of the piers record their sway along the bridge. A "
-    "model of the frame is fitted to how the tops answer the bases, to find the likeliest state "
-    "of each pier. Minor, moderate and severe mean that the lowest tenth of a pier is 20, 50 and "
-    "80% less stiff."
-)
-_MODES_METHOD = (
-    "Accelerometers record the bridge's vibration. Damage is not located, because the bridge is "
-    "not described or is not one that the method models, or no test vehicle crossed. Where there "
-    "is a baseline, the natural frequencies and mode shapes are compared with it."
-)
-
-
-def method(recording: Recording) -> str:
-    bridge = recording.bridge
-    if isinstance(bridge, Frame):
-        return _FRAME_METHOD
-    locates = bridge and capability(bridge)[0] and not recording.is_ambient
-    return _GIRDER_METHOD if locates else _MODES_METHOD
 
 
 def limits(finding: Finding, recording: Recording) -> list[str]:
-    lines = []
-    if (
-        finding.verdict != "inconclusive"
-        and (limit := finding.detection_limit_pct)
-        and limit.values
-    ):
-        lines.append(
-            f"The detection limit varies along the span, from {min(limit.values):.0f}% to "
-            f"{min(max(limit.values), 100):.0f}% loss of bending stiffness. "
-            "A smaller loss may have been missed."
-        )
+    lines = wording_of(finding).limits()
     if missing := configurations_left(recording):
         lines.append(f"The visit lacks {counted(missing, 'pass')} that its plan called for.")
     lines += [
         f"Not examined: {part[:1].lower()}{part[1:].rstrip('.')}." for part in finding.not_examined
     ]
-    if recording.bridge and not capability(recording.bridge)[0]:
-        lines.append(capability(recording.bridge)[1])
+    if recording.bridge and not overview_of(recording.bridge).capability()[0]:
+        lines.append(overview_of(recording.bridge).capability()[1])
     if not recording.simulated and (unsigned := unsigned_sensors(recording)):
         lines.append(
             f"Data from {counted(len(unsigned), 'sensor')} ({', '.join(unsigned)}) arrived "
@@ -91,26 +48,13 @@ def unsigned_sensors(recording: Recording) -> list[str]:
 
 def description_facts(recording: Recording, units: Units) -> list[tuple[str, str]]:
     bridge = recording.bridge
-    facts = [("Structure", bridge_summary(bridge, units))]
+    facts = [("Structure", overview_of(bridge).summary(units))]
     if bridge and (bridge.first_abutment or bridge.second_abutment):
         facts.append(("Positions", "From {} towards {}".format(*abutment_names(bridge))))
-    if isinstance(bridge, Girder):
-        section = (
-            f"Rectangle, {units.section.text(bridge.width_m)} wide"
-            if bridge.width_m
-            else f"Area {units.area.text(bridge.area_m2)}, "
-            f"second moment {units.inertia.text(bridge.inertia_m4)}"
-        )
-        modulus = units.modulus.text(bridge.modulus_pa)
-        facts += [
-            ("Section", section),
-            ("Material", f"Modulus {modulus}, density {units.density.text(bridge.density_kg_m3)}"),
-        ]
+    facts += overview_of(bridge).facts(units)
     if (temperature_c := recording.temperature_c) is not None:
         facts.append(("Temperature", units.temperature.text(temperature_c)))
-    if isinstance(bridge, Frame):
-        facts.append(("Pier heights", ", ".join(map(units.length.text, bridge.pier_heights_m))))
-    else:
+    if not bridge or bridge.excitation != "ground":
         summary = vehicle_summary(recording.vehicle, units)
         facts.append(("Test vehicle", "None: ambient" if recording.is_ambient else summary))
     return facts

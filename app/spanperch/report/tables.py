@@ -1,111 +1,16 @@
 """The evidence of a finding, as tables of text."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from spanperch.records.review import Corrections, Revision, place_of
+from spanperch.kinds.wording import wording_of
+from spanperch.records.review import Corrections, Revision
 from spanperch.units import Units
-from spanperch.wording import (
-    UNDECIDED,
-    chance_text,
-    intervals_text,
-    pier_state,
-    place_text,
-    short_finding,
-)
+from spanperch.wording import TextTable, place_text
 from spanperch_core.change import CurvatureChange, ModalChange
 from spanperch_core.finding import Finding
-from spanperch_core.piers import PIER_STATES
 from spanperch_core.recording import Channel, Pass, Recording
-
-
-@dataclass(frozen=True)
-class TextTable:
-    headings: tuple[str, ...]
-    rows: list[tuple[str, ...]]
-
-
-def damage_table(finding: Finding, units: Units) -> TextTable:
-    if finding.piers is not None:
-        return TextTable(
-            ("Pier", "State", *(state.capitalize() for state in PIER_STATES)),
-            [
-                (
-                    str(number),
-                    pier_state(finding, pier),
-                    *(
-                        chance_text(pier.probabilities[index])
-                        if pier.probabilities and pier_state(finding, pier) != UNDECIDED
-                        else "–"
-                        for index in range(len(PIER_STATES))
-                    ),
-                )
-                for number, pier in enumerate(finding.piers, 1)
-            ],
-        )
-    return TextTable(
-        ("Loss", "Location", "90% interval", "Stiffness loss", "90% interval", "Since baseline"),
-        [
-            (
-                str(number),
-                "Whole span" if crack.length_m else units.length.text(crack.location_m),
-                "–" if crack.length_m else intervals_text(crack, units),
-                f"{crack.severity_pct:.1f}%",
-                "{:.1f} to {:.1f}%".format(*crack.severity_90_pct),
-                (crack.since_baseline or "–")
-                + (
-                    f" (was {crack.baseline_severity_pct:.0f}%)"
-                    if crack.baseline_severity_pct
-                    else ""
-                ),
-            )
-            for number, crack in enumerate(finding.damage or (), 1)
-        ],
-    )
-
-
-def network_text(finding: Finding, units: Units) -> str:
-    sentences = [_first_guess(finding, units)]
-    if finding.wavenet or finding.cnn:
-        sentences.append(
-            f"The model used was {finding.trained_model}, trained for this bridge."
-            if finding.trained_model
-            else "The model used was the bundled one."
-        )
-    return " ".join(filter(None, (*sentences, finding.model_note)))
-
-
-def _first_guess(finding: Finding, units: Units) -> str:
-    if estimate := finding.wavenet:
-        return (
-            f"The networks' first guess was {estimate.severity_pct:.0f}% at "
-            f"{units.length.text(estimate.location_m)}. They always name a crack; "
-            "the verdict comes from fitting the beam's physics."
-        )
-    if finding.cnn:
-        piers = ", ".join(f"pier {k} {state}" for k, state in enumerate(finding.cnn.piers, 1))
-        return f"The network's first guess was {piers}. The verdict comes from fitting the frame."
-    return "No network gave an estimate for this recording."
-
-
-def modes_table(finding: Finding) -> TextTable:
-    if not finding.modes:
-        rows = [(str(k), f"{hz:.2f}") for k, hz in enumerate(finding.frequencies_hz, 1)]
-        return TextTable(("Mode", "Frequency, Hz"), list(rows))
-    return TextTable(
-        ("Mode", "Measured, Hz", "Fitted, Hz", "Damping"),
-        [
-            (
-                str(mode.order),
-                f"{mode.frequency_hz:.2f} ± {max(mode.frequency_sd_hz, 0.01):.2f}",
-                f"{mode.fitted_frequency_hz:.2f}",
-                f"{mode.damping_ratio:.1%}",
-            )
-            for mode in finding.modes
-        ],
-    )
 
 
 def change_table(change: ModalChange, units: Units) -> TextTable:
@@ -159,7 +64,7 @@ def revision_table(revisions: Sequence[Revision], units: Units) -> TextTable:
                 str(revision.number),
                 f"{revision.analysed_at:%Y-%m-%d %H:%M}",
                 revision.finding.verdict,
-                short_finding(revision.finding, units)
+                wording_of(revision.finding, units).short()
                 if revision.finding.verdict == "damaged"
                 else "–",
                 revision.sign_off.assessment.inspector if revision.sign_off else "–",
@@ -170,9 +75,9 @@ def revision_table(revisions: Sequence[Revision], units: Units) -> TextTable:
 
 
 def _sensor_text(one_pass: Pass, channel: Channel, corrections: Corrections, units: Units) -> str:
-    place, recorded = corrections.place(one_pass, channel), place_of(channel)
+    place, recorded = corrections.location(one_pass, channel), channel.location
     name = f"#{channel.name}" if channel.name.isdecimal() else channel.name
-    text = name if place is None else f"{name} at {place_text(place, units)}"
+    text = name if not place else f"{name} at {place_text(place, units)}"
     return text if place == recorded else f"{text} (corrected from {place_text(recorded, units)})"
 
 

@@ -11,8 +11,8 @@ view polls returns at once and is safe from any thread.
 - `visit.Visit` runs a plan on a station. Poll `state()`, which says what to do next:
 
     with Station(["udpin:127.0.0.1:14550"], station_key()) as station:
-        with Visit(station, VisitPlan(plan.configurations, girder, vehicle), path) as visit:
-            state = visit.state()  # see `visit_state.VisitState` and `crew.Step`
+        with Visit(station, VisitPlan(plan.layouts, girder, vehicle), path) as visit:
+            state = visit.state()  # see `visit_state.VisitState` and `drone_assignment.Step`
             if state.steps and state.steps[0].action == "perch":
                 visit.perch(state.steps[0].drone, confirmed=True)  # once the operator says so
 

@@ -4,36 +4,32 @@ import contextlib
 import threading
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from spanperch.opening import open_recording, prepare_to_write
+from spanperch.kinds.simulation import Simulation
+from spanperch.records.opening import open_recording, prepare_to_write
 from spanperch.station.feed import Feed
 from spanperch.station.live_feed import LiveFeed
 from spanperch.station.orders import Ticket
-from spanperch.station.placement import Placement
+from spanperch.station.placement import Placement, usual_axis
+from spanperch.station.recorder import PassOrder, Recorder
 from spanperch.station.roster import Roster
 from spanperch.station.scripted_sensor import ScriptedSensor
 from spanperch.station.simulated_drone import SimulatedClock, SimulatedCraft
 from spanperch.station.station import Station
 from spanperch.station.status import DroneStatus
-from spanperch.station.take import PassOrder, Recorder
-from spanperch_core.bridge import PAPER_GIRDER, Bridge, Girder, Vehicle
-from spanperch_core.crack import Crack
 from spanperch_core.errors import InputError, require_between
 from spanperch_core.finding import Finding
-from spanperch_core.frame_plan import FramePlan, PointMove
-from spanperch_core.piers import point_words
-from spanperch_core.plan import Move, Plan, plan_leapfrog
+from spanperch_core.frame import point_words
 from spanperch_core.recording import SAMPLE_RATE_HZ, Pass, Recording
+from spanperch_core.vehicle import Vehicle
 from spanperch_firmware_bridge.agent import Agent, run_agents
 from spanperch_firmware_bridge.endpoint import Endpoint
 from spanperch_firmware_bridge.faults import LinkFaults
 from spanperch_firmware_bridge.wire import BLOCK_NS, BLOCK_SAMPLES
-from spanperch_sim.conditions import CONDITIONS
-from spanperch_sim.inspection import simulate_inspection
 
 _FLIGHT_S = 0.3
 _TRIES = 5
@@ -41,19 +37,11 @@ _TRIES = 5
 
 @dataclass(frozen=True)
 class DemoSettings:
-    """`conditions` is a key of the simulator's `CONDITIONS`. `speed` is a multiple of real time.
-
-    `loss`, `duplicates` and `reordering` are shares of frames. `outage_s` cuts the link for that
-    long during the second pass.
+    """`loss`, `duplicates` and `reordering` are shares of frames. `outage_s` cuts the link for that
+    long during the second pass. `speed` is a multiple of real time.
     """
 
-    cracks: tuple[Crack, ...] = (Crack(5.0, 15.0),)
     seed: int = 0
-    conditions: str = "field"
-    girder: Girder = PAPER_GIRDER
-    vehicle: Vehicle = field(default_factory=Vehicle)
-    spacing_m: float = 1.0
-    drones: int = 3
     loss: float = 0.0
     duplicates: float = 0.0
     reordering: float = 0.0
@@ -61,12 +49,8 @@ class DemoSettings:
     speed: float = 1.0
 
     def __post_init__(self) -> None:
-        if self.conditions not in CONDITIONS:
-            raise InputError(f"the conditions must be one of {', '.join(CONDITIONS)}")
         require_between("the outage", self.outage_s, 0, 10, "s")
         require_between("the speed", self.speed, 0.1, 20)
-        for crack in self.cracks:
-            crack.require_on(self.girder.span_m)
 
 
 @dataclass(frozen=True)
@@ -92,34 +76,31 @@ class _Cancelled(Exception):
 class Demo:
     """Making one checks the settings and the path (InputError), and opens nothing."""
 
-    _RECORDING = "The vehicle crosses"
-    _ANALYSING = "Analysing the recording"
-
-    def __init__(self, settings: DemoSettings, path: Path, force: bool = False) -> None:
+    def __init__(
+        self, simulation: Simulation, settings: DemoSettings, path: Path, force: bool = False
+    ) -> None:
         prepare_to_write(path, force)
         self.settings = settings
         self.path = path
-        self.plan = self._planned()
+        self.simulation, self.plan = simulation, simulation.plan
+        self.vehicle: Vehicle | None = None  # known once it runs
         self.result: DemoResult | None = None
         self._force = force
-        self._conditions = CONDITIONS[settings.conditions]
+        self._position_sd_m, clock_sd_s = simulation.errors
         self._faults = LinkFaults(
             settings.loss, settings.duplicates, settings.reordering, settings.seed
         )
         self._roster = Roster()
-        self.feed: Feed = LiveFeed(self._roster)
-        self._clock = SimulatedClock(getattr(self._conditions.sensor, "clock_sd_s", 0.0))
+        self.feed: Feed = LiveFeed(self._roster, usual_axis(simulation.bridge))
+        self._clock = SimulatedClock(clock_sd_s)
         self._sensors: dict[str, ScriptedSensor] = {}
         self._cancelled = threading.Event()
         self._progress = DemoProgress("starting", 0, 0.0, "Starting the simulated drones")
 
-    @property
-    def bridge(self) -> Bridge:
-        return self.settings.girder
-
     def run(self) -> DemoResult | None:
         """Blocks until the finding is ready, and keeps it in `result`. None if cancelled."""
-        script = self._script()
+        script = self.simulation.recording(self.settings.seed)
+        self.vehicle = script.vehicle
         about = Recording((), script.bridge, script.vehicle, simulated=True)
         with (
             contextlib.suppress(_Cancelled),
@@ -133,7 +114,7 @@ class Demo:
         if self._cancelled.is_set():
             return None
         last = self.plan.crossings - 1
-        self._progress = DemoProgress("analysing", last, 0.9, self._ANALYSING)
+        self._progress = DemoProgress("analysing", last, 0.9, "Analysing the recording")
         from spanperch_models.analysis import analyze
 
         recording = open_recording(self.path)
@@ -150,25 +131,6 @@ class Demo:
 
     def drones(self) -> tuple[DroneStatus, ...]:
         return self._roster.drones()
-
-    def _planned(self) -> Plan | FramePlan:
-        settings = self.settings
-        return plan_leapfrog(
-            settings.girder.span_m, settings.spacing_m, settings.drones, settings.vehicle
-        )
-
-    def _script(self) -> Recording:
-        """What the simulated sensors will play."""
-        settings = self.settings
-        assert isinstance(self.plan, Plan)
-        return simulate_inspection(
-            settings.girder,
-            settings.cracks,
-            self.plan.configurations,
-            settings.vehicle,
-            self._conditions,
-            settings.seed,
-        )
 
     @contextlib.contextmanager
     def _flying(self, script: Recording, station: Station) -> Iterator[None]:
@@ -198,21 +160,21 @@ class Demo:
             if move.configuration != index:
                 continue
             drone, placement = str(move.drone), placements.get(str(move.drone))
-            self._report("moving", index, 0.0, f"Drone {drone} flies to {_destination(move)}")
+            to = point_words(str(move.destination or "the ground"))
+            self._report("moving", index, 0.0, f"Drone {drone} flies to {to}")
             # Running the demo is the operator's confirmation: these drones are simulated.
-            if (move.from_m if isinstance(move, Move) else move.from_point) is not None:
+            if move.origin:
                 self._insist(partial(station.release, drone, confirmed=True))
             if placement:
-                to_m = move.to_m if isinstance(move, Move) else None
-                stream = self._insist(partial(station.perch, drone, to_m, confirmed=True)).stream
+                stream = self._insist(
+                    partial(station.perch, drone, move.to_m, confirmed=True)
+                ).stream
                 with station.lock:
                     stream.place(placement)
 
     def _placements(self, one_pass: Pass) -> dict[str, Placement]:
-        sd_m = self._conditions.position_sd_m
         return {
-            c.name: Placement(c.position_m, c.point, c.axis, None if c.point else sd_m)
-            for c in one_pass.channels
+            c.name: Placement(c.location, c.axis, self._position_sd_m) for c in one_pass.channels
         }
 
     def _record(self, station: Station, recorder: Recorder, index: int, one_pass: Pass) -> None:
@@ -222,29 +184,29 @@ class Demo:
         lead = station.stream(channels[0].name)
         assert lead is not None
         order = PassOrder(
-            Pass(one_pass.name, (), one_pass.direction),
+            replace(one_pass, channels=()),
             len(channels[0].samples) / SAMPLE_RATE_HZ,
             self._placements(one_pass),
             start=(lead, first),
             insistent=True,
         )
-        take = station.record(recorder, order)
+        pass_recorder = station.record(recorder, order)
         for channel in channels:
             self._sensors[channel.name].play(first, channel)
         if index == 1:
             self._faults.cut(self.settings.outage_s)
-        message = f"{self._RECORDING}: pass {index + 1} of {self.plan.crossings}"
+        message = f"{self.simulation.activity}: pass {index + 1} of {self.plan.crossings}"
 
         def recorded() -> bool:
-            self._report("crossing", index, take.fraction, message)
-            return take.done.is_set()
+            self._report("crossing", index, pass_recorder.fraction, message)
+            return pass_recorder.done.is_set()
 
         try:
             self._wait(recorded)
         finally:
-            station.abandon(take)
-        if take.error:
-            raise InputError(take.error)
+            station.abandon(pass_recorder)
+        if pass_recorder.error:
+            raise InputError(pass_recorder.error)
 
     def _insist(self, order: Callable[[], Ticket]) -> Ticket:
         """On a very lossy link, an order can go unanswered."""
@@ -267,9 +229,3 @@ class Demo:
     ) -> None:
         fraction = 0.9 * (index + share) / self.plan.crossings
         self._progress = DemoProgress(stage, index, fraction, message)
-
-
-def _destination(move: Move | PointMove) -> str:
-    if isinstance(move, PointMove):
-        return point_words(move.to_point or "the ground")
-    return "the ground" if move.to_m is None else f"{move.to_m:g} m"

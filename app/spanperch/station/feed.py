@@ -1,9 +1,10 @@
 """The one interface through which live, simulated and replayed samples reach the views."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from spanperch_core.arrays import Floats
+from spanperch_core.location import Location
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,8 +21,7 @@ class Chunk:
     rate_hz: float
     acceleration_m_s2: Floats
     restart: bool = False
-    position_m: float | None = None
-    point: str | None = None
+    location: Location = field(default_factory=Location)
 
     @property
     def end_s(self) -> float:

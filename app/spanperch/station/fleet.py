@@ -10,10 +10,11 @@ import numpy as np
 
 from spanperch.station.simulated_drone import SimulatedClock, SimulatedCraft
 from spanperch_core.arrays import Floats
-from spanperch_core.bridge import PAPER_GIRDER, Girder, Vehicle
 from spanperch_core.crack import Crack
 from spanperch_core.errors import require_between
+from spanperch_core.girder import PAPER_GIRDER, Girder
 from spanperch_core.recording import SAMPLE_RATE_HZ
+from spanperch_core.vehicle import Vehicle
 from spanperch_firmware_bridge.agent import Agent, run_agents
 from spanperch_firmware_bridge.endpoint import Endpoint
 from spanperch_firmware_bridge.sources import Counts, Run

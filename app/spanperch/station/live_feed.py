@@ -10,6 +10,7 @@ from spanperch.station.roster import Roster
 from spanperch.station.stream import Stream
 from spanperch.station.timebase import Timebase
 from spanperch_core.arrays import Floats
+from spanperch_core.location import Location
 from spanperch_core.vertical import up_direction
 from spanperch_firmware_bridge.wire import BLOCK_NS, BLOCK_SAMPLES, BLOCKS_PER_S, Flag
 
@@ -58,7 +59,7 @@ class LiveFeed:
     def _next_chunk(self, stream: Stream) -> Chunk | None:
         with self._lock:
             placement = stream.placement or self._unplaced
-            setting = (stream.perch_block, stream.previewing, placement.point)
+            setting = (stream.perch_block, stream.previewing, placement.location.name)
             cursor = self._cursors.get(stream)
             if cursor and cursor.block == stream.next_block:
                 return None
@@ -90,9 +91,8 @@ class LiveFeed:
         cursor.block += len(counts)
         cursor.time_s += len(counts) * BLOCK_NS / 1e9
         rate_hz = float(BLOCKS_PER_S * counts.shape[1])
-        return Chunk(
-            stream.sensor, start_s, rate_hz, along, restart, stream.position_m, placement.point
-        )
+        location = placement.location or Location(stream.position_m)
+        return Chunk(stream.sensor, start_s, rate_hz, along, restart, location)
 
     def _start(self, stream: Stream, first: int, counts: Floats, setting: _Setting) -> _Cursor:
         held = np.flatnonzero(~np.isnan(counts[:, 0, 0]))

@@ -3,9 +3,9 @@
 import threading
 from collections import deque
 
+from spanperch.station.recorder import free_name
 from spanperch.station.status import LOST_AFTER_S, DroneStatus
 from spanperch.station.stream import RING_BLOCKS, Stream
-from spanperch.station.take import free_name
 from spanperch.station.timebase import Timebase
 from spanperch_firmware_bridge import wire
 from spanperch_firmware_bridge.endpoint import Received

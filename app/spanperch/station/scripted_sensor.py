@@ -5,8 +5,8 @@ from collections import deque
 
 import numpy as np
 
-from spanperch_core.bridge import GRAVITY_M_S2
 from spanperch_core.recording import SAMPLE_RATE_HZ, Channel
+from spanperch_core.structure import GRAVITY_M_S2
 from spanperch_firmware_bridge.sources import Counts, Run
 from spanperch_firmware_bridge.wire import BLOCK_SAMPLES
 

@@ -10,10 +10,10 @@ import numpy as np
 from spanperch.station.clock import station_now_ns
 from spanperch.station.live_feed import LiveFeed
 from spanperch.station.orders import Ticket
+from spanperch.station.recorder import PassOrder, PassRecorder, Recorder
 from spanperch.station.roster import Roster
 from spanperch.station.status import LOST_AFTER_S, DroneStatus
 from spanperch.station.stream import Stream
-from spanperch.station.take import PassOrder, Recorder, Take
 from spanperch_core.errors import InputError
 from spanperch_firmware_bridge import wire
 from spanperch_firmware_bridge.endpoint import Endpoint, Received
@@ -45,7 +45,7 @@ class Station:
         self.lock = self.roster.lock
         self._endpoint = Endpoint(links, key)
         self._sender = Sender(wire.STATION_SYSTEM, wire.STATION_COMPONENT)
-        self._take: Take | None = None
+        self._pass: PassRecorder | None = None
         self._tickets: dict[Stream, Ticket] = {}
         self._timesyncs: list[int] = []
         self._timesync_at = 0.0
@@ -107,22 +107,22 @@ class Station:
         """Open the gripper. The drone itself refuses unless it is ready to fly."""
         return self._confirmed_order(sensor, Order.RELEASE, None, confirmed)
 
-    def record(self, recorder: Recorder, order: PassOrder) -> Take:
+    def record(self, recorder: Recorder, order: PassOrder) -> PassRecorder:
         with self.lock:
-            if self._take and not self._take.done.is_set():
+            if self._pass and not self._pass.done.is_set():
                 raise InputError("a pass is already being recorded")
-            self._take = take = Take(recorder, order)
+            self._pass = pass_recorder = PassRecorder(recorder, order)
             if self._closing.is_set():
-                take.close("the station has stopped")
-            return take
+                pass_recorder.close("the station has stopped")
+            return pass_recorder
 
-    def abandon(self, take: Take) -> None:
+    def abandon(self, pass_recorder: PassRecorder) -> None:
         """End a pass at once, keeping what has arrived."""
         with self.lock:
-            take.stop()
-            if not take.done.is_set():
-                take.step(self.roster.streams.values())
-            take.close()
+            pass_recorder.stop()
+            if not pass_recorder.done.is_set():
+                pass_recorder.step(self.roster.streams.values())
+            pass_recorder.close()
 
     def _confirmed_order(
         self, sensor: str, order: Order, position_m: float | None, confirmed: bool
@@ -171,8 +171,8 @@ class Station:
         finally:
             with self.lock:
                 self._closing.set()
-                if self._take:
-                    self._take.close("the station stopped during the pass")
+                if self._pass:
+                    self._pass.close("the station stopped during the pass")
                 for ticket in self._tickets.values():
                     ticket.fail("the station has stopped")
             self._endpoint.close()
@@ -186,7 +186,7 @@ class Station:
         elif isinstance(message, wire.Samples | wire.Preview | wire.Absent) and (
             stream := self.roster.trusted(message.stream, received)
         ):
-            track = self._take.tracks.get(stream) if self._take else None
+            track = self._pass.tracks.get(stream) if self._pass else None
             stream.heard_at = time.monotonic()
             if isinstance(message, wire.Samples):
                 block = stream.note_samples(message)
@@ -220,15 +220,15 @@ class Station:
 
     def _step(self) -> None:
         now = time.monotonic()
-        if self._take and not self._take.done.is_set():
-            self._take.step(self.roster.streams.values())
-        if self._take and self._take.done.is_set():
-            self._take = None
+        if self._pass and not self._pass.done.is_set():
+            self._pass.step(self.roster.streams.values())
+        if self._pass and self._pass.done.is_set():
+            self._pass = None
         for stream, ticket in self._tickets.items():
             if command := ticket.step():
                 self._send(stream, command)
         for stream in self.roster.streams.values():
-            owed = self._take is not None and stream in self._take.tracks
+            owed = self._pass is not None and stream in self._pass.tracks
             if now >= stream.ask_at and (owed or stream.silent_s < LOST_AFTER_S):
                 stream.ask_at = now + (_ASK_WHEN_SLOW_S if stream.previewing else _ASK_S)
                 self._ask_again(stream)
@@ -241,7 +241,7 @@ class Station:
 
     def _ask_again(self, stream: Stream) -> None:
         """A block that was not yet due at the last round may only be late, and is left a round."""
-        track = self._take.tracks.get(stream) if self._take else None
+        track = self._pass.tracks.get(stream) if self._pass else None
         wanted = list(track.missing if track else ())
         wanted += [] if stream.previewing else stream.recently_missing()
         blocks = np.array(wanted, np.int64)

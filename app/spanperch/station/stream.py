@@ -9,9 +9,9 @@ from spanperch.station.clock import station_now_ns
 from spanperch.station.placement import Placement
 from spanperch.station.status import ClockSource, DroneStatus, PerchQuality
 from spanperch_core.arrays import Floats
-from spanperch_core.bridge import GRAVITY_M_S2
 from spanperch_core.plan import MAX_PERCH_S
 from spanperch_core.recording import SAMPLE_RATE_HZ
+from spanperch_core.structure import GRAVITY_M_S2
 from spanperch_firmware_bridge import wire
 from spanperch_firmware_bridge.endpoint import Received
 from spanperch_firmware_bridge.history import BlockMarks, BlockRing

@@ -9,6 +9,7 @@ from spanperch.station.placement import POSITION_SD_M, Placement
 from spanperch.station.stream import Stream
 from spanperch.station.timebase import Timebase
 from spanperch_core.journal import SAMPLE_BYTES, JournalWriter
+from spanperch_core.location import Location
 from spanperch_core.recording import Channel
 from spanperch_firmware_bridge.wire import BLOCK_SAMPLES, HISTORY_BLOCKS, Flag
 
@@ -43,7 +44,7 @@ class Track:
         self._scale_m_s2 = stream.status.scale_m_s2
         self._moved = False
         self._placement = placement or Placement(
-            stream.position_m, position_sd_m=POSITION_SD_M["drone"], source="drone"
+            Location(stream.position_m), position_sd_m=POSITION_SD_M["drone"], source="drone"
         )
 
     @property
@@ -96,14 +97,14 @@ class Track:
     def describe(self, pass_name: str, timebase: Timebase, origin_ns: int) -> None:
         stream = self.stream
         placement = Placement() if self._moved else self._placement
-        located = placement.position_m is not None
+        located = placement.location.along_m is not None
         attributes: dict[str, str | float | int] = {
             "system_id": stream.system_id,
             "signed": int(self._signed),
             "clock_source": timebase.source(stream),
             "sensor_rate_hz": stream.status.sensor_rate_hz,
         }
-        if located or placement.point:
+        if placement.location:
             attributes["position_source"] = placement.source
         channel = Channel(
             self.name,
@@ -111,13 +112,11 @@ class Track:
             timebase.rate_hz(stream),
             (timebase.time_ns(stream, self.first) - origin_ns) / 1e9,
             self._scale_m_s2,
-            placement.position_m,
-            placement.point,
-            placement.axis,
+            axis=placement.axis,
             position_sd_m=placement.position_sd_m if located else None,
             clock_sd_s=max(timebase.sd_s(stream, self.first + k) for k in (0, self.length)),
             attributes=attributes,
-        )
+        ).moved_to(placement.location)
         self._journal.describe_channel(self.number, pass_name, channel, self.length)
 
     def _write(self, block: int, counts: bytes) -> None:

@@ -5,13 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from spanperch.opening import open_recording
-from spanperch.station.crew import Crew, Step
+from spanperch.records.opening import open_recording
+from spanperch.station.drone_assignment import DroneAssignment, Step
 from spanperch.station.orders import Ticket
-from spanperch.station.placement import NOSE_ALONG_THE_BRIDGE, Place, placement_at
+from spanperch.station.placement import NOSE_ALONG_THE_BRIDGE, placement_at
+from spanperch.station.recorder import PassOrder, PassRecorder, Recorder
 from spanperch.station.station import Station
 from spanperch.station.stream import Stream
-from spanperch.station.take import PassOrder, Recorder, Take
 from spanperch.station.trigger import find_crossing
 from spanperch.station.visit_plan import (
     CONFIGURATION,
@@ -24,6 +24,7 @@ from spanperch.station.visit_state import Stage, VisitState, drone_warnings
 from spanperch_core.errors import InputError
 from spanperch_core.finding import PassFault
 from spanperch_core.journal_recovery import SET_ASIDE
+from spanperch_core.location import Location
 from spanperch_core.recording import SAMPLE_RATE_HZ, Attributes, Pass, Recording, pass_name
 from spanperch_firmware_bridge.wire import BLOCK_SAMPLES
 
@@ -48,12 +49,12 @@ class Visit:
         self.detect = True
         self._station = station
         self._lock = station.lock
-        self._crew = Crew(station)
-        self._drones = {drone for each in plan.configurations for drone in each}
+        self._assignment = DroneAssignment(station)
+        self._drones = {drone for each in plan.layouts for drone in each}
         self._recorded = recorded_configurations(earlier) if earlier else set()
         names = [one.name for one in earlier.passes] if earlier else []
         self._passes = max((int(name) for name in names if name.isdecimal()), default=0)
-        self._take: Take | None = None
+        self._pass: PassRecorder | None = None
         self._rejected: tuple[Pass, tuple[PassFault, ...]] | None = None
         self._kept: Pass | None = None
         self._armed_at: dict[Stream, int] = {}
@@ -67,13 +68,15 @@ class Visit:
         self._thread.start()
 
     @classmethod
-    def resume(cls, station: Station, path: Path, noted: Attributes | None = None) -> Self:
-        """Continue after a close or a crash. `visit_plan.configurations_left` says if one can.
+    def resume(cls, station: Station, path: Path, temperature_c: float | None = None) -> Self:
+        """Continue after a close or a crash. `visit_plan.layouts_left` says if one can.
 
-        What is `noted` now replaces what was on the recording. Each pass keeps its own.
+        A temperature noted now replaces the recording's. Each pass keeps its own.
         """
         earlier = open_recording(path)
-        return cls(station, replace(stored_plan(earlier), attributes=noted or {}), path, earlier)
+        return cls(
+            station, replace(stored_plan(earlier), temperature_c=temperature_c), path, earlier
+        )
 
     def __enter__(self) -> Self:
         return self
@@ -92,20 +95,20 @@ class Visit:
             stage = self._stage(steps)
             if stage == "checking":  # its instruction names no step, so none may be confirmed
                 steps = ()
-            crew = {drone: self._crew.sensor(drone) for drone in sorted(self._drones)}
-            drones = [d for d in self._station.drones() if d.sensor in crew.values()]
-            refusals = [self._crew.refusal, *(ticket.refusal for ticket in self._holds)]
+            assignment = {drone: self._assignment.sensor(drone) for drone in sorted(self._drones)}
+            drones = [d for d in self._station.drones() if d.sensor in assignment.values()]
+            refusals = [self._assignment.refusal, *(ticket.refusal for ticket in self._holds)]
             warnings = [*filter(None, refusals), *(w for d in drones for w in drone_warnings(d))]
             return VisitState(
                 stage=stage,
                 instruction=self._instruction(stage, steps),
-                configuration=min(self._index, len(self.plan.configurations) - 1),
+                configuration=min(self._index, len(self.plan.layouts) - 1),
                 passes_kept=len(self._recorded),
-                fraction=self._take.fraction if self._take else 0.0,
+                fraction=self._pass.fraction if self._pass else 0.0,
                 steps=steps,
                 faults=self._rejected[1] if self._rejected else (),
                 warnings=(*warnings, *self._station.notices()),
-                crew=crew,
+                assignment=assignment,
                 can_repeat=self._kept is not None and stage in ("move", "ready"),
             )
 
@@ -117,7 +120,7 @@ class Visit:
         """For the next step, or at any time between passes so that a drone can perch again."""
         with self._lock:
             self._require_no_pass()
-            self._crew.release(drone, drone in self._configuration, confirmed)
+            self._assignment.release(drone, drone in self._configuration, confirmed)
             self._holds = []
 
     def perch(
@@ -136,16 +139,16 @@ class Visit:
                 raise InputError(f"drone {drone} has no perch in this configuration")
             if measured_m is not None and source == "plan":
                 source = "operator"
-            place = planned if measured_m is None else measured_m
+            place = planned if measured_m is None else replace(planned, along_m=measured_m)
             placement = placement_at(place, self.plan.bridge, source, axis)
-            self._crew.perch(drone, planned, placement, confirmed)
+            self._assignment.perch(drone, planned, placement, confirmed)
             self._holds = []
 
     def swap(self, drone: int, sensor: str) -> None:
         """From now on `sensor` plays the part of the plan's `drone`."""
         with self._lock:
             self._require_no_pass()
-            self._crew.swap(drone, sensor, self._drones)
+            self._assignment.swap(drone, sensor, self._drones)
 
     def start_pass(self) -> None:
         """By hand. A crossing is given time for the run-up, and `stop_pass` ends it sooner."""
@@ -153,18 +156,18 @@ class Visit:
             steps = self._steps()
             if (stage := self._stage(steps)) not in ("ready", "repeat"):
                 raise InputError(f"a pass cannot start now. {self._instruction(stage, steps)}")
-            lead = next(iter(self._crew.placements(self._configuration)))
+            lead = next(iter(self._assignment.placements(self._configuration)))
             self._begin(lead, lead.next_block, _RUN_UP_S if self.plan.crossed else 0.0)
 
     def stop_pass(self) -> None:
         with self._lock:
-            if self._take:
-                self._take.stop()
+            if self._pass:
+                self._pass.stop()
 
     def keep_pass(self) -> None:
         """Accept the last pass in spite of its faults."""
         with self._lock:
-            if self._take or self._error or not self._rejected:
+            if self._pass or self._error or not self._rejected:
                 raise InputError("there is no faulty pass to keep")
             self._settle(self._rejected[0], ())
 
@@ -182,24 +185,24 @@ class Visit:
 
     @property
     def _index(self) -> int:
-        count = len(self.plan.configurations)
+        count = len(self.plan.layouts)
         return next((index for index in range(count) if index not in self._recorded), count)
 
     @property
-    def _configuration(self) -> dict[int, Place]:
-        remaining = self.plan.configurations[self._index :]
+    def _configuration(self) -> dict[int, Location]:
+        remaining = self.plan.layouts[self._index :]
         return dict(remaining[0]) if remaining else {}
 
     def _steps(self) -> tuple[Step, ...]:
-        self._crew.follow_orders()
-        return () if self._take else self._crew.steps(self._configuration, self._drones)
+        self._assignment.follow_orders()
+        return () if self._pass else self._assignment.steps(self._configuration, self._drones)
 
     def _stage(self, steps: tuple[Step, ...]) -> Stage:
         if self._error:
             return "failed"
-        if self._take and not self._take.done.is_set():
-            return "downloading" if self._take.sampled else "recording"
-        if self._take or not self._configuration:
+        if self._pass and not self._pass.done.is_set():
+            return "downloading" if self._pass.sampled else "recording"
+        if self._pass or not self._configuration:
             return "done" if self._finished else "checking"
         return "move" if steps else "repeat" if self._rejected else "ready"
 
@@ -220,7 +223,7 @@ class Visit:
         }[stage]
 
     def _require_no_pass(self) -> None:
-        if self._take:
+        if self._pass:
             raise InputError("a pass is being recorded; wait for it, or stop it first")
 
     def _run(self) -> None:
@@ -230,32 +233,32 @@ class Visit:
                     while self._configuration and not self._closing.wait(_POLL_S):
                         self._watch()
                 finally:
-                    if self._take and not self._take.done.is_set():
-                        self._station.abandon(self._take)
-                        self._take = None
-                if self._take:
-                    self._check(self._take)
+                    if self._pass and not self._pass.done.is_set():
+                        self._station.abandon(self._pass)
+                        self._pass = None
+                if self._pass:
+                    self._check(self._pass)
             self._finished = not self._configuration
         except InputError as error:
             self._error = str(error)
         finally:
             with self._lock:
-                self._take = None
+                self._pass = None
                 if not self._finished:
                     self._error = self._error or "it was closed early, and can be resumed"
 
     def _watch(self) -> None:
-        if self._take and self._take.done.is_set():
-            self._check(self._take)
+        if self._pass and self._pass.done.is_set():
+            self._check(self._pass)
         with self._lock:
-            if self._take or self._steps() or not self.detect or not self.plan.crossed:
+            if self._pass or self._steps() or not self.detect or not self.plan.crossed:
                 self._armed_at = {}
                 return
-            streams = self._crew.placements(self._configuration)
+            streams = self._assignment.placements(self._configuration)
             self._armed_at = {
                 s: max(self._armed_at.get(s, s.next_block), s.perch_block) for s in streams
             }
-            if found := find_crossing(self._armed_at, self.plan.crossed[0].first_frequency_hz):
+            if found := find_crossing(self._armed_at, self.plan.crossed.first_frequency_hz):
                 self._begin(*found, 0.0)
 
     def _begin(self, lead: Stream, block: int, extra_s: float) -> None:
@@ -264,33 +267,40 @@ class Visit:
             first -= round(PRE_TRIGGER_S * SAMPLE_RATE_HZ)
         first = max(first, lead.perch_block * BLOCK_SAMPLES)
         # Until it has been checked, a pass counts as cut short: a crash leaves it so.
-        attributes = {**self.plan.attributes, CONFIGURATION: self._index, SET_ASIDE: "cut short"}
-        placements = self._crew.placements(self._configuration)
+        attributes: Attributes = {CONFIGURATION: self._index, SET_ASIDE: "cut short"}
+        placements = self._assignment.placements(self._configuration)
         order = PassOrder(
-            Pass(pass_name(self._passes), (), self.direction, attributes),
+            Pass(
+                pass_name(self._passes),
+                (),
+                self.direction,
+                attributes,
+                self.plan.excitation,
+                self.plan.temperature_c,
+            ),
             self.plan.pass_s + extra_s,
             {stream.sensor: placement for stream, placement in placements.items()},
             start=(lead, first),
         )
-        self._take = self._station.record(self._recorder, order)
+        self._pass = self._station.record(self._recorder, order)
         self._passes += 1
 
-    def _check(self, take: Take) -> None:
+    def _check(self, pass_recorder: PassRecorder) -> None:
         from spanperch_models.analysis import check_pass
 
-        if take.error:
-            raise InputError(take.error)
-        name = take.about.name
+        if pass_recorder.error:
+            raise InputError(pass_recorder.error)
+        name = pass_recorder.about.name
         faults = tuple(
             PassFault(name, sensor, "link", f"Drone {sensor} {shortfall}.")
-            for sensor, shortfall in take.shortfalls().items()
+            for sensor, shortfall in pass_recorder.shortfalls().items()
         )
-        if (recorded := take.load()).channels:
+        if (recorded := pass_recorder.load()).channels:
             vehicle = self.plan.vehicle if self.plan.crossed else None
             faults += check_pass(recorded, self.plan.bridge, vehicle)
         with self._lock:
-            self._settle(take.about, faults)
-            self._take = None
+            self._settle(pass_recorder.about, faults)
+            self._pass = None
 
     def _settle(self, about: Pass, faults: tuple[PassFault, ...]) -> None:
         attributes = {key: value for key, value in about.attributes.items() if key != SET_ASIDE}

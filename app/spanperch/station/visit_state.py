@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from spanperch.station.crew import Step
+from spanperch.station.drone_assignment import Step
 from spanperch.station.status import DroneStatus
 from spanperch_core.finding import PassFault
 
@@ -22,7 +22,7 @@ class VisitState:
     itself, as does `start_pass`. `faults` are of the last pass, which is to be repeated unless the
     operator calls `keep_pass`. In "done" the file is finished, and `steps` bring the drones down.
     `configuration` indexes the plan's. `fraction` is of the pass being recorded or downloaded.
-    `crew` maps the plan's drone numbers to sensors. `can_repeat` offers `repeat_pass`.
+    `assignment` maps the plan's drone numbers to sensors. `can_repeat` offers `repeat_pass`.
     """
 
     stage: Stage
@@ -33,7 +33,7 @@ class VisitState:
     steps: tuple[Step, ...]
     faults: tuple[PassFault, ...]
     warnings: tuple[str, ...]
-    crew: dict[int, str]
+    assignment: dict[int, str]
     can_repeat: bool = False
 
 

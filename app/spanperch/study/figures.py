@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from spanperch.study.folder import StudyFolder
 from spanperch.study.results import MODELS, UNITS, Results
 from spanperch.study.tables import NOT_RUN
-from spanperch_models.paper.recipes import TABLE_1
+from spanperch_models.papers.recipes import TABLE_1
 
 _COLOURS = ("#d55e00", "#0072b2", "#009e73")  # told apart by the colour-blind too
 _RANGES = {"location": (0, 10, "m"), "severity": (0, 100, "%")}

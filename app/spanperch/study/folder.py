@@ -10,9 +10,9 @@ from pathlib import Path
 from spanperch.records.document import load_json, make_folder
 from spanperch_core.errors import InputError
 from spanperch_core.files import replacing
-from spanperch_models.paper import cases
-from spanperch_models.paper.bundled import BundledOutcome
-from spanperch_models.paper.recipes import TABLE_1, Outcome, Recipe, Run
+from spanperch_models.papers import cases
+from spanperch_models.papers.bundled import BundledResult
+from spanperch_models.papers.recipes import TABLE_1, Recipe, Run, RunResult
 
 
 class StudyFolder:
@@ -20,13 +20,13 @@ class StudyFolder:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.outcomes: list[Outcome] = []
-        self.bundled: list[BundledOutcome] = []
+        self.outcomes: list[RunResult] = []
+        self.bundled: list[BundledResult] = []
         for target in TABLE_1:
             for file in sorted(path.glob(f"{target}-spacing-*.json")):
-                self.outcomes.append(self._checked(file, load_json(file, Outcome)))
+                self.outcomes.append(self._checked(file, load_json(file, RunResult)))
         for file in sorted(path.glob("bundled-spacing-*.json")):
-            outcome = load_json(file, BundledOutcome)
+            outcome = load_json(file, BundledResult)
             _require_named(file, outcome)
             truths = [*cases.TEST, cases.FIELD_CASE]
             if any([a.truth for a in each] != truths for each in (outcome.clean, outcome.noisy)):
@@ -56,15 +56,15 @@ class StudyFolder:
         folder = self.path / "checkpoints" / f"{run.name}-{_digest(run.recipe)}"
         return make_folder(folder) / "state.safetensors"
 
-    def keep(self, outcome: Outcome | BundledOutcome) -> None:
+    def keep(self, outcome: RunResult | BundledResult) -> None:
         path = self.path / _file_name(outcome)
         if not path.exists():  # another command may have finished it meanwhile
             with replacing(path) as scratch:
                 scratch.write_text(json.dumps(asdict(outcome)) + "\n", encoding="utf-8")
-        if isinstance(outcome, Outcome):
+        if isinstance(outcome, RunResult):
             shutil.rmtree(self.checkpoint(outcome.run).parent, ignore_errors=True)
 
-    def _checked(self, file: Path, outcome: Outcome) -> Outcome:
+    def _checked(self, file: Path, outcome: RunResult) -> RunResult:
         _require_named(file, outcome)
         recipe = outcome.run.recipe
         if (kept := self.recipe(recipe.target)) and kept != recipe:
@@ -77,13 +77,13 @@ class StudyFolder:
         return outcome
 
 
-def _file_name(outcome: Outcome | BundledOutcome) -> str:
-    if isinstance(outcome, Outcome):
+def _file_name(outcome: RunResult | BundledResult) -> str:
+    if isinstance(outcome, RunResult):
         return f"{outcome.run.name}.json"
     return f"bundled-spacing-{outcome.spacing_m:g}.json"
 
 
-def _require_named(file: Path, outcome: Outcome | BundledOutcome) -> None:
+def _require_named(file: Path, outcome: RunResult | BundledResult) -> None:
     """A copy under another name would be counted twice."""
     if file.name != _file_name(outcome):
         raise InputError(f"{file}: holds the result of {_file_name(outcome)}; move it away")

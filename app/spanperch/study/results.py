@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from spanperch.study.folder import StudyFolder
-from spanperch_models.paper import cases
-from spanperch_models.paper.recipes import SEEDS, SPACINGS_M, TABLE_1
-from spanperch_models.paper.scores import Scores, score
+from spanperch_models.papers import cases
+from spanperch_models.papers.recipes import SEEDS, SPACINGS_M, TABLE_1
+from spanperch_models.papers.scores import Scores, score
 
 RECIPE, WAVENETS, FINDING = MODELS = ("Reproduction", "Bundled WaveNets", "Whole finding")
 UNITS = {"location": "m", "severity": "points"}

@@ -3,25 +3,25 @@
 import threading
 from collections.abc import Callable, Sequence
 
+from spanperch.jobs.workers import WorkerLostError, Workers
 from spanperch.study.folder import StudyFolder
 from spanperch_core.errors import InputError
 from spanperch_core.files import replacing
-from spanperch_models.paper.bundled import examine_bundled
-from spanperch_models.paper.jobs import Unfinished, advance, advance_elsewhere
-from spanperch_models.paper.recipes import Outcome, Run
-from spanperch_models.workers import WorkerLostError, Workers
+from spanperch_models.papers.bundled import examine_bundled
+from spanperch_models.papers.jobs import Unfinished, advance, advance_elsewhere
+from spanperch_models.papers.recipes import Run, RunResult
 
 
 class Progress:
     """Each target's pace comes from its own epochs: a location epoch takes far longer."""
 
-    def __init__(self, runs: Sequence[Run], earlier: Sequence[Outcome], lanes: int) -> None:
-        self._lanes = lanes
+    def __init__(self, runs: Sequence[Run], earlier: Sequence[RunResult], slots: int) -> None:
+        self._slots = slots
         self._epochs_left = {run: run.recipe.epochs for run in runs}
         self._epoch_s = {o.run.recipe: o.seconds / o.run.recipe.epochs for o in earlier}
 
-    def note(self, run: Run, state: Outcome | Unfinished) -> str:
-        epochs = run.recipe.epochs if isinstance(state, Outcome) else state.epochs
+    def note(self, run: Run, state: RunResult | Unfinished) -> str:
+        epochs = run.recipe.epochs if isinstance(state, RunResult) else state.epochs
         self._epochs_left[run] = run.recipe.epochs - epochs
         self._epoch_s[run.recipe] = state.seconds / epochs
         return f"{run.name}: epoch {epochs} of {run.recipe.epochs}; {self}"
@@ -34,7 +34,7 @@ class Progress:
         ]
         if not known_s:
             return text
-        hours, minutes = divmod(round(max(sum(known_s) / self._lanes, *known_s) / 60), 60)
+        hours, minutes = divmod(round(max(sum(known_s) / self._slots, *known_s) / 60), 60)
         hedge = "about" if len(known_s) == len(left) else "at least"
         return f"{text}, {hedge} {f'{hours} h ' if hours else ''}{minutes} min left"
 
@@ -48,7 +48,7 @@ def fill(
     say: Callable[[str], None],
 ) -> list[str]:
     """Gives what went wrong with any cell. The others go on."""
-    progress, speaking = Progress(runs, folder.outcomes, workers.lanes), threading.Lock()
+    progress, speaking = Progress(runs, folder.outcomes, workers.slots), threading.Lock()
     if runs:
         say(f"{progress}; a line follows with each checkpoint")
 
@@ -62,11 +62,11 @@ def fill(
                 return None
             while True:
                 state = _stint(folder, cell, workers, stint_s)
-                if isinstance(state, Outcome):
+                if isinstance(state, RunResult):
                     folder.keep(state)
                 with speaking:
                     say(progress.note(cell, state))
-                if isinstance(state, Outcome):
+                if isinstance(state, RunResult):
                     return None
         except (InputError, WorkerLostError) as error:
             return f"{name}: {error}"
@@ -75,7 +75,7 @@ def fill(
     return [problem for problem in workers.in_order(errand, cells) if problem]
 
 
-def _stint(folder: StudyFolder, run: Run, workers: Workers, for_s: float) -> Outcome | Unfinished:
+def _stint(folder: StudyFolder, run: Run, workers: Workers, for_s: float) -> RunResult | Unfinished:
     checkpoint = folder.checkpoint(run)
     if workers.share_our_disk:
         return workers.call(advance, run, checkpoint, for_s)

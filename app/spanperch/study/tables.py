@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from spanperch.study.folder import StudyFolder
 from spanperch.study.results import FINDING, MODELS, RECIPE, UNITS, Result, Results
-from spanperch_models.paper import cases
-from spanperch_models.paper.recipes import TABLE_1
-from spanperch_models.paper.scores import PUBLISHED, PUBLISHED_R2, TOLERANCE_M
+from spanperch_models.papers import cases
+from spanperch_models.papers.recipes import TABLE_1
+from spanperch_models.papers.scores import PUBLISHED, PUBLISHED_R2, TOLERANCE_M
 
 NOT_RUN = "not run"
 _NO_VALUE = "–"

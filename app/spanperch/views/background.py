@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from spanperch.views.theme import Tone
 from spanperch.views.widgets import Notice, button, column, label, panel, row
-from spanperch_core.errors import InputError
+from spanperch_core.errors import InputError, in_window
 
 type Progress = Callable[[float], None]
 _POLL_MS = 20
@@ -63,8 +63,7 @@ class _Job:
 def explain(error: BaseException) -> str:
     """What to tell the user. Anything but bad input is our fault, and is logged in full."""
     if isinstance(error, InputError):
-        words = str(error).replace(", or add --force", "")
-        return words.replace("`spanperch import`", "“Import logger files” on the start page")
+        return in_window(error)
     logging.getLogger(__name__).error("unexpected failure", exc_info=error)
     return (
         f"Spanperch could not finish this ({type(error).__name__}: {error}). Your recordings are "

@@ -11,6 +11,7 @@ from spanperch.views.quantities import current_units
 from spanperch.views.theme import Tone
 from spanperch.views.widgets import button, column, label, panel, row, set_tone
 from spanperch.wording import place_text
+from spanperch_core.location import Location
 
 _LINES = ("Link", "Battery", "Clock", "Perch")
 _CLOCKS = {"gnss": "GNSS", "timesync": "Synced", "arrival": "Not synced"}
@@ -42,7 +43,7 @@ class DroneCard(QFrame):
     def show_status(self, status: DroneStatus) -> None:
         placed = status.perched and status.position_m is not None
         self._place.setText(
-            f"at {place_text(status.position_m, current_units())}" if placed else ""
+            f"at {place_text(Location(status.position_m), current_units())}" if placed else ""
         )
         left_s = status.perch_left_s
         overdue = left_s is not None and left_s < 0

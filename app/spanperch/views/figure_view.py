@@ -4,8 +4,8 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from spanperch.views.diagram import elevation
 from spanperch.views.drawing.canvas import Canvas, Figure
-from spanperch.views.drawing.diagram import elevation
 from spanperch.views.drawing.scene import Scene
 from spanperch.views.quantities import current_units
 from spanperch.views.theme import current_theme

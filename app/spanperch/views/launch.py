@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from spanperch_core.finding import Finding
     from spanperch_core.recording import Recording
 
-_SLOW_IMPORTS = ("spanperch.records.case", "scipy.signal", "spanperch.acquisition")
+_SLOW_IMPORTS = ("spanperch.records.case", "scipy.signal", "spanperch.fieldwork.acquisition")
 _HOUSEKEEPING_MS = 250
 
 

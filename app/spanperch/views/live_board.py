@@ -8,7 +8,6 @@ from spanperch.views.figure_view import FigureView
 from spanperch.views.live_plots import LivePlots
 from spanperch.views.theme import Tone
 from spanperch.views.widgets import Item, Paragraphs, card, column, label, panel, row, set_tone
-from spanperch_core.bridge import Frame
 
 
 class LiveBoard(QWidget):
@@ -31,9 +30,9 @@ class LiveBoard(QWidget):
     def show_scene(self, scene: Scene) -> None:
         self.diagram.show_scene(scene)
         # A drone reports a distance, but not which point of a frame it is on.
-        self.plots.places = {name: at for name, at in scene.sensors.items() if isinstance(at, str)}
-        on_frame = isinstance(scene.bridge, Frame)
-        self.plots.title.setText("Sway along the bridge" if on_frame else "Acceleration")
+        self.plots.places = {name: at for name, at in scene.sensors.items() if at.name}
+        sways = scene.bridge and scene.bridge.sways
+        self.plots.title.setText("Sway along the bridge" if sways else "Acceleration")
 
     def instruct(self, words: str, detail: str, fraction: float, tone: Tone = "neutral") -> None:
         self.instruction.setText(words)

@@ -10,17 +10,17 @@ from PySide6.QtCore import QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
-from spanperch.replay import ReplayFeed
+from spanperch.display.replay import ReplayFeed
+from spanperch.display.traces import Envelope, LiveTraces
 from spanperch.station.feed import Feed
-from spanperch.traces import Envelope, Traces
 from spanperch.views.drawing.canvas import font, text_width
-from spanperch.views.drawing.scene import Place
 from spanperch.views.piers import EncodedImagesView
 from spanperch.views.quantities import current_units, measures
 from spanperch.views.theme import LIGHT, current_theme, series_of, themes
 from spanperch.views.widgets import button, choice, column, label, panel, row
 from spanperch.wording import compact_number, place_text
 from spanperch_core.arrays import Floats
+from spanperch_core.location import Location
 from spanperch_core.tla import DEFAULT_CUTOFF_HZ
 
 _FRAME_MS = 16
@@ -110,9 +110,9 @@ class LivePlots(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("role", "card")
-        self.traces: Traces | None = None
+        self.traces: LiveTraces | None = None
         # Where sensors really were, if the inspector has corrected what the feed says.
-        self.places: dict[str, Place] = {}
+        self.places: dict[str, Location] = {}
         self.tla_form = choice(_TLA_FORMS, self._change_tla_form)
         self.acceleration, self.tla = _Lanes("Acceleration"), _Lanes("TLA")
         self.spectrum = _Lanes("Spectrum")
@@ -150,7 +150,7 @@ class LivePlots(QFrame):
             plot.getAxis("bottom").tickStrings = _in_seconds
 
     def watch(self, feed: Feed | None, window_s: float = 5.0) -> None:
-        self.traces = Traces(feed, window_s) if feed else None
+        self.traces = LiveTraces(feed, window_s) if feed else None
         self._change_tla_form()
 
     def tick(self) -> None:
@@ -205,12 +205,10 @@ class LivePlots(QFrame):
         joiner = "\n" if len(shown) <= _FEW_LANES else " · "
         names = []
         for sensor, trace in zip(traces.sensors, shown, strict=True):
-            place = self.places.get(sensor, trace.place if trace else None)
+            place = self.places.get(sensor, trace.location if trace else Location())
             name = sensor if len(sensor) <= 18 else f"{sensor[:8]}…{sensor[-9:]}"
             name = f"Drone {name}" if name.isdecimal() and len(shown) <= _FEW_LANES else name
-            names.append(
-                name if place is None else name + joiner + place_text(place, current_units())
-            )
+            names.append(name if not place else name + joiner + place_text(place, current_units()))
         if (names, self.height()) != self._named:
             self._named = (names, self.height())
             self._timer.setInterval(_FRAME_MS if len(names) <= _FEW_LANES else _CROWDED_FRAME_MS)
@@ -256,7 +254,7 @@ class LivePlots(QFrame):
         sensors = self.traces.sensors if self.traces else ()
         plot.draw(sensors, [(times_s, values / reach) for times_s, values in lanes])
 
-    def _draw_spectra(self, traces: Traces) -> None:
+    def _draw_spectra(self, traces: LiveTraces) -> None:
         pause_s = _SPECTRUM_EVERY_S * (1 + len(traces.sensors) // 16)
         self._spectrum_due_s, self._spectrum_stale = time.monotonic() + pause_s, False
         rate_hz = max((trace.rate_hz for trace in traces.by_sensor.values()), default=5000.0)

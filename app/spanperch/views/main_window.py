@@ -11,13 +11,13 @@ from spanperch.records.folder import DESCRIPTION_FILE, BridgeFolder, is_bridge_f
 from spanperch.records.preferences import prefer, preferences, remember
 from spanperch.units import UNITS
 from spanperch.views.background import BusyBar, wait_for_preload
-from spanperch.views.pages.page import Desk, Page
+from spanperch.views.pages.page import Page, Workspace
 from spanperch.views.quantities import apply_units, choose_units, current_units, measures
 from spanperch.views.shortcuts import HOLD_KEY, show_shortcuts
 from spanperch.views.theme import THEMES, apply_theme, current_theme
 from spanperch.views.widgets import button, column, confirm, label, panel, row, set_tone
 from spanperch.wording import SIMULATED
-from spanperch_core.errors import InputError
+from spanperch_core.errors import InputError, in_window
 
 if TYPE_CHECKING:
     from spanperch.records.case import Case
@@ -42,7 +42,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         apply_theme(THEMES[preferences().theme])
         apply_units(UNITS[preferences().units])
-        self.desk = Desk()
+        self.workspace = Workspace()
         self.pages: dict[str, Any] = {}
         self.step = "Start"
         self.busy = BusyBar()
@@ -83,7 +83,7 @@ class MainWindow(QMainWindow):
             if name not in ("Start", "Bridge"):
                 wait_for_preload()
             made = getattr(importlib.import_module(f"{__package__}.pages.{module}"), class_name)
-            page = self.pages[name] = made(self.desk)
+            page = self.pages[name] = made(self.workspace)
             page.go.connect(self.show_page)
             page.open_path.connect(self.open_path)
             page.open_case.connect(self.open_case)
@@ -108,7 +108,7 @@ class MainWindow(QMainWindow):
 
     def new_inspection(self) -> None:
         if self._is_free():
-            self.desk.folder = self.desk.case = self.desk.listed = None
+            self.workspace.folder = self.workspace.case = self.workspace.listed = None
             self.show_page("Bridge")
 
     def open_path(self, path: Path) -> None:
@@ -123,8 +123,8 @@ class MainWindow(QMainWindow):
         try:
             folder = BridgeFolder.open(path) if is_bridge_folder(path) else None
         except InputError as error:
-            return self.busy.say(str(error), "danger")
-        self.desk.folder, self.desk.listed, self.desk.case = folder, path, None
+            return self.busy.say(in_window(error), "danger")
+        self.workspace.folder, self.workspace.listed, self.workspace.case = folder, path, None
         remember(path)
         if folder and _was_interrupted(folder):
             self.show_page("Acquire")
@@ -132,13 +132,15 @@ class MainWindow(QMainWindow):
             self.show_page("Plan" if folder and not folder.visits() else "Folder")
 
     def open_case(self, case: Case) -> None:
-        desk = self.desk
-        desk.case = case
-        in_table = desk.listed is not None and case.path.absolute().is_relative_to(desk.listed)
-        if not desk.visit_under_way:
-            desk.folder = case.folder
+        workspace = self.workspace
+        workspace.case = case
+        in_table = workspace.listed is not None and case.path.absolute().is_relative_to(
+            workspace.listed
+        )
+        if not workspace.visit_under_way:
+            workspace.folder = case.folder
             if not in_table:
-                desk.listed = case.folder.path if case.folder else None
+                workspace.listed = case.folder.path if case.folder else None
         if case.folder or not in_table:
             remember(case.folder.path if case.folder else case.path)
         has_verdict = case.latest or (case.recording.bridge and case.is_quick_to_analyse)
@@ -151,7 +153,7 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         detail = "Everything recorded so far is kept. Open this bridge again to resume the visit."
-        if self.desk.visit_under_way and not confirm(
+        if self.workspace.visit_under_way and not confirm(
             self, "Close during a visit?", detail, "Close"
         ):
             return event.ignore()
@@ -165,9 +167,9 @@ class MainWindow(QMainWindow):
             bar.cancel()
 
     def _is_free(self) -> bool:
-        if self.desk.visit_under_way:
+        if self.workspace.visit_under_way:
             self.busy.say("A visit is under way. Finish it on the Acquire page first.", "warning")
-        return not self.desk.visit_under_way
+        return not self.workspace.visit_under_way
 
     def _step_button(self, number: int, name: str) -> QPushButton:
         step = button(name, lambda: self.show_page(name), "step")
@@ -177,18 +179,18 @@ class MainWindow(QMainWindow):
         return step
 
     def _update_bar(self) -> None:
-        desk, acquire = self.desk, self.pages.get("Acquire")
+        workspace, acquire = self.workspace, self.pages.get("Acquire")
         needs = {
-            **dict.fromkeys(("Plan", "Train"), desk.folder),
-            "Acquire": desk.folder or (acquire and acquire.connected),
-            **dict.fromkeys(("Result", "Replay", "Modes"), desk.case),
-            "Bridge": desk.folder or self.step == "Bridge",
-            "Folder": desk.listed,
+            **dict.fromkeys(("Plan", "Train"), workspace.folder),
+            "Acquire": workspace.folder or (acquire and acquire.connected),
+            **dict.fromkeys(("Result", "Replay", "Modes"), workspace.case),
+            "Bridge": workspace.folder or self.step == "Bridge",
+            "Folder": workspace.listed,
         }
         for name, step in self.steps.items():
             step.setEnabled(bool(needs.get(name, True)))
             step.setChecked(name == self.step)
-        of_bridge = desk.folder and desk.folder.path == desk.listed
+        of_bridge = workspace.folder and workspace.folder.path == workspace.listed
         self.steps["Folder"].setText("Visits" if of_bridge else "Folder")
         self.simulated_badge.setVisible(
             self.steps[self.step].isEnabled() and self.pages[self.step].simulated
@@ -197,7 +199,11 @@ class MainWindow(QMainWindow):
         self.steps["Acquire"].setText(
             "Acquire ⚠" if acquire and acquire.needs_attention else "Acquire"
         )
-        title = desk.folder.bridge.identity if desk.folder else desk.case and desk.case.path.name
+        title = (
+            workspace.folder.bridge.identity
+            if workspace.folder
+            else workspace.case and workspace.case.path.name
+        )
         self.setWindowTitle(f"{title} – Spanperch" if title else "Spanperch")
 
     def _units_changed(self) -> None:
@@ -241,8 +247,8 @@ def _choose_theme(name: str) -> None:
 def _was_interrupted(folder: BridgeFolder) -> bool:
     """A visit that was stopped and then analysed was stopped on purpose."""
     wait_for_preload()
-    from spanperch.acquisition import interrupted_visit
-    from spanperch.opening import review_path
+    from spanperch.fieldwork.acquisition import interrupted_visit
+    from spanperch.records.paths import review_path
 
     try:
         stopped = interrupted_visit(folder)

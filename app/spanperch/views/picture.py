@@ -6,14 +6,15 @@ from pathlib import Path
 from PySide6.QtCore import QBuffer, QRectF, QSize
 from PySide6.QtGui import QImage, QImageWriter, QPainter
 
+from spanperch.kinds.wording import wording_of
 from spanperch.units import SI
 from spanperch.views.application import application
+from spanperch.views.diagram import finding_diagram, recorded_scene
 from spanperch.views.drawing.canvas import RIGHT, Canvas
-from spanperch.views.drawing.diagram import finding_diagram, recorded_scene
 from spanperch.views.drawing.verdict import verdict_banner
 from spanperch.views.pdf.document import wrapped
 from spanperch.views.theme import LIGHT
-from spanperch.wording import SIMULATED, bridge_name, explanation
+from spanperch.wording import SIMULATED, bridge_name
 from spanperch_core.files import creating
 from spanperch_core.finding import Finding
 from spanperch_core.recording import Recording
@@ -25,7 +26,7 @@ _PIXELS_PER_UNIT = 1.5
 def write_picture(recording: Recording, finding: Finding, path: Path, force: bool) -> None:
     application(for_files=True)
     inner = _WIDTH - 2 * _MARGIN
-    lines = wrapped("\n".join(explanation(finding, recording.bridge, SI)), inner, 14)
+    lines = wrapped("\n".join(wording_of(finding, SI).explanation(recording.bridge)), inner, 14)
     top = 132 + _LINE * len(lines)
     size = QSize(_WIDTH, top + _DIAGRAM + _MARGIN) * _PIXELS_PER_UNIT
     image = QImage(size, QImage.Format.Format_RGB32)

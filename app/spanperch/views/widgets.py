@@ -27,7 +27,7 @@ from PySide6.QtWidgets import (
 from spanperch.views.theme import Tone
 
 if TYPE_CHECKING:
-    from spanperch.report.tables import TextTable
+    from spanperch.wording import TextTable
 
 type Part = QWidget | QLayout
 # In a row or column, None is empty stretch and (part, n) takes n shares of the spare room.

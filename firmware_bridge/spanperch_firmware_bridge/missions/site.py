@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from spanperch_core.arrays import Floats
-from spanperch_core.bridge import MAX_SPAN_M
 from spanperch_core.errors import InputError, require_between
+from spanperch_core.structure import MAX_SPAN_M
 
 type Coordinates = tuple[float, float]  # WGS 84 latitude and longitude, in degrees
 MAX_CORNERS = 64

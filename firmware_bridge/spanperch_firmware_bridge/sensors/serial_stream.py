@@ -6,7 +6,7 @@ import zlib
 
 import numpy as np
 
-from spanperch_core.bridge import GRAVITY_M_S2
+from spanperch_core.structure import GRAVITY_M_S2
 from spanperch_firmware_bridge.links import open_link
 from spanperch_firmware_bridge.sensors.resampled import Batch
 from spanperch_firmware_bridge.wire import unwrap

@@ -4,7 +4,7 @@ import time
 
 import numpy as np
 
-from spanperch_core.bridge import GRAVITY_M_S2
+from spanperch_core.structure import GRAVITY_M_S2
 from spanperch_firmware_bridge.sensors.resampled import Batch
 
 TONE_HZ = 14.0

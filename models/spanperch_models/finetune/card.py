@@ -1,40 +1,16 @@
 """What a model was trained for, and how it did on cases that it never saw. Plain values."""
 
-from collections.abc import Sequence, Sized
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from spanperch_core.arrays import Flags, Floats
-from spanperch_core.bridge import Frame, Girder, Vehicle
-from spanperch_core.errors import InputError, require_between
-from spanperch_core.piers import MAX_PIERS
+from spanperch_models.finetune.subject import Subject
 
 # In standard errors of the paired difference.
 _CLEAR_GAIN = 2.5
 _TOLERATED_LOSS = 1.5
-
-
-@dataclass(frozen=True)
-class GirderSubject:
-    bridge: Girder
-    vehicle: Vehicle
-    configurations: tuple[dict[int, float], ...]
-
-    def __post_init__(self) -> None:
-        _require_perches(self.configurations)
-
-
-@dataclass(frozen=True)
-class FrameSubject:
-    bridge: Frame
-    configurations: tuple[dict[int, str], ...]
-    record_s: float
-
-    def __post_init__(self) -> None:
-        _require_perches(self.configurations)
-        require_between("the number of piers", len(self.bridge.pier_heights_m), 1, MAX_PIERS)
 
 
 @dataclass(frozen=True)
@@ -99,7 +75,7 @@ class Measure:
 class Card:
     """With no `calibration`, the bridge was taken from its drawings, and `notes` say why."""
 
-    subject: GirderSubject | FrameSubject
+    subject: Subject
     calibration: tuple[Estimate, ...]
     notes: tuple[str, ...]
     cases: int
@@ -114,11 +90,6 @@ class Card:
         """Clearly better by one measure, and worse by none."""
         spoilt = any(each.is_worse or each.falls_short for each in self.measures)
         return not spoilt and any(each.is_better for each in self.measures)
-
-
-def _require_perches(configurations: Sequence[Sized]) -> None:
-    if not (configurations and all(configurations)):
-        raise InputError("a plan needs passes, and each pass needs perches")
 
 
 def _paired(bundled: Floats | None, trained: Floats) -> tuple[float | None, float, float]:

@@ -9,17 +9,19 @@ import torch
 from torch import Tensor
 
 from spanperch_core.arrays import Flags, Integers
-from spanperch_core.piers import FRAME_RATE_HZ, PIER_STATES, pier_points
+from spanperch_core.frame import pier_points
+from spanperch_core.piers import FRAME_RATE_HZ, PIER_STATES
 from spanperch_core.recording import Recording
-from spanperch_models.finetune.card import Card, FrameSubject, Measure
+from spanperch_models.finetune.card import Card, Measure
 from spanperch_models.finetune.frame_calibration import FrameCalibration
 from spanperch_models.finetune.progress import Progress, staged
+from spanperch_models.finetune.subject import FrameSubject
 from spanperch_models.frame.cnn import PierCnn, band_spectra, bundled_cnn
-from spanperch_models.frame.examples import PERIOD, Circumstances, Shaker, shaken
+from spanperch_models.frame.examples import PERIOD, BatchConditions, BatchSimulator, shaken
 from spanperch_models.frame.posterior import by_pier
-from spanperch_models.frame.stretches import stretches_of
-from spanperch_models.frame.training import teach
-from spanperch_models.training import Schedule, fastest_device, in_epochs
+from spanperch_models.frame.segments import segments_of
+from spanperch_models.frame.training import train_on
+from spanperch_models.networks.training import Schedule, fastest_device, in_epochs
 from spanperch_sim.frame_inspection import PAPER, simulate_frame_visit
 
 STEPS = 2000
@@ -58,7 +60,7 @@ def fine_tune(
     network = _starting_from(bundled, piers).to(spectra.device)
     network.standardise_on(spectra[:20_000].float())
     schedule = Schedule(*in_epochs(steps, 10), _LEARNING_RATE, 0.2, warm_up_steps=steps // 30)
-    epochs = teach(network, schedule, spectra, combinations, seed)
+    epochs = train_on(network, schedule, spectra, combinations, seed)
     list(staged(epochs, schedule.epochs, "Fine-tuning", (0.4, 0.9), progress))
 
     # The bundled network has no answer at all for another number of piers.
@@ -86,6 +88,11 @@ def fine_tune(
     return network, card
 
 
+def blank_network(subject: FrameSubject) -> tuple[PierCnn, str]:
+    """With the version of the bundled one, from which training starts."""
+    return PierCnn(len(subject.bridge.pier_heights_m)), bundled_cnn()[1]
+
+
 def _starting_from(bundled: PierCnn, piers: int) -> PierCnn:
     """For another number of piers, only the layers whose shapes do not depend on it carry over."""
     network = PierCnn(piers)
@@ -109,11 +116,11 @@ def _draw_examples(
         return torch.tensor(values, dtype=torch.float32, device=device)
 
     damping = torch.tensor(dampings, dtype=torch.float32, device=device)
-    given = Circumstances(
+    given = BatchConditions(
         torch.ones_like(damping), damping, rarely(0.3, 1.1, 0), rarely(0.3, 1.3, 1), _DAMPING_SD
     )
     everyone = torch.arange(_FRAMES_AT_ONCE, device=device)
-    transfers = Shaker(device, structures, period).transfers(everyone, given)
+    transfers = BatchSimulator(device, structures, period).transfers(everyone, given)
     samples, shakings = round(subject.record_s * FRAME_RATE_HZ), []
     for _ in range(math.ceil(_SHAKINGS / (period // samples))):
         by_top: dict[int, Tensor] = {}
@@ -153,8 +160,8 @@ def _graded_right(
     visit = simulate_frame_visit(
         structure, subject.configurations, subject.record_s, conditions, rng
     )
-    stretches = [stretch for one in visit.passes for stretch in stretches_of(one, frame)[0]]
-    joints = [network.joint(stretches) for network in networks]
+    segments = [segment for one in visit.passes for segment in segments_of(one, frame)[0]]
+    joints = [network.joint(segments) for network in networks]
     grades = [states - 1 if joint is None else by_pier(joint).argmax(axis=1) for joint in joints]
     right: Flags = np.array(grades) == states
     return right

@@ -12,19 +12,20 @@ import numpy as np
 from scipy.special import softmax
 
 from spanperch_core.arrays import Floats, Integers
-from spanperch_core.bridge import Frame
+from spanperch_core.frame import Frame
+from spanperch_core.frame_evidence import FrameEvidence
 from spanperch_core.piers import PIER_STATES, STATE_LOSSES
 from spanperch_core.recording import Recording
 from spanperch_models.analysis import analyze
 from spanperch_models.finetune.card import Estimate
 from spanperch_models.finetune.progress import NO_BASELINE, unusable_baseline
 from spanperch_models.frame import wording
-from spanperch_models.frame.accounts import accounts_of
-from spanperch_models.frame.diagnosis import MAX_STRETCHES
-from spanperch_models.frame.fit import Fit, fit_frame, reconsidered
-from spanperch_models.frame.posterior import Posterior, weigh_states
-from spanperch_models.frame.scrutiny import scrutinise
-from spanperch_models.frame.stretches import stretches_of
+from spanperch_models.frame.diagnosis import MAX_SEGMENTS
+from spanperch_models.frame.fit import Fit, best_of_restarts, fit_frame
+from spanperch_models.frame.posterior import PierPosterior, weigh_states
+from spanperch_models.frame.prior_mixture import prior_mixture_of
+from spanperch_models.frame.residual_checks import check_residuals
+from spanperch_models.frame.segments import segments_of
 from spanperch_models.frame.unknowns import STATE_FLEXIBILITIES, USUAL_DAMPING, Unknowns, softness
 from spanperch_sim.frame import FrameStructure
 
@@ -70,62 +71,66 @@ class FrameCalibration:
         return later, _damping_ratio(self.unknowns, vector) * rng.lognormal(0, _DAMPING_DRIFT_SD)
 
 
-def _fitted(baseline: Recording, frame: Frame) -> tuple[Fit, float, Posterior] | str:
+def _fitted(baseline: Recording, frame: Frame) -> tuple[Fit, float, PierPosterior] | str:
     """The fit with its dispersion and its piers' states, or why there is none."""
     finding = analyze(baseline)
-    stretches = [
-        stretch.without([f.sensor or "" for f in finding.pass_faults if f.pass_name == one.name])
+    segments = [
+        segment.without([f.sensor or "" for f in finding.pass_faults if f.pass_name == one.name])
         for one in baseline.passes
-        for stretch in stretches_of(one, frame)[0]
+        for segment in segments_of(one, frame)[0]
     ]
-    stretches = sorted((s for s in stretches if s.has_top_and_base), key=lambda s: -s.duration_s)
-    if finding.piers is None or not stretches:
+    segments = sorted((s for s in segments if s.has_top_and_base), key=lambda s: -s.duration_s)
+    if not (isinstance(finding.evidence, FrameEvidence) and finding.evidence.piers) or not segments:
         return finding.reasons[0]
-    fit = reconsidered(frame, fit_frame(frame, stretches[:MAX_STRETCHES]))
-    scrutiny = scrutinise(fit)
-    if veto := wording.veto(scrutiny):
+    fit = best_of_restarts(frame, fit_frame(frame, segments[:MAX_SEGMENTS]))
+    checks = check_residuals(fit)
+    if veto := wording.veto(checks):
         return veto
-    posterior = weigh_states(frame, fit, scrutiny.dispersion)
+    posterior = weigh_states(frame, fit, checks.dispersion)
     if posterior.piers_misdescribed + posterior.roughly_measured > 0.5:
         return "The piers seem to differ from their description. Check their dimensions."
-    return fit, scrutiny.dispersion, posterior
+    return fit, checks.dispersion, posterior
 
 
 def _variances(unknowns: Unknowns) -> Floats:
-    """[account, unknown], with the piers' dimensions held as described."""
+    """[component, unknown], with the piers' dimensions held as described."""
     held = unknowns.vector(log_height=1, log_pier_inertia=1, log_pier_area=1)
-    return np.where(held, _HELD_VARIANCE, accounts_of(unknowns.frame).variances)
+    return np.where(held, _HELD_VARIANCE, prior_mixture_of(unknowns.frame).variances)
 
 
 def _prior_vectors(unknowns: Unknowns, rng: np.random.Generator) -> Floats:
     """Footings that give more than severe damage does would leave little to learn."""
-    accounts = accounts_of(unknowns.frame)
-    weights = accounts.weights * ~accounts.rough * (accounts.footings < 1)
+    mixture = prior_mixture_of(unknowns.frame)
+    weights = mixture.weights * ~mixture.rough * (mixture.footings < 1)
     chosen = rng.choice(len(weights), _DRAWS, p=weights / weights.sum())
-    vectors = rng.normal(accounts.means[chosen], np.sqrt(_variances(unknowns)[chosen]))
+    vectors = rng.normal(mixture.means[chosen], np.sqrt(_variances(unknowns)[chosen]))
     return np.clip(vectors, unknowns.lows, unknowns.highs)
 
 
 def _posterior_vectors(
-    unknowns: Unknowns, fit: Fit, dispersion: float, posterior: Posterior, rng: np.random.Generator
+    unknowns: Unknowns,
+    fit: Fit,
+    dispersion: float,
+    posterior: PierPosterior,
+    rng: np.random.Generator,
 ) -> Floats:
-    """Draw the piers' states, then an account of the frame given those, then the rest."""
-    accounts, variances = accounts_of(unknowns.frame), _variances(unknowns)
+    """Draw the piers' states, then a prior component of the frame given those, then the rest."""
+    mixture, variances = prior_mixture_of(unknowns.frame), _variances(unknowns)
     information, score = fit.information / dispersion, fit.score / dispersion
     covariances = np.linalg.inv(information + np.eye(len(score)) / variances[:, None])
     roots = np.linalg.cholesky(covariances)
     narrowing = np.linalg.slogdet(covariances)[1] - np.log(variances).sum(axis=1)
-    footings = np.outer(accounts.footings, unknowns.footing_shares)
+    footings = np.outer(mixture.footings, unknowns.footing_shares)
     counts, vectors = rng.multinomial(_DRAWS, softmax(posterior.joint.ravel())), []
     for index in np.flatnonzero(counts):
         states = np.array(np.unravel_index(index, posterior.joint.shape))
-        means = accounts.means.copy()
+        means = mixture.means.copy()
         means[:, : unknowns.piers] = softness(STATE_FLEXIBILITIES[states] + footings)
         offsets = means - fit.vector
         pulls = score - offsets @ information
         moves = np.matvec(covariances, pulls)
         evidences = (np.vecdot(offsets, score + pulls) + np.vecdot(moves, pulls) + narrowing) / 2
-        chances = softmax(evidences + np.log(accounts.weights))
+        chances = softmax(evidences + np.log(mixture.weights))
         chosen = rng.choice(len(means), counts[index], p=chances)
         scatter = np.matvec(roots[chosen], rng.normal(size=(len(chosen), len(score))))
         vectors.append((means + moves)[chosen] + scatter)
@@ -149,7 +154,7 @@ def _estimates(unknowns: Unknowns, vectors: Floats) -> tuple[Estimate, ...]:
     )
 
 
-def _notes(posterior: Posterior) -> tuple[str, ...]:
+def _notes(posterior: PierPosterior) -> tuple[str, ...]:
     notes = [
         f"The baseline points to {PIER_STATES[chances[1:].argmax() + 1]} damage in pier {number} "
         f"({min(1 - chances[0], 0.99):.0%} likely to be damaged). It is kept as damage, and not as "

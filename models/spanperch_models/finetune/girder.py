@@ -10,16 +10,22 @@ from spanperch_core.arrays import Floats
 from spanperch_core.crack import Crack
 from spanperch_core.errors import InputError
 from spanperch_core.recording import Recording
-from spanperch_models.finetune.card import Card, GirderSubject, Measure
+from spanperch_models.finetune.card import Card, Measure
 from spanperch_models.finetune.girder_calibration import GirderCalibration
 from spanperch_models.finetune.progress import Progress, staged
+from spanperch_models.finetune.subject import GirderSubject
 from spanperch_models.girder.diagnosis import survey_visit
 from spanperch_models.girder.examples import PooledVisit, draw_batch
 from spanperch_models.girder.networks import Networks, bundled_networks
-from spanperch_models.girder.signature import Instrument
+from spanperch_models.girder.signature import MeasurementModel
 from spanperch_models.girder.survey import Survey
-from spanperch_models.girder.training import teach
-from spanperch_models.training import Schedule, fastest_device, has_fast_bfloat16, in_epochs
+from spanperch_models.girder.training import train_on
+from spanperch_models.networks.training import (
+    Schedule,
+    fastest_device,
+    has_fast_bfloat16,
+    in_epochs,
+)
 from spanperch_sim.conditions import ASBUILT
 from spanperch_sim.inspection import simulate_visit
 
@@ -57,7 +63,7 @@ def fine_tune(
         )
     # The baseline brings the real road and the real sensors' noise.
     surveys += [calibration.survey] * (count // 10)
-    pool = [PooledVisit(subject.bridge, Instrument.of(each)[0]) for each in surveys if each]
+    pool = [PooledVisit(subject.bridge, MeasurementModel.of(each)[0]) for each in surveys if each]
 
     bundled, version = bundled_networks()
     networks = copy.deepcopy(bundled)
@@ -70,7 +76,7 @@ def fine_tune(
         bfloat16=has_fast_bfloat16(),
     )
     draw = partial(draw_batch, pool, calibration.later_beams, _BATCH, seed)
-    epochs = teach(networks, schedule, draw, seed)
+    epochs = train_on(networks, schedule, draw, seed)
     list(staged(epochs, schedule.epochs, "Fine-tuning", (0.08, 0.8), progress))
 
     held_out = (_visit(subject, calibration, measuring) for _ in range(cases))
@@ -90,6 +96,11 @@ def fine_tune(
         fastest_device().type,
     )
     return networks, card
+
+
+def blank_network(subject: GirderSubject) -> tuple[Networks, str]:
+    """With the version of the bundled one, from which training starts."""
+    return Networks(), bundled_networks()[1]
 
 
 def _visit(

@@ -10,8 +10,8 @@ from typing import Self
 import numpy as np
 
 from spanperch_core.arrays import Floats
-from spanperch_core.bridge import Girder
 from spanperch_core.crack import Crack, severity_pct_of
+from spanperch_core.girder import Girder
 from spanperch_core.recording import Recording
 from spanperch_models.finetune.card import Estimate
 from spanperch_models.finetune.progress import NO_BASELINE, unusable_baseline
@@ -21,12 +21,12 @@ from spanperch_models.girder.examples import Beams, any_beams, draw_unevenness
 from spanperch_models.girder.fit import visit_beams
 from spanperch_models.girder.hypothesis import BeamKind
 from spanperch_models.girder.networks import bundled_networks
-from spanperch_models.girder.posterior import Posterior
-from spanperch_models.girder.scrutiny import scrutinise
-from spanperch_models.girder.search import MAX_CRACKS, Outcome
+from spanperch_models.girder.posterior import CrackPosterior
+from spanperch_models.girder.residual_checks import fit_and_check
+from spanperch_models.girder.search import MAX_CRACKS, SearchResult
 from spanperch_models.girder.survey import Survey
 from spanperch_sim.conditions import ASBUILT
-from spanperch_sim.girder import Structure
+from spanperch_sim.girder import GirderStructure
 from spanperch_sim.inspection import draw_damping
 
 _DRAWS = 300
@@ -57,12 +57,12 @@ class GirderCalibration:
         objection = objection_to(survey) if survey else "No pass can be used."
         if objection or not survey:
             return cls(girder, (unusable_baseline(objection or ""),))
-        scrutiny = scrutinise([survey], bundled_networks()[0].estimate(survey))
-        if scrutiny.doubts:
-            return cls(girder, (unusable_baseline(scrutiny.doubts[0]),))
-        moduli, beams = _posterior_beams(scrutiny.outcome, rng)
+        checked = fit_and_check([survey], bundled_networks()[0].estimate(survey))
+        if checked.doubts:
+            return cls(girder, (unusable_baseline(checked.doubts[0]),))
+        moduli, beams = _posterior_beams(checked.result, rng)
         estimates = _estimates(girder, moduli, beams.properties, survey)
-        notes = _crack_notes(Posterior(scrutiny.outcome.hypotheses, girder.span_m))
+        notes = _crack_notes(CrackPosterior(checked.result.hypotheses, girder.span_m))
         return cls(girder, notes, beams, float(np.median(moduli)), survey, estimates)
 
     def later_beams(self, girder: Girder, count: int, rng: np.random.Generator) -> Beams:
@@ -82,7 +82,7 @@ class GirderCalibration:
             (old_pct + growth * (_WORST_PCT - old_pct)) * (fate > _REPAIRED_SHARE),
         )
 
-    def later_structure(self, rng: np.random.Generator) -> tuple[Structure, Floats]:
+    def later_structure(self, rng: np.random.Generator) -> tuple[GirderStructure, Floats]:
         """One such beam for the finite-element simulator, with its damping ratios."""
         girder, beams = self.girder, self.later_beams(self.girder, 1, rng)
         modulus = self.modulus_factor * np.exp(rng.normal(0, _MODULUS_DRIFT_SD))
@@ -91,7 +91,7 @@ class GirderCalibration:
             bearings_n_m = rigidity_n_m2 / girder.span_m**3 / properties[beam.BEARINGS]
         restraints = properties[beam.RESTRAINTS] * rigidity_n_m2 / girder.span_m
         cracks = zip(beams.places[0] * girder.span_m, beams.severities_pct[0], strict=True)
-        structure = Structure(
+        structure = GirderStructure(
             girder,
             tuple(Crack(location_m, pct) for location_m, pct in cracks if pct),
             modulus,
@@ -109,13 +109,13 @@ class GirderCalibration:
         return replace(structure, unevenness=unevenness), damping
 
 
-def _posterior_beams(outcome: Outcome, rng: np.random.Generator) -> tuple[Floats, Beams]:
-    """Modulus factors and beams from every account of the baseline, each by its weight."""
-    weights = Posterior(outcome.hypotheses, outcome.problem.girder.span_m).weights
+def _posterior_beams(result: SearchResult, rng: np.random.Generator) -> tuple[Floats, Beams]:
+    """Modulus factors and beams from every hypothesis about the baseline, each by its weight."""
+    weights = CrackPosterior(result.hypotheses, result.problem.girder.span_m).weights
     parts = []
-    for fitted, count in zip(outcome.hypotheses, rng.multinomial(_DRAWS, weights), strict=True):
+    for fitted, count in zip(result.hypotheses, rng.multinomial(_DRAWS, weights), strict=True):
         if count:
-            values = outcome.problem.draws(fitted, count, rng)
+            values = result.problem.draws(fitted, count, rng)
             log_scales, properties, places, compliances = visit_beams(fitted.kind, values, 0)
             padding = ((0, 0), (0, MAX_CRACKS - places.shape[1]))
             severities_pct = np.minimum(severity_pct_of(compliances), _WORST_PCT)
@@ -141,7 +141,7 @@ def _estimates(
     )
 
 
-def _crack_notes(posterior: Posterior) -> tuple[str, ...]:
+def _crack_notes(posterior: CrackPosterior) -> tuple[str, ...]:
     count = int((posterior.at_least[1:] > 0.5).sum())
     return tuple(
         f"The baseline seems to hold a crack of about {crack.severity_pct:.0f}% at "

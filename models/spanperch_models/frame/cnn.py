@@ -23,7 +23,7 @@ from spanperch_core.files import replacing
 from spanperch_core.piers import FRAME_RATE_HZ, PIER_STATES
 from spanperch_models.frame.encoders import fused
 from spanperch_models.frame.examples import PIERS, combinations_of
-from spanperch_models.frame.stretches import Stretch
+from spanperch_models.frame.segments import Segment
 
 BUNDLED = Path(__file__).with_name("pier_cnn.safetensors")
 SPECTRA = 4  # for each top
@@ -124,18 +124,18 @@ class PierCnn(nn.Module):
         logits: Tensor = each_pier @ self.states
         return logits + self.together(hidden) if self.together else logits
 
-    def joint(self, stretches: Sequence[Stretch]) -> Floats | None:
+    def joint(self, segments: Sequence[Segment]) -> Floats | None:
         """Probabilities with an axis of states for each pier. None unless every top is recorded."""
         totals, seconds = torch.zeros(self.piers, SPECTRA, _BANDS), torch.zeros(self.piers)
-        for stretch in stretches:
-            motions = torch.from_numpy(stretch.motions / stretch.motions.std()).float()
+        for segment in segments:
+            motions = torch.from_numpy(segment.motions / segment.motions.std()).float()
             tops, bases = (
-                motions[torch.from_numpy(f)] for f in (~stretch.is_base, stretch.is_base)
+                motions[torch.from_numpy(f)] for f in (~segment.is_base, segment.is_base)
             )
-            piers = torch.from_numpy(stretch.rows[~stretch.is_base])
+            piers = torch.from_numpy(segment.rows[~segment.is_base])
             spectra = band_spectra(tops[None], bases.mean(0)[None])[0]
-            totals.index_add_(0, piers, spectra * stretch.duration_s)
-            seconds.index_add_(0, piers, torch.full((len(piers),), stretch.duration_s))
+            totals.index_add_(0, piers, spectra * segment.duration_s)
+            seconds.index_add_(0, piers, torch.full((len(piers),), segment.duration_s))
         if not math.isfinite((means := totals / seconds[:, None, None]).sum()):
             return None
         with torch.inference_mode():

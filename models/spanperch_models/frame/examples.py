@@ -9,7 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from spanperch_core.piers import FRAME_RATE_HZ, PAPER_FRAME, SCENARIOS, STATE_LOSSES
+from spanperch_core.frame import PAPER_FRAME
+from spanperch_core.piers import FRAME_RATE_HZ, SCENARIOS, STATE_LOSSES
 from spanperch_models.frame.fit import reduced_model
 from spanperch_sim.frame import FrameStructure
 
@@ -25,7 +26,7 @@ PERIOD = 8192  # samples; the frame forgets far sooner, so a periodic motion ser
 
 
 @dataclass(frozen=True, eq=False)
-class Circumstances:
+class BatchConditions:
     """One value for each frame in a batch. `roll_off` is as in the fit's unknowns."""
 
     modulus: Tensor
@@ -35,12 +36,12 @@ class Circumstances:
     damping_sd: float = 0.0  # of its logarithm, from mode to mode
 
     @classmethod
-    def of_the_paper(cls, count: int, device: torch.device) -> Circumstances:
+    def of_the_paper(cls, count: int, device: torch.device) -> BatchConditions:
         ones = torch.ones(count, device=device)
         return cls(ones, 0.03 * ones, 0 * ones, ones)
 
 
-class Shaker:
+class BatchSimulator:
     """Holds the modes of some structures; by default, the paper's frame in every combination."""
 
     def __init__(
@@ -62,10 +63,10 @@ class Shaker:
         )
         self._at_hz = torch.fft.rfftfreq(period, 1 / FRAME_RATE_HZ, device=device)
 
-    def records(self, structures: Tensor, given: Circumstances, samples: int) -> Tensor:
+    def records(self, structures: Tensor, given: BatchConditions, samples: int) -> Tensor:
         return shaken(self.transfers(structures, given), given.noise, samples)
 
-    def transfers(self, structures: Tensor, given: Circumstances) -> Tensor:
+    def transfers(self, structures: Tensor, given: BatchConditions) -> Tensor:
         """[frame, top, frequency], for the structures with these indices."""
         natural = (self._natural_hz[structures] * given.modulus[:, None].sqrt())[:, :, None]
         forcing, residues = self._at_hz, self._residues[structures]

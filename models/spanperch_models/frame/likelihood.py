@@ -1,4 +1,4 @@
-"""How likely one stretch's spectra are, given the frame's modes.
+"""How likely one segment's spectra are, given the frame's modes.
 
 At each frequency the sensors read y = h u + t + n. The ground's motion u is unknown, h is the
 frame's transfer, and n is each sensor's own noise. t is the ringing that a record inherits at its
@@ -14,7 +14,7 @@ from scipy import fft
 
 from spanperch_core.arrays import Complexes, Floats, Integers
 from spanperch_core.piers import FRAME_RATE_HZ
-from spanperch_models.frame.stretches import Stretch
+from spanperch_models.frame.segments import Segment
 from spanperch_sim.frame import FrameModes
 
 BAND_WIDTH = 0.01  # as a share of the frequency: well inside a mode's peak
@@ -25,7 +25,7 @@ _RINGING_MODES = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Behaviour:
+class ModalParameters:
     """What sensors can tell of a frame. As slopes, each field has a first axis of unknowns."""
 
     modes: FrameModes
@@ -43,7 +43,7 @@ class Response:
     t is the sum of `shapes`, [band, sensor, shape], times amplitudes that are known so well.
     """
 
-    behaviour: Behaviour
+    parameters: ModalParameters
     receptances: Complexes
     h: Complexes
     ringing: Complexes
@@ -56,13 +56,13 @@ class Response:
 
 
 class Spectra:
-    """A stretch's spectra in narrow bands, and the levels of ground motion and noise under them."""
+    """A segment's spectra in narrow bands, and the levels of ground motion and noise under them."""
 
-    def __init__(self, stretch: Stretch, lowest_hz: float, highest_hz: float) -> None:
-        self.stretch = stretch
-        at_hz = fft.rfftfreq(stretch.motions.shape[1], 1 / FRAME_RATE_HZ)
-        used = (at_hz >= lowest_hz) & (at_hz <= min(highest_hz, stretch.highest_hz))
-        self.bins: Complexes = fft.rfft(stretch.motions / stretch.motions.std(), norm="ortho").T[
+    def __init__(self, segment: Segment, lowest_hz: float, highest_hz: float) -> None:
+        self.segment = segment
+        at_hz = fft.rfftfreq(segment.motions.shape[1], 1 / FRAME_RATE_HZ)
+        used = (at_hz >= lowest_hz) & (at_hz <= min(highest_hz, segment.highest_hz))
+        self.bins: Complexes = fft.rfft(segment.motions / segment.motions.std(), norm="ortho").T[
             used
         ]
         steps = np.floor(np.log(at_hz[used]) / BAND_WIDTH)
@@ -76,18 +76,18 @@ class Spectra:
         self._set_levels(np.ones(self._sums.shape))
 
     def strongest_modes(self, modes: FrameModes, count: int = _RINGING_MODES) -> Integers:
-        energies = (modes.residues[self.stretch.rows] ** 2).sum(axis=0)
+        energies = (modes.residues[self.segment.rows] ** 2).sum(axis=0)
         return np.argsort(energies * (modes.frequencies_hz < self.at_hz[-1]))[-count:]
 
-    def respond(self, behaviour: Behaviour, ringing: Integers) -> Response:
-        modes, ratios = behaviour.modes, behaviour.damping_ratios
+    def respond(self, parameters: ModalParameters, ringing: Integers) -> Response:
+        modes, ratios = parameters.modes, parameters.damping_ratios
         receptances = modes.receptances(self.at_hz, ratios)
-        residues = modes.residues[self.stretch.rows]
+        residues = modes.residues[self.segment.rows]
         relative = (residues @ receptances.view(float)).view(complex)
-        h = self._filtered_gains(behaviour) * (1 + self.at_hz**2 * relative).T
+        h = self._filtered_gains(parameters) * (1 + self.at_hz**2 * relative).T
         natural_hz = modes.frequencies_hz[ringing]
         # A mode's variance at the start and at the end, as it shows in an orthonormal spectrum.
-        spread = np.sqrt(natural_hz / (4 * np.pi * ratios[ringing] * self.stretch.duration_s))
+        spread = np.sqrt(natural_hz / (4 * np.pi * ratios[ringing] * self.segment.duration_s))
         decays = receptances[ringing].T * spread
         decays = np.hstack([decays * natural_hz, decays * 1j * self.at_hz[:, None]])
         residues = np.tile(residues[:, ringing], 2)
@@ -106,7 +106,7 @@ class Spectra:
         cost += (np.linalg.slogdet(precision)[1] - pull @ amplitudes) / 2
         t = self.gains * (decays * amplitudes @ residues.T)
         parts = (ringing, decays, shapes, amplitudes, precision)
-        return Response(behaviour, receptances, h, t, float(cost), *parts)
+        return Response(parameters, receptances, h, t, float(cost), *parts)
 
     def steady_cost(self, h: Complexes) -> Floats:
         """Without ringing, for h shaped [band, sensor, candidate]. It may lack the last bands."""
@@ -121,7 +121,7 @@ class Spectra:
         white = np.einsum("bcc->bc", self._scatter).real * self.weights**2
         return float(white.sum() - 2 * self.counts @ np.log(self.weights).sum(axis=1))
 
-    def score_and_information(self, at: Response, slopes: Behaviour) -> tuple[Floats, Floats]:
+    def score_and_information(self, at: Response, slopes: ModalParameters) -> tuple[Floats, Floats]:
         """The log likelihood's slopes, and Fisher's information, which leaves out the ringing."""
         h, counts, sums = at.h, self.counts[:, None], self._sums * self.weights
         power = 1 + _squared(h).sum(axis=1, keepdims=True)
@@ -151,17 +151,17 @@ class Spectra:
         information += (turning.T @ turning).real - _gram(turning * np.sqrt(power - 1))
         return score + self._ringing_score(at, slopes, -2 * left.conj()), 2 * information
 
-    def _slopes_of_h(self, at: Response, slopes: Behaviour) -> Complexes:
+    def _slopes_of_h(self, at: Response, slopes: ModalParameters) -> Complexes:
         """[unknown, sensor, band]. Single precision is ample here, and twice as fast."""
-        natural_hz, ratios = at.behaviour.modes.frequencies_hz, at.behaviour.damping_ratios
+        natural_hz, ratios = at.parameters.modes.frequencies_hz, at.parameters.damping_ratios
         residues, rising = (
-            at.behaviour.modes.residues[self.stretch.rows],
+            at.parameters.modes.residues[self.segment.rows],
             slopes.modes.frequencies_hz,
         )
         widening = ratios * rising + natural_hz * slopes.damping_ratios
         causes = np.concatenate(
             [
-                slopes.modes.residues[:, self.stretch.rows],
+                slopes.modes.residues[:, self.segment.rows],
                 residues * (-2 * natural_hz * rising)[:, None],
                 residues * (-2 * widening)[:, None],
             ],
@@ -172,31 +172,31 @@ class Spectra:
         effects = np.vstack([plain, plain * plain, plain * plain * np.complex64(1j * self.at_hz)])
         parts = causes.reshape(-1, len(effects)) @ effects.view(np.float32)
         changes: Complexes = parts.view(np.complex64).reshape(*causes.shape[:2], -1)
-        changes *= (self._filtered_gains(at.behaviour).T * self.at_hz**2).astype(np.float32)
-        rolled = at.h.T * ~self.stretch.is_base[:, None] * _log_roll_off(self.at_hz)
+        changes *= (self._filtered_gains(at.parameters).T * self.at_hz**2).astype(np.float32)
+        rolled = at.h.T * ~self.segment.is_base[:, None] * _log_roll_off(self.at_hz)
         for unknown in np.flatnonzero(slopes.roll_off):
             changes[unknown] += slopes.roll_off[unknown] * rolled
         return changes
 
-    def _ringing_score(self, at: Response, slopes: Behaviour, by_shapes: Complexes) -> Floats:
+    def _ringing_score(self, at: Response, slopes: ModalParameters, by_shapes: Complexes) -> Floats:
         """A change of `shapes` adds the real part of its product with `by_shapes` to the score."""
         twice = np.tile(at.ringing_modes, 2)
-        natural_hz = at.behaviour.modes.frequencies_hz[twice]
-        ratios, forcing = at.behaviour.damping_ratios[twice], self.at_hz[:, None]
+        natural_hz = at.parameters.modes.frequencies_hz[twice]
+        ratios, forcing = at.parameters.damping_ratios[twice], self.at_hz[:, None]
         by_residues = (by_shapes * self.gains[:, :, None] * at.decays[:, None]).real.sum(axis=0)
         by_logs, receptances = (by_shapes * at.shapes).sum(axis=1), at.receptances[twice].T
         powers = np.repeat([1.5, 0.5], len(at.ringing_modes))
         by_hz = powers / natural_hz - 2 * receptances * (natural_hz + 1j * ratios * forcing)
         by_ratios = -0.5 / ratios - 2j * receptances * natural_hz * forcing
-        residues = slopes.modes.residues[:, self.stretch.rows][:, :, twice]
+        residues = slopes.modes.residues[:, self.segment.rows][:, :, twice]
         score: Floats = (residues * by_residues).sum(axis=(1, 2))
         score += slopes.modes.frequencies_hz[:, twice] @ (by_logs * by_hz).real.sum(axis=0)
         score += slopes.damping_ratios[:, twice] @ (by_logs * by_ratios).real.sum(axis=0)
         return score
 
-    def _filtered_gains(self, behaviour: Behaviour) -> Floats:
-        tops = self.gains * behaviour.top_filter(self.at_hz)[:, None]
-        return np.where(self.stretch.is_base, self.gains, tops)
+    def _filtered_gains(self, parameters: ModalParameters) -> Floats:
+        tops = self.gains * parameters.top_filter(self.at_hz)[:, None]
+        return np.where(self.segment.is_base, self.gains, tops)
 
     def learn_levels(self, response: Response, rounds: int = 4) -> None:
         """Expectation-maximisation of the ground's and the noise's levels."""
@@ -221,7 +221,7 @@ class Spectra:
     def _first_levels(self) -> tuple[Floats, Floats]:
         """The ground is what the bases share. A top's noise is its quieter bands."""
         powers = np.einsum("bcc->bc", self._scatter).real
-        bases, counts = self.stretch.is_base, self.counts[:, None]
+        bases, counts = self.segment.is_base, self.counts[:, None]
         own = self._pooled(powers) / self._pooled(counts)
         typical = np.median(own[:, bases], axis=1, keepdims=True)
         ground = typical / 2
@@ -236,7 +236,7 @@ class Spectra:
 
     def _set_levels(self, squared_transfer: Floats) -> None:
         ground = self._ground[self._level_of_band]
-        doubt = _MODEL_ERROR**2 + (2 * np.pi * self.at_hz * self.stretch.clock_sd_s) ** 2
+        doubt = _MODEL_ERROR**2 + (2 * np.pi * self.at_hz * self.segment.clock_sd_s) ** 2
         floor = np.minimum(doubt, 10)[:, None] * (squared_transfer + 0.01) * ground
         self.weights: Floats = (self._noise[self._level_of_band] + floor) ** -0.5
         self.gains: Floats = self.weights * np.sqrt(ground)

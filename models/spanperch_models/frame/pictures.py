@@ -6,7 +6,7 @@ import torch
 from spanperch_core.arrays import Floats
 from spanperch_core.piers import FRAME_RATE_HZ
 from spanperch_models.frame import encoders
-from spanperch_models.frame.stretches import decimated
+from spanperch_models.signals.alignment import resampled
 
 _LARGEST = 200
 _SMALLEST = 8
@@ -19,7 +19,8 @@ def encoded_images(acceleration_m_s2: Floats, rate_hz: float) -> dict[str, Float
     if count < _SMALLEST:
         return {}
     if count < len(values):
-        values = decimated(values - values.mean(), rate_hz, np.arange(count) / FRAME_RATE_HZ)
+        step = rate_hz / FRAME_RATE_HZ
+        values = resampled(values - values.mean(), step * np.arange(count), step)
     series, size = torch.from_numpy(values), min(count, _LARGEST)
     images = {
         "GASF": encoders.gasf(series, size),

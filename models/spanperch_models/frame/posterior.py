@@ -1,8 +1,8 @@
 """The probability of every combination of pier states, given the likelihood near one point.
 
 A soft footing or a taller pier acts much like a damaged base, and real damage falls between the
-four states. So accounts of the bridge compete by their evidence, each with and without a slip in
-the description. Under each, the unknowns are Gaussian, and they integrate out in closed form.
+four states. So the prior's components compete by their evidence, each with and without one gross
+misdescription. Under each, the unknowns are Gaussian, and they integrate out in closed form.
 """
 
 from dataclasses import dataclass
@@ -12,29 +12,34 @@ import numpy as np
 from scipy.special import logsumexp
 
 from spanperch_core.arrays import Floats, Integers
-from spanperch_core.bridge import Frame
-from spanperch_models.frame.accounts import Accounts, Slip, accounts_of, slips_of
+from spanperch_core.frame import Frame
+from spanperch_models.frame.prior_mixture import (
+    Misdescription,
+    PriorMixture,
+    misdescriptions_of,
+    prior_mixture_of,
+)
 from spanperch_models.frame.unknowns import STATE_FLEXIBILITIES, Unknowns, softness
 
 # Before the visit, an intact frame is this many times as likely as any other one combination.
 _INTACT_ODDS = 4.0
 _SOFT_FOOTING = 0.1
 _MOST_COMBINATIONS = 1024
-_NEGLIGIBLE = 25.0  # a hypothesis whose logarithm is so far under the leader's
+_NEGLIGIBLE = 25.0  # a hypothesis whose logarithm is so far under the best's
 
 
 @dataclass(frozen=True, eq=False)
 class Quadratic:
-    """Near `vector`, the log likelihood is height + score · δ - δᵀ information δ / 2."""
+    """Near `vector`, the log likelihood is log_likelihood + score · δ - δᵀ information δ / 2."""
 
     vector: Floats
-    height: float
+    log_likelihood: float
     score: Floats
     information: Floats
 
 
 @dataclass(frozen=True, eq=False)
-class Belief:
+class Gaussian:
     mean: Floats
     covariance: Floats
 
@@ -47,24 +52,28 @@ class Belief:
 
 
 @dataclass(frozen=True, eq=False)
-class Posterior:
+class PierPosterior:
     """`joint` has one axis for each pier, indexed by state. It is a logarithm.
 
-    `leader` is what the likeliest account, slip and states said of the unknowns beforehand, and
+    `likeliest_prior` is that of the likeliest component, misdescription and states, and
     `well_measured` is whether it has all the dimensions and sections nearly as described.
     """
 
     joint: Floats
     soft_footings: float
     roughly_measured: float
-    slips: dict[Slip, float]
-    leader: Belief
+    misdescriptions: dict[Misdescription, float]
+    likeliest_prior: Gaussian
     well_measured: bool
     log_evidence: float
 
     @property
     def piers_misdescribed(self) -> float:
-        return sum(chance for slip, chance in self.slips.items() if slip.at_piers)
+        return sum(
+            chance
+            for misdescription, chance in self.misdescriptions.items()
+            if misdescription.at_piers
+        )
 
     @property
     def all_intact(self) -> float:
@@ -93,70 +102,85 @@ def by_pier(chances: Floats) -> Floats:
     )
 
 
-def weigh_states(frame: Frame, near: Quadratic, dispersion: float = 1.0) -> Posterior:
+def weigh_states(frame: Frame, near: Quadratic, dispersion: float = 1.0) -> PierPosterior:
     """A `dispersion` over 1 says that the records count for that many times less than they seem."""
-    unknowns, accounts, slips = Unknowns(frame), accounts_of(frame), slips_of(frame)
+    unknowns, mixture, misdescriptions = (
+        Unknowns(frame),
+        prior_mixture_of(frame),
+        misdescriptions_of(frame),
+    )
     piers = unknowns.piers
-    heights, slopes, curvatures = _blurred(accounts, near, dispersion)
-    footings = np.outer(accounts.footings, unknowns.footing_shares)
+    log_weights, slopes, curvatures = _marginalised(mixture, near, dispersion)
+    footings = np.outer(mixture.footings, unknowns.footing_shares)
 
-    def without_slips(chosen: Integers, combinations: Integers) -> tuple[Floats, Floats]:
-        """The evidence, [account, combination], and each pier's softness there."""
+    def as_described(chosen: Integers, combinations: Integers) -> tuple[Floats, Floats]:
+        """The evidence, [component, combination], and each pier's softness there."""
         states = np.transpose(np.unravel_index(combinations, (4,) * piers))
         soft = softness(STATE_FLEXIBILITIES[states] + footings[chosen, None])
         bent = slopes[chosen, None, :piers] - soft @ curvatures[chosen, :piers, :piers] / 2
-        return heights[chosen, None] + np.vecdot(soft, bent), soft
+        return log_weights[chosen, None] + np.vecdot(soft, bent), soft
 
     kept = np.arange(4**piers)
-    if len(kept) > _MOST_COMBINATIONS:  # the loosest accounts tell which are out of the question
-        loosely = without_slips(np.flatnonzero(accounts.rough)[::3], kept)[0].max(axis=0)
+    if len(kept) > _MOST_COMBINATIONS:  # the widest components tell which are out of the question
+        loosely = as_described(np.flatnonzero(mixture.rough)[::3], kept)[0].max(axis=0)
         kept = np.union1d(0, np.argsort(loosely)[-_MOST_COMBINATIONS:])
-    plain, softnesses = without_slips(np.arange(len(heights)), kept)
+    plain, softnesses = as_described(np.arange(len(log_weights)), kept)
     plain += _log_prior(len(kept))
-    # A slip adds variance in one direction, and gains by the square of the slope along it.
-    directions = np.array([slip.direction * slip.sd for slip in slips])
+    # A misdescription adds variance in one direction, and gains by the slope's square along it.
+    directions = np.array(
+        [misdescription.direction * misdescription.sd for misdescription in misdescriptions]
+    )
     bends = directions @ curvatures
     narrowing = 1 + np.vecdot(bends, directions)[:, :, None]
-    prices = np.log([[slip.chance] for slip in slips]) - np.log(narrowing) / 2
-    joint, by_slip = np.full(4**piers, -np.inf), np.full((len(plain), len(slips)), -np.inf)
+    prices = (
+        np.log([[misdescription.chance] for misdescription in misdescriptions])
+        - np.log(narrowing) / 2
+    )
+    joint, by_misdescription = (
+        np.full(4**piers, -np.inf),
+        np.full((len(plain), len(misdescriptions)), -np.inf),
+    )
     best = (-np.inf, 0, 0, 0)
     for k in np.argsort(-plain.max(axis=1)).tolist():
         along = (directions @ slopes[k])[:, None] - bends[k, :, :piers] @ softnesses[k].T
-        weighed = plain[k] + prices[k] + along**2 / (2 * narrowing[k])  # [slip, combination]
+        weighed = (
+            plain[k] + prices[k] + along**2 / (2 * narrowing[k])
+        )  # [misdescription, combination]
         if (peak := weighed.max()) > best[0] - _NEGLIGIBLE:
             best = max(best, (peak, k, *divmod(int(weighed.argmax()), len(kept))))
             peaks = weighed.max(axis=0)
             shares = np.exp(weighed - peaks)
             joint[kept] = np.logaddexp(joint[kept], peaks + np.log(shares.sum(axis=0)))
-            by_slip[k] = peak + np.log(shares @ np.exp(peaks - peak) + 1e-300)
-    total, (_, account, slip, combination) = float(logsumexp(joint)), best
-    chances = np.exp(by_slip - total)
-    return Posterior(
+            by_misdescription[k] = peak + np.log(shares @ np.exp(peaks - peak) + 1e-300)
+    total, (_, component, misdescription, combination) = float(logsumexp(joint)), best
+    chances = np.exp(by_misdescription - total)
+    return PierPosterior(
         (joint - total).reshape((4,) * piers),
-        float(chances[accounts.footings > _SOFT_FOOTING].sum()),
-        float(chances[accounts.rough].sum()),
-        dict(zip(slips[1:], chances.sum(axis=0)[1:].tolist(), strict=True)),
-        Belief(
-            accounts.means[account] + unknowns.vector(softness=softnesses[account, combination]),
-            np.diag(accounts.variances[account]) + np.outer(directions[slip], directions[slip]),
+        float(chances[mixture.footings > _SOFT_FOOTING].sum()),
+        float(chances[mixture.rough].sum()),
+        dict(zip(misdescriptions[1:], chances.sum(axis=0)[1:].tolist(), strict=True)),
+        Gaussian(
+            mixture.means[component] + unknowns.vector(softness=softnesses[component, combination]),
+            np.diag(mixture.variances[component])
+            + np.outer(directions[misdescription], directions[misdescription]),
         ),
-        not (slip or accounts.rough[account]),
-        total + near.height / dispersion,
+        not (misdescription or mixture.rough[component]),
+        total + near.log_likelihood / dispersion,
     )
 
 
-def _blurred(
-    accounts: Accounts, near: Quadratic, dispersion: float
+def _marginalised(
+    mixture: PriorMixture, near: Quadratic, dispersion: float
 ) -> tuple[Floats, Floats, Floats]:
-    """Height, slope and curvature at each account's mean, with its scatter integrated out."""
+    """Log weight, slope and curvature at each component's mean, its variance integrated out."""
     information, score = near.information / dispersion, near.score / dispersion
-    widening = np.eye(len(score)) + information * accounts.variances[:, None]
+    widening = np.eye(len(score)) + information * mixture.variances[:, None]
     solved = np.linalg.solve(widening, np.column_stack([information, score]))
-    curvatures, pulls, offsets = solved[:, :, :-1], solved[:, :, -1], accounts.means - near.vector
+    curvatures, pulls, offsets = solved[:, :, :-1], solved[:, :, -1], mixture.means - near.vector
     slopes = pulls - np.matvec(curvatures, offsets)
-    gains = (accounts.variances * pulls) @ score + np.vecdot(offsets, pulls + slopes)
-    heights = np.log(accounts.weights) + (gains - np.linalg.slogdet(widening)[1]) / 2
-    return heights, slopes, curvatures
+    gains = (mixture.variances * pulls) @ score + np.vecdot(offsets, pulls + slopes)
+    log_weights = np.log(mixture.weights) + (gains - np.linalg.slogdet(widening)[1]) / 2
+    return log_weights, slopes, curvatures
 
 
 def _log_prior(combinations: int) -> Floats:

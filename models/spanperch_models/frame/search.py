@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from spanperch_core.arrays import Complexes, Floats, Integers
-from spanperch_core.bridge import Frame
+from spanperch_core.frame import Frame
 from spanperch_models.frame.likelihood import BAND_WIDTH, Spectra
 from spanperch_models.frame.unknowns import STATE_FLEXIBILITIES, Unknowns, softness
 from spanperch_sim.frame import FrameModel, frame_model
@@ -26,10 +26,10 @@ _LOG_HEIGHTS = (0.05, 0.1, 0.15)
 _LOG_SPAN = 0.09
 _OF_THE_WHOLE = ("log_pier_inertia", "log_pier_area", "log_deck_mass", "log_deck_inertia")
 _LOG_SECTION = 0.22
-_SLIP_COST = 3.0  # in log likelihood
+_MISDESCRIPTION_COST = 3.0  # in log likelihood
 
 
-class _Slip(NamedTuple):
+class _Misdescription(NamedTuple):
     """An unknown's name and value, at one pier or span or else at all."""
 
     name: str = "log_height"
@@ -41,7 +41,7 @@ class _Candidate(NamedTuple):
     states: tuple[int, ...]
     shear: float = 0.0
     sway_pct: float = 0.0
-    slip: _Slip = _Slip()
+    misdescription: _Misdescription = _Misdescription()
 
     def with_state(self, pier: int, state: int) -> Self:
         return self._replace(states=(*self.states[:pier], state, *self.states[pier + 1 :]))
@@ -49,15 +49,17 @@ class _Candidate(NamedTuple):
     def vector(self, unknowns: Unknowns) -> Floats:
         softnesses = softness(STATE_FLEXIBILITIES[list(self.states)])
         vector = unknowns.vector(softness=softnesses, shear=self.shear, sway_pct=self.sway_pct)
-        places = np.flatnonzero(unknowns.vector(**{self.slip.name: 1}))
-        vector[places if self.slip.place is None else places[self.slip.place]] = self.slip.value
+        places = np.flatnonzero(unknowns.vector(**{self.misdescription.name: 1}))
+        vector[
+            places if self.misdescription.place is None else places[self.misdescription.place]
+        ] = self.misdescription.value
         return vector
 
 
 def starting_points(
     frame: Frame, spectra: Sequence[Spectra], guess: Sequence[int]
 ) -> Iterator[Floats]:
-    """The best, then the best with every pier intact, then the best with each other slip."""
+    """The best, then the best with every pier intact, then with each other misdescription."""
     search, piers = _Search(frame, spectra), len(frame.pier_heights_m)
     starts = [(state,) * piers for state in (0, 2, 3)] + [tuple(guess)] * bool(guess)
     options = [_Candidate(*each) for each in product(starts, _SHEARS[::2])]
@@ -65,14 +67,14 @@ def starting_points(
         _Candidate(states, 0.0, sway) for states in starts[1:3] for sway in _SWAYS_PCT[2::2]
     ]
     drawn = search.swept(search.swept(search.best_of(options)))
-    slipped = search.with_each_slip(drawn)
-    best = search.swept(min(drawn, *slipped, key=search.cost))
+    misdescribed = search.with_each_misdescription(drawn)
+    best = search.swept(min(drawn, *misdescribed, key=search.cost))
     yield search.vector(best)
     intact = search.best_of(_Candidate((0,) * piers, shear) for shear in _SHEARS)
     if drawn != intact:
-        slipped += search.with_each_slip(intact)[:2]
+        misdescribed += search.with_each_misdescription(intact)[:2]
     seen = {best}
-    for rival in sorted((drawn, *slipped), key=search.cost):
+    for rival in sorted((drawn, *misdescribed), key=search.cost):
         if (swept := search.swept(rival)) not in seen:
             seen.add(swept)
             yield search.vector(swept)
@@ -105,23 +107,40 @@ class _Search:
         sways = _beside(best.sway_pct, _SWAYS_PCT)
         return self.best_of(best._replace(sway_pct=each) for each in sways)
 
-    def with_each_slip(self, drawn: _Candidate) -> list[_Candidate]:
+    def with_each_misdescription(self, drawn: _Candidate) -> list[_Candidate]:
         """The best candidate for each thing that may be wrongly described, from the best down."""
         found = []
         for pier, state in enumerate(drawn.states):
             # A taller pier passes for a more damaged one, and a shorter pier hides damage.
             ways = {(state, 1), (0, 1), (state, -1), (min(state + 1, 3), -1)}
             options = (
-                drawn.with_state(pier, other)._replace(slip=_Slip("log_height", pier, sign * size))
+                drawn.with_state(pier, other)._replace(
+                    misdescription=_Misdescription("log_height", pier, sign * size)
+                )
                 for (other, sign), size in product(sorted(ways), _LOG_HEIGHTS)
             )
             found.append(self.best_of(options, drawn))
         for span in range(len(drawn.states) + 1):
-            slips = (_Slip("log_span", span, sign * _LOG_SPAN) for sign in (-1, 1))
-            found.append(self.best_of((drawn._replace(slip=slip) for slip in slips), drawn))
+            misdescriptions = (
+                _Misdescription("log_span", span, sign * _LOG_SPAN) for sign in (-1, 1)
+            )
+            found.append(
+                self.best_of(
+                    (
+                        drawn._replace(misdescription=misdescription)
+                        for misdescription in misdescriptions
+                    ),
+                    drawn,
+                )
+            )
         for name in _OF_THE_WHOLE:
-            slips = (_Slip(name, None, sign * _LOG_SECTION) for sign in (-1, 1))
-            found.append(self.best_of(drawn._replace(slip=slip) for slip in slips))
+            misdescriptions = (_Misdescription(name, None, sign * _LOG_SECTION) for sign in (-1, 1))
+            found.append(
+                self.best_of(
+                    drawn._replace(misdescription=misdescription)
+                    for misdescription in misdescriptions
+                )
+            )
         return sorted(found, key=self.cost)
 
     def best_of(self, options: Iterable[_Candidate], like: _Candidate | None = None) -> _Candidate:
@@ -132,7 +151,9 @@ class _Search:
         options = list(options)
         for candidate in options:
             if candidate not in self._found:
-                costs = self._costs(candidate, shifts) + _SLIP_COST * bool(candidate.slip.value)
+                costs = self._costs(candidate, shifts) + _MISDESCRIPTION_COST * bool(
+                    candidate.misdescription.value
+                )
                 self._found[candidate] = float(costs.min()), int(shifts[costs.argmin()])
         return min(options, key=self.cost)
 
@@ -140,7 +161,7 @@ class _Search:
         transfer = _transfer(self._unknowns.frame, candidate, self._axis)
         costs: Floats = (2 * BAND_WIDTH * shifts / _MODULUS_SD) ** 2 / 2
         for each, place in zip(self._spectra, self._places, strict=True):
-            slid = transfer[:, each.stretch.rows][place[:, None] - self._axis.start - shifts]
+            slid = transfer[:, each.segment.rows][place[:, None] - self._axis.start - shifts]
             costs += each.steady_cost(slid.transpose(0, 2, 1) * each.gains[: len(place), :, None])
         return costs
 

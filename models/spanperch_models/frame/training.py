@@ -13,10 +13,17 @@ from spanperch_models.frame.examples import (
     COMBINATIONS,
     PIERS,
     SCENARIO_COMBINATIONS,
-    Circumstances,
-    Shaker,
+    BatchConditions,
+    BatchSimulator,
 )
-from spanperch_models.training import Batch, Epoch, Schedule, fastest_device, in_epochs, train
+from spanperch_models.networks.training import (
+    Batch,
+    Epoch,
+    Schedule,
+    fastest_device,
+    in_epochs,
+    train,
+)
 
 _BATCH = 128
 _LEARNING_RATE = 2e-3
@@ -34,15 +41,15 @@ def train_cnn(
     """The file at `path` is a usable checkpoint all along. One seed gives one result on a CPU."""
     torch.manual_seed(seed)
     device = fastest_device()
-    shaker, network = Shaker(device), PierCnn().to(device)
-    spectra, combinations = _draw_pool(shaker, records, device)
+    simulator, network = BatchSimulator(device), PierCnn().to(device)
+    spectra, combinations = _draw_pool(simulator, records, device)
     report(f"simulated {records} records")
     network.standardise_on(spectra[:20_000].float())
     schedule = Schedule(*in_epochs(steps, _CHECKPOINT_STEPS), _LEARNING_RATE, _WEIGHT_DECAY, 100)
-    for epoch in teach(network, schedule, spectra, combinations, seed):
+    for epoch in train_on(network, schedule, spectra, combinations, seed):
         step = epoch.number * schedule.steps
         network.save(path, {"steps": step, "records": records, "seed": seed})
-        accuracy = _scenario_accuracy(network, shaker, min(records // 8, 120), device)
+        accuracy = _scenario_accuracy(network, simulator, min(records // 8, 120), device)
         report(
             f"step {step} of {schedule.epochs * schedule.steps}: loss {epoch.training_loss:.3f}, "
             f"six scenarios at 10 s {accuracy:.1%}"
@@ -50,7 +57,7 @@ def train_cnn(
     return network
 
 
-def teach(
+def train_on(
     network: PierCnn, schedule: Schedule, spectra: Tensor, combinations: Tensor, seed: int
 ) -> Iterator[Epoch]:
     """From a pool of records' spectra, which is gone through in one shuffled order."""
@@ -68,16 +75,20 @@ def _loss(network: PierCnn, batch: Batch) -> Tensor:
     return functional.cross_entropy(network(network.images(batch[0])), batch[1])
 
 
-def _draw_pool(shaker: Shaker, records: int, device: torch.device) -> tuple[Tensor, Tensor]:
+def _draw_pool(
+    simulator: BatchSimulator, records: int, device: torch.device
+) -> tuple[Tensor, Tensor]:
     batches, count = [], 0
     while count < records:
-        spectra, combinations = _draw_batch(shaker, _FRAMES_AT_ONCE, device)
+        spectra, combinations = _draw_batch(simulator, _FRAMES_AT_ONCE, device)
         batches.append((spectra.half(), combinations))
         count += len(spectra)
     return torch.cat([each for each, _ in batches]), torch.cat([each for _, each in batches])
 
 
-def _draw_batch(shaker: Shaker, frames: int, device: torch.device) -> tuple[Tensor, Tensor]:
+def _draw_batch(
+    simulator: BatchSimulator, frames: int, device: torch.device
+) -> tuple[Tensor, Tensor]:
     """Spectra and their combinations of states. Half of the frames are nearly the paper's."""
 
     def uniform(low: float, high: float) -> Tensor:
@@ -98,8 +109,8 @@ def _draw_batch(shaker: Shaker, frames: int, device: torch.device) -> tuple[Tens
     spectra, labels, first = [], [], 0
     for samples, share in _LENGTHS:
         part = slice(first, first := first + round(share * frames))
-        given = Circumstances(modulus[part], damping[part], roll_off[part], noise[part])
-        records = shaker.records(combinations[part], given, samples)
+        given = BatchConditions(modulus[part], damping[part], roll_off[part], noise[part])
+        records = simulator.records(combinations[part], given, samples)
         labels.append(combinations[part].repeat_interleave(records.shape[1]))
         spectra.append(_as_flown(records.flatten(0, 1)))
     return torch.cat(spectra), torch.cat(labels)
@@ -114,11 +125,11 @@ def _as_flown(records: Tensor) -> Tensor:
 
 
 def _scenario_accuracy(
-    network: PierCnn, shaker: Shaker, frames: int, device: torch.device
+    network: PierCnn, simulator: BatchSimulator, frames: int, device: torch.device
 ) -> float:
     six = torch.tensor(SCENARIO_COMBINATIONS, device=device)
     truth = torch.arange(frames, device=device) % len(six)
-    records = shaker.records(six[truth], Circumstances.of_the_paper(frames, device), 1000)
+    records = simulator.records(six[truth], BatchConditions.of_the_paper(frames, device), 1000)
     tops, bases = records.flatten(0, 1).chunk(2, 1)
     with torch.no_grad():
         logits = network(network.images(band_spectra(tops, bases.mean(1))))

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from spanperch_core.arrays import Floats
-from spanperch_core.bridge import Frame
+from spanperch_core.frame import Frame
 from spanperch_core.piers import DAMAGED_SHARE, STATE_LOSSES
-from spanperch_models.frame.likelihood import Behaviour
+from spanperch_models.frame.likelihood import ModalParameters
 from spanperch_sim.frame import FrameModel, FrameModes, FrameStructure, sway_flexibility_m_n
 
 USUAL_DAMPING = 0.03
@@ -96,16 +96,16 @@ class Unknowns:
             pier_area_factors=factors["log_pier_area"],
         )
 
-    def behaviour(self, model: FrameModel, vector: Floats) -> Behaviour:
+    def parameters(self, model: FrameModel, vector: Floats) -> ModalParameters:
         modes = model.modes(self.structure(vector))
         ratios = self._damping(vector, modes.frequencies_hz)
-        return Behaviour(modes, ratios, np.array(self.value(vector, "roll_off")))
+        return ModalParameters(modes, ratios, np.array(self.value(vector, "roll_off")))
 
-    def slopes(self, model: FrameModel, vector: Floats) -> Behaviour:
+    def slopes(self, model: FrameModel, vector: Floats) -> ModalParameters:
         nudged = vector + _NUDGE * np.eye(len(vector))
         modes, by = model.changes(self.structure(vector), [self.structure(at) for at in nudged])
         ratios = self._damping(nudged, modes.frequencies_hz + by.frequencies_hz)
-        return Behaviour(
+        return ModalParameters(
             FrameModes(by.frequencies_hz / _NUDGE, by.residues / _NUDGE),
             (ratios - self._damping(vector, modes.frequencies_hz)) / _NUDGE,
             self.vector(roll_off=1),

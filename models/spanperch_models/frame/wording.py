@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
-from spanperch_core.bridge import Frame
-from spanperch_core.finding import PassFault, PierFinding, Verdict
-from spanperch_core.piers import PIER_STATES, STATE_LOSSES, pier_points, point_words
-from spanperch_models.channel_checks import fault
-from spanperch_models.frame.posterior import Posterior
-from spanperch_models.frame.scrutiny import Scrutiny, Suspect
+from spanperch_core.finding import PassFault, Verdict
+from spanperch_core.frame import Frame, pier_points, point_words
+from spanperch_core.frame_evidence import PierFinding
+from spanperch_core.piers import PIER_STATES, STATE_LOSSES
+from spanperch_models.frame.posterior import PierPosterior
+from spanperch_models.frame.residual_checks import ResidualChecks, SuspectSensor
+from spanperch_models.frame.thresholds import THRESHOLDS
+from spanperch_models.signals.channel_checks import fault
 
 NOT_EXAMINED = (
     "The deck, the bearings, the abutments, and each pier above its lowest tenth.",
@@ -38,12 +40,12 @@ def too_many_piers(most: int) -> str:
     return f"The piers can be graded only on a frame with {most} of them at most."
 
 
-def only_some_stretches(used: int, count: int) -> str:
+def only_some_segments(used: int, count: int) -> str:
     return f"Only the {used} longest of the {count} unbroken stretches of record were used."
 
 
 def about(
-    verdict: Verdict, piers: Sequence[PierFinding], posterior: Posterior, unseen: Sequence[int]
+    verdict: Verdict, piers: Sequence[PierFinding], posterior: PierPosterior, unseen: Sequence[int]
 ) -> list[str]:
     sentences = []
     if verdict == "intact":
@@ -51,7 +53,7 @@ def about(
             f"No pier has lost {STATE_LOSSES[1]:.0%} or more of the stiffness of its lowest tenth. "
             f"Minor damage could hide in {_LOOKALIKE.format('shorter', 'more')}."
         )
-    elif verdict == "inconclusive" and posterior.piers_misdescribed > 0.5:
+    elif verdict == "inconclusive" and posterior.piers_misdescribed > THRESHOLDS.misdescribed:
         sentences.append(
             "The piers do not move as described. A wrong description would do that, and so would "
             "damage above their bases."
@@ -82,19 +84,26 @@ def about(
     return sentences
 
 
-def _departures(posterior: Posterior) -> list[str]:
+def _departures(posterior: PierPosterior) -> list[str]:
     sentences = []
     if (chance := posterior.soft_footings) > _WORTH_SAYING:
         sentences.append(
             f"All the footings may be softer than the rigid ones described ({chance:.0%} "
             "likely). The states allow for that, so a loss that all piers share could be hidden."
         )
-    if (chance := sum(posterior.slips.values())) > 0.5:
-        ranked = sorted(posterior.slips, key=lambda slip: -posterior.slips[slip])
-        named = ranked[:1] + [slip for slip in ranked[1:] if posterior.slips[slip] > _WORTH_SAYING]
+    if (chance := sum(posterior.misdescriptions.values())) > 0.5:
+        ranked = sorted(
+            posterior.misdescriptions,
+            key=lambda misdescription: -posterior.misdescriptions[misdescription],
+        )
+        named = ranked[:1] + [
+            misdescription
+            for misdescription in ranked[1:]
+            if posterior.misdescriptions[misdescription] > _WORTH_SAYING
+        ]
         sentences.append(
             f"Something is not as described ({chance:.0%} likely), and the states allow for that. "
-            f"Check {' and '.join(slip.what for slip in named)} first."
+            f"Check {' and '.join(misdescription.what for misdescription in named)} first."
         )
     if (chance := posterior.roughly_measured) > 0.5:
         sentences.append(
@@ -104,20 +113,20 @@ def _departures(posterior: Posterior) -> list[str]:
     return sentences
 
 
-def veto(scrutiny: Scrutiny) -> str | None:
+def veto(checks: ResidualChecks) -> str | None:
     """Why the fit must give no verdict, if it must not."""
-    if scrutiny.misplaced or scrutiny.spoilt or scrutiny.unshaken:
+    if checks.misplaced or checks.spoilt or checks.unshaken:
         return (
             "Some sensors disagree with the rest, so the piers are not graded. Check that each is "
             "at the point given and faces the far abutment, and check the frame's description."
         )
-    if not scrutiny.fits:
+    if not checks.fits:
         return (
-            f"The frame's response departs from its description by about {scrutiny.misfit:.0%}, "
+            f"The frame's response departs from its description by about {checks.misfit:.0%}, "
             "whatever the piers' states. Check the dimensions, the supports and each sensor's "
             "point. Damage elsewhere than at the piers' bases would also do this."
         )
-    if scrutiny.far_fetched:
+    if checks.implausible:
         return (
             "Only a frame far from its description explains the records, so the piers are not "
             "graded. Check the dimensions, the sections, the supports and each sensor's point."
@@ -125,19 +134,19 @@ def veto(scrutiny: Scrutiny) -> str | None:
     return None
 
 
-def faults_of(scrutiny: Scrutiny, frame: Frame) -> list[PassFault]:
+def faults_of(checks: ResidualChecks, frame: Frame) -> list[PassFault]:
     points = [point_words(point) for point in pier_points(frame)]
     faults = [
         fault(name, None, "unshaken", "its tops do not follow its bases")
-        for name in scrutiny.unshaken
+        for name in checks.unshaken
     ]
-    for each in (*scrutiny.spoilt, *scrutiny.misplaced):
-        if each.pass_name not in scrutiny.unshaken:
-            faults.append(fault(each.pass_name, each.sensor, *_accusation(each, points)))
+    for each in (*checks.spoilt, *checks.misplaced):
+        if each.pass_name not in checks.unshaken:
+            faults.append(fault(each.pass_name, each.sensor, *_fault_words(each, points)))
     return faults
 
 
-def _accusation(suspect: Suspect, points: list[str]) -> tuple[str, str]:
+def _fault_words(suspect: SuspectSensor, points: list[str]) -> tuple[str, str]:
     here = points[suspect.row]
     if suspect.acts_like is not None:
         return "position", f"is given as {here}, but moves like {points[suspect.acts_like]}"

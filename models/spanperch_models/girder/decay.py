@@ -13,13 +13,13 @@ import numpy as np
 from scipy.linalg.lapack import zpttrf, zpttrs
 
 from spanperch_core.arrays import Complexes, Flags, Floats
-from spanperch_models.girder.traces import Band
+from spanperch_models.signals.traces import Band
 
 _ROUNDS = 14
 _SPARSITY = 6.0  # a jolt must stand this far above chance to be kept
 _SMEAR, _MOST_SMEAR = 0.05, 3.0  # of a jolt into its neighbours, by the band filter
 # The road's drive is not white, and is the same in every pass, so its errors do not average out.
-_ROAD_DISTRUST = 8.0
+_ROAD_VARIANCE_FACTOR = 8.0
 _CROSSTALK = 0.003  # share of a jolt that other modes put into the band
 _USUAL_SHARPNESS = 5.5  # the second mode's frequency over its band's width; higher modes crowd
 _DYNAMIC_RANGE = 2e-3
@@ -31,13 +31,13 @@ _IGNORED = 1e8
 
 
 @dataclass(frozen=True, eq=False)
-class Stretch:
-    """One pass's band. `warmth` is its stiffness that hour, as a factor on every frequency."""
+class PassBand:
+    """One pass's band. `frequency_factor` scales every frequency, as that hour's heat did."""
 
     band: Band
     noise_density: Floats
     loaded: Flags
-    warmth: float = 1.0
+    frequency_factor: float = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,70 +54,73 @@ class Decay:
 
 
 def fit_decay(
-    stretches: Sequence[Stretch], frequency_hz: float, loading_sd: float, drifting: bool = False
+    pass_bands: Sequence[PassBand], frequency_hz: float, loading_sd: float, drifting: bool = False
 ) -> Decay:
     """`loading_sd` is how far the vehicle raises the frequency, give or take as much again.
 
     With `drifting`, each pass follows a frequency of its own.
     """
-    chain = _Chain(stretches, frequency_hz)
+    model = _StateSpace(pass_bands, frequency_hz)
     for done in range(_ROUNDS):
-        chain.learn_drive(sparsity=_SPARSITY if done > 1 else 1.0)
-        chain.step_frequency(drifting)
-        chain.step_damping()
+        model.learn_drive(sparsity=_SPARSITY if done > 1 else 1.0)
+        model.step_frequency(drifting)
+        model.step_damping()
         if done in (2, 6):
-            chain.estimate_shapes()
-    chain.settle_drive()
+            model.estimate_shapes()
+    model.settle_drive()
     for _ in range(2):
-        chain.step_frequency(drifting)
-    chain.estimate_shapes()
-    shifts, sds = chain.pass_frequencies(loading_sd)
+        model.step_frequency(drifting)
+    model.estimate_shapes()
+    shifts, sds = model.pass_frequencies(loading_sd)
     weights = sds**-2
     mean = np.average(shifts, weights=weights)
     scatter = weights @ (shifts - mean) ** 2 / max(len(shifts) - 1, 1)
     # Passes that disagree by more than chance show an error that the model has missed.
     inflation = 1.0 if drifting else max(1.0, scatter / (1 + np.sqrt(2 / len(shifts))))
     # What the road drove is repeated in every pass, error and all.
-    inflation *= (1 + chain.loaded_share / 2) ** 2
-    inflation *= max(chain.crowding / 2, 1) ** 3
-    sd, damping = np.sqrt(inflation / weights.sum()), np.exp(chain.log_damping)
+    inflation *= (1 + model.loaded_share / 2) ** 2
+    inflation *= max(model.crowding / 2, 1) ** 3
+    sd, damping = np.sqrt(inflation / weights.sum()), np.exp(model.log_damping)
     return Decay(
         frequency_hz * float(np.exp(mean)),
         float(sd if drifting else sd * np.interp(sd / damping, *_SD_CALIBRATION)),
         damping,
         shifts - mean,
         sds,
-        chain.shapes,
-        chain.shape_sds,
+        model.shapes,
+        model.shape_sds,
     )
 
 
-class _Chain:
+class _StateSpace:
     """All the passes end to end, each projected on its shape and scaled to unit noise."""
 
-    def __init__(self, stretches: Sequence[Stretch], frequency_hz: float) -> None:
-        lengths = [len(stretch.loaded) for stretch in stretches]
+    def __init__(self, pass_bands: Sequence[PassBand], frequency_hz: float) -> None:
+        lengths = [len(pass_band.loaded) for pass_band in pass_bands]
         self.starts = np.cumsum([0, *lengths[:-1]])
         self.parts = [slice(a, a + n) for a, n in zip(self.starts, lengths, strict=True)]
         self.owner = np.repeat(np.arange(len(lengths)), lengths)
-        self.loaded = np.concatenate([stretch.loaded for stretch in stretches]).astype(np.intp)
-        self.noise = np.concatenate([np.where(s.band.spoilt, _IGNORED, 1.0) for s in stretches])
+        self.loaded = np.concatenate([pass_band.loaded for pass_band in pass_bands]).astype(np.intp)
+        self.noise = np.concatenate([np.where(s.band.spoilt, _IGNORED, 1.0) for s in pass_bands])
         self.turns = (
-            2 * np.pi * frequency_hz * np.array([s.band.step_s * s.warmth for s in stretches])
+            2
+            * np.pi
+            * frequency_hz
+            * np.array([s.band.step_s * s.frequency_factor for s in pass_bands])
         )
-        self.crowding = frequency_hz / stretches[0].band.width_hz / _USUAL_SHARPNESS
+        self.crowding = frequency_hz / pass_bands[0].band.width_hz / _USUAL_SHARPNESS
         self.crosstalk = _CROSSTALK * self.crowding**2
-        self.shifts = np.zeros(len(stretches))
+        self.shifts = np.zeros(len(pass_bands))
         self.log_damping = np.log(0.02)
-        self.noise_sds = [_noise_sds(stretch) for stretch in stretches]
+        self.noise_sds = [_noise_sds(pass_band) for pass_band in pass_bands]
         self.whitened = [
-            stretch.band.values * ~stretch.band.spoilt / sds[:, None]
-            for stretch, sds in zip(stretches, self.noise_sds, strict=True)
+            pass_band.band.values * ~pass_band.band.spoilt / sds[:, None]
+            for pass_band, sds in zip(pass_bands, self.noise_sds, strict=True)
         ]
         self.shapes: list[Floats] = []
         self.shape_sds: list[Floats] = []
         self._project([np.linalg.eigh((w @ w.conj().T).real)[1][:, -1] for w in self.whitened])
-        self.jolts = np.abs(self._differences(self._ratios())) ** 2
+        self.impulses = np.abs(self._differences(self._ratios())) ** 2
         self.loaded_share = 0.0  # of all the drive
         self.floors = np.array([0.02, 0.2])  # the steady drive: unloaded, then loaded
 
@@ -125,20 +128,20 @@ class _Chain:
         """MacKay's update: scale each variance by how much more it explains than it should."""
         solved, precision = self._whitened_differences(self._ratios())
         explained = np.abs(solved) ** 2
-        self.jolts *= np.minimum(explained / (sparsity * precision), 10)
-        self.jolts += 1e-3 * (explained > 10 * precision) / precision
+        self.impulses *= np.minimum(explained / (sparsity * precision), 10)
+        self.impulses += 1e-3 * (explained > 10 * precision) / precision
         gain = (np.bincount(self.loaded, explained, 2) + 1e-30) / (
             np.bincount(self.loaded, precision, 2) + 1e-30
         )
         self.floors = np.maximum(self.floors * np.clip(gain, 0.2, 5), 1e-6)
 
     def settle_drive(self) -> None:
-        """Undo the shrinking that made the jolts sparse."""
-        drive = np.where(self.noise == 1, self.jolts * _SPARSITY + self.floors[self.loaded], 0)
+        """Undo the shrinking that made the impulses sparse."""
+        drive = np.where(self.noise == 1, self.impulses * _SPARSITY + self.floors[self.loaded], 0)
         self.loaded_share = float(drive @ self.loaded / (drive.sum() + 1e-9))
-        smeared = np.convolve(self.jolts, [_SMEAR, 0, _SMEAR], "same")
-        self.jolts = self.jolts * _SPARSITY + np.minimum(smeared, _MOST_SMEAR)
-        self.floors[1] *= _ROAD_DISTRUST
+        smeared = np.convolve(self.impulses, [_SMEAR, 0, _SMEAR], "same")
+        self.impulses = self.impulses * _SPARSITY + np.minimum(smeared, _MOST_SMEAR)
+        self.floors[1] *= _ROAD_VARIANCE_FACTOR
 
     def step_frequency(self, drifting: bool) -> None:
         damping = np.exp(self.log_damping)
@@ -183,9 +186,9 @@ class _Chain:
         ratios = self._ratios()
         solved, precision = self._whitened_differences(ratios)
         smoothed = self.series - self.noise * (solved - np.append(ratios.conj() * solved, 0)[1:])
-        drive = np.minimum(self.jolts + self.floors[self.loaded], np.abs(self.series) ** 2 + 1)
+        drive = np.minimum(self.impulses + self.floors[self.loaded], np.abs(self.series) ** 2 + 1)
         weights = 1 / (self.noise + self.crosstalk * np.convolve(drive, [1, 1, 0.1], "same"))
-        freedoms = weights * precision * (self.jolts + self.floors[self.loaded])
+        freedoms = weights * precision * (self.impulses + self.floors[self.loaded])
         directions, self.shapes, self.shape_sds = [], [], []
         for part, whitened, sds in zip(self.parts, self.whitened, self.noise_sds, strict=True):
             probe = weights[part] * smoothed[part].conj()
@@ -219,7 +222,7 @@ class _Chain:
 
     def _covariance(self, ratios: Complexes) -> tuple[Floats, Complexes]:
         lower = -ratios[1:] * self.noise[:-1]
-        diagonal = self.jolts + self.floors[self.loaded] + self.noise
+        diagonal = self.impulses + self.floors[self.loaded] + self.noise
         diagonal[1:] -= (lower * ratios[1:].conj()).real
         diagonal[self.starts] += _IGNORED**2
         return diagonal, lower
@@ -242,9 +245,9 @@ class _Chain:
         return costs
 
 
-def _noise_sds(stretch: Stretch) -> Floats:
-    measured = np.sqrt(stretch.noise_density * stretch.band.noise_gain_hz)
-    sds: Floats = np.hypot(measured, _DYNAMIC_RANGE * np.abs(stretch.band.values).max())
+def _noise_sds(pass_band: PassBand) -> Floats:
+    measured = np.sqrt(pass_band.noise_density * pass_band.band.noise_gain_hz)
+    sds: Floats = np.hypot(measured, _DYNAMIC_RANGE * np.abs(pass_band.band.values).max())
     return sds
 
 

@@ -1,14 +1,14 @@
 """A girder's finding: pass checks, modes, the networks, the physics fit, and then the verdict."""
 
 from dataclasses import replace
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from spanperch_core.arrays import Floats
-from spanperch_core.bridge import Girder
 from spanperch_core.change import OverallChange
-from spanperch_core.finding import AlongSpan, Damage, Finding, FittedMode, PassFault
+from spanperch_core.finding import Damage, Finding, PassFault
+from spanperch_core.girder import Girder
+from spanperch_core.girder_evidence import AlongSpan, FittedMode, GirderEvidence
 from spanperch_core.recording import Recording
 from spanperch_models.girder import beam, wording
 from spanperch_models.girder.fit import visit_features
@@ -18,19 +18,14 @@ from spanperch_models.girder.limit import (
     detection_limit,
     worst_limit_pct,
 )
-from spanperch_models.girder.networks import Networks, bundled_networks
+from spanperch_models.girder.networks import bundled_networks
 from spanperch_models.girder.pass_checks import examine_visit
-from spanperch_models.girder.posterior import Posterior
-from spanperch_models.girder.scrutiny import LEAST_MODES, scrutinise
-from spanperch_models.girder.search import Outcome
+from spanperch_models.girder.posterior import CrackPosterior
+from spanperch_models.girder.residual_checks import fit_and_check
+from spanperch_models.girder.search import SearchResult
 from spanperch_models.girder.survey import Survey, survey_modes
-
-_SURE, _SUSPECT = 0.9, 0.5  # probability of a crack
-# A baseline cancels most of what the model gets wrong, so its odds need less of a margin.
-_SURE_WITH_BASELINE = 2 / 3
-_USELESS_LIMIT_PCT = 80.0
-_BY_A_SUPPORT, _FAINT_PCT = 0.06, 25.0
-_baseline_surveys: WeakKeyDictionary[Recording, dict[Girder, Survey | None]] = WeakKeyDictionary()
+from spanperch_models.girder.thresholds import THRESHOLDS
+from spanperch_models.method import Trained
 
 
 def diagnose_girder(
@@ -38,44 +33,41 @@ def diagnose_girder(
     girder: Girder,
     recording: Recording,
     baseline: Recording | None,
-    trained: tuple[Networks, str] | None = None,
+    trained: Trained,
 ) -> Finding:
-    """Fill in `blank`, which is inconclusive until shown otherwise.
-
-    `trained` is this bridge's own networks and their version, in place of the bundled ones.
-    """
     survey, faults = survey_visit(recording, girder)
     not_examined = NOT_EXAMINED if baseline else (*NOT_EXAMINED, NEEDS_A_BASELINE)
-    finding = replace(blank, pass_faults=tuple(faults), not_examined=not_examined)
+    finding = replace(
+        blank, evidence=GirderEvidence(), pass_faults=tuple(faults), not_examined=not_examined
+    )
     if survey is None:
         return _with_reasons(finding, ["No pass can be used."])
     networks, version = trained or bundled_networks()
     estimate = networks.estimate(survey)
     finding = replace(
         finding,
-        wavenet=estimate,
+        evidence=GirderEvidence(estimate),
         frequencies_hz=tuple(survey.frequencies_hz.round(4).tolist()),
         model_versions={**blank.model_versions, "wavenet": version},
     )
     if objection := objection_to(survey):
         return _with_reasons(finding, [objection])
     surveys, notes = [survey], []
-    earlier = _baseline_survey(baseline, girder) if baseline else None
+    earlier = survey_visit(baseline, girder)[0] if baseline else None
     if baseline:
         if earlier and not objection_to(earlier):
             surveys.append(earlier)
         else:
             notes.append("The baseline's passes cannot be used, so this visit was judged alone.")
-    scrutiny = scrutinise(surveys, estimate)
-    if scrutiny.doubts and len(surveys) > 1:
-        scrutiny = scrutinise([survey], estimate)
+    checked = fit_and_check(surveys, estimate)
+    if checked.doubts and len(surveys) > 1:
+        checked = fit_and_check([survey], estimate)
         notes.append("No one beam fits both this visit and the baseline, so it was judged alone.")
-    finding = replace(
-        finding, pass_faults=(*faults, *scrutiny.faults), modes=_fitted_modes(scrutiny.outcome)
-    )
-    if scrutiny.doubts:
-        return _with_reasons(finding, scrutiny.doubts + notes)
-    finding = _judged(finding, scrutiny.outcome)
+    evidence = GirderEvidence(estimate, modes=_fitted_modes(checked.result))
+    finding = replace(finding, evidence=evidence, pass_faults=(*faults, *checked.faults))
+    if checked.doubts:
+        return _with_reasons(finding, checked.doubts + notes)
+    finding = _judged(finding, evidence, checked.result)
     if earlier and not (finding.overall_change or finding.damage):
         finding = replace(finding, overall_change=_least_shift(survey, earlier))
     return _with_reasons(finding, [*finding.reasons, *notes])
@@ -90,15 +82,11 @@ def _least_shift(survey: Survey, earlier: Survey) -> OverallChange:
     return OverallChange(round(100 * float(shifts[least]), 2), round(100 * float(sds[least]), 2))
 
 
-def _baseline_survey(baseline: Recording, girder: Girder) -> Survey | None:
-    """Made once, since one baseline serves many visits."""
-    known = _baseline_surveys.setdefault(baseline, {})
-    if girder not in known:
-        known[girder] = survey_visit(baseline, girder)[0]
-    return known[girder]
-
-
 def survey_visit(recording: Recording, girder: Girder) -> tuple[Survey | None, list[PassFault]]:
+    return recording.derive(("survey", girder), lambda: _surveyed(recording, girder))
+
+
+def _surveyed(recording: Recording, girder: Girder) -> tuple[Survey | None, list[PassFault]]:
     wanted = [one for one in recording.passes if "set_aside" not in one.attributes]
     passages, faults = examine_visit(wanted, girder, recording.vehicle)
     return survey_modes(passages, girder, recording.vehicle) if passages else None, faults
@@ -112,7 +100,7 @@ def objection_to(survey: Survey) -> str | None:
             f"The span also rings {where}, which one simple beam would not. If the deck has "
             "several girders, skew or continuity, say so in its description and track its modes."
         )
-    if len(survey.orders) < LEAST_MODES:
+    if len(survey.orders) < THRESHOLDS.least_modes:
         return (
             "Only the first bending mode stands out from the noise. "
             "Use a heavier or faster vehicle, or more passes."
@@ -120,21 +108,26 @@ def objection_to(survey: Survey) -> str | None:
     return None
 
 
-def _judged(finding: Finding, outcome: Outcome) -> Finding:
-    girder = outcome.problem.girder
-    has_baseline = len(outcome.problem.likelihoods) > 1
-    posterior = Posterior(outcome.hypotheses, girder.span_m)
+def _judged(finding: Finding, evidence: GirderEvidence, result: SearchResult) -> Finding:
+    girder = result.problem.girder
+    has_baseline = len(result.problem.likelihoods) > 1
+    posterior = CrackPosterior(result.hypotheses, girder.span_m)
     at_least = posterior.at_least
-    sure, suspected = (int((at_least[1:] > level).sum()) for level in (_SURE, _SUSPECT))
-    if has_baseline and at_least[1] > _SURE_WITH_BASELINE:
+    sure, suspected = (
+        int((at_least[1:] > level).sum()) for level in (THRESHOLDS.damaged, THRESHOLDS.suspected)
+    )
+    if has_baseline and at_least[1] > THRESHOLDS.damaged_with_baseline:
         sure = max(sure, 1)
-    limit = detection_limit(outcome)
-    new_limit = detection_limit(outcome, new_since_baseline=True) if has_baseline else None
+    limit = detection_limit(result)
+    new_limit = detection_limit(result, new_since_baseline=True) if has_baseline else None
     finding = replace(
         finding,
-        crack_probability=posterior.crack_probability(),
-        detection_limit_pct=limit,
-        new_damage_limit_pct=new_limit,
+        evidence=replace(
+            evidence,
+            crack_probability=posterior.crack_probability(),
+            detection_limit_pct=limit,
+            new_damage_limit_pct=new_limit,
+        ),
         overall_change=posterior.overall_change() if has_baseline else None,
     )
     losses = posterior.damage(sure, has_baseline) if sure else []
@@ -148,9 +141,8 @@ def _judged(finding: Finding, outcome: Outcome) -> Finding:
         return replace(finding, verdict="damaged", damage=tuple(damage), reasons=tuple(reasons))
     if reasons:
         return replace(finding, reasons=tuple(reasons))
-    # Two modes can show a severe crack, but have missed one of 59%.
-    few_modes = len(outcome.problem.likelihoods[0].survey.orders) <= LEAST_MODES
-    if few_modes or np.median((new_limit or limit).values) > _USELESS_LIMIT_PCT:
+    few_modes = len(result.problem.likelihoods[0].survey.orders) <= THRESHOLDS.least_modes
+    if few_modes or np.median((new_limit or limit).values) > THRESHOLDS.useless_limit_pct:
         reason = (
             "No crack shows, but these passes could have missed even a severe one. "
             "Use a heavier or faster vehicle, or more passes."
@@ -164,21 +156,24 @@ def _judged(finding: Finding, outcome: Outcome) -> Finding:
 def _could_be_a_bearing(loss: Damage, girder: Girder) -> bool:
     """A faint crack beside a support lowers the high modes just as a little give in it does."""
     from_support_m = min(loss.location_m, girder.span_m - loss.location_m)
-    return from_support_m < _BY_A_SUPPORT * girder.span_m and loss.severity_90_pct[0] < _FAINT_PCT
+    return (
+        from_support_m < THRESHOLDS.near_support * girder.span_m
+        and loss.severity_90_pct[0] < THRESHOLDS.faint_pct
+    )
 
 
 def _with_reasons(finding: Finding, reasons: list[str]) -> Finding:
     return replace(finding, reasons=(*reasons, *(each.message for each in finding.pass_faults)))
 
 
-def _fitted_modes(outcome: Outcome) -> tuple[FittedMode, ...]:
-    survey = outcome.problem.likelihoods[0].survey
-    features = visit_features(outcome.best, 0, outcome.problem.decay)
+def _fitted_modes(result: SearchResult) -> tuple[FittedMode, ...]:
+    survey = result.problem.likelihoods[0].survey
+    features = visit_features(result.best, 0, result.problem.decay)
     places = np.linspace(0, 1, 61)
     curves = beam.polynomials(places) @ features[1:]
-    measured = outcome.leftovers(0).shapes
+    measured = result.residuals(0).shapes
     rows_m = survey.positions_m[survey.row_perches]
-    fitted_hz = outcome.fitted_frequencies_hz()
+    fitted_hz = result.fitted_frequencies_hz()
     modes = []
     for index, order in enumerate(survey.orders):
         peak = np.abs(curves[:, order - 1]).max()

@@ -5,7 +5,7 @@ Between the first two modes, a load at x moves them in the ratio -k cos(π x / L
 
 import numpy as np
 
-from spanperch_models.girder.passage import Passage
+from spanperch_models.signals.passage import Passage
 
 _CENTRE, _WIDTH = 2.25, 0.28  # as shares of the first mode's frequency
 _RATIO_SD = 0.2

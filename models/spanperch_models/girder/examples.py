@@ -11,11 +11,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from spanperch_core.arrays import Floats
-from spanperch_core.bridge import PAPER_GIRDER, Girder, Vehicle
 from spanperch_core.crack import Crack, compliance_of, decay_length
+from spanperch_core.girder import PAPER_GIRDER, Girder
+from spanperch_core.vehicle import Vehicle
 from spanperch_models.girder import beam, priors
 from spanperch_models.girder.pass_checks import examine_visit
-from spanperch_models.girder.signature import PLAIN, Instrument
+from spanperch_models.girder.signature import PLAIN, MeasurementModel
 from spanperch_models.girder.survey import survey_modes
 from spanperch_sim.conditions import ASBUILT, FIELD, IDEAL
 from spanperch_sim.inspection import simulate_inspection
@@ -28,7 +29,7 @@ _AS_BUILT_SHARE = 0.3
 @dataclass(frozen=True, eq=False)
 class PooledVisit:
     girder: Girder
-    instrument: Instrument
+    measurement: MeasurementModel
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +58,7 @@ def simulate_pooled_visit(seed: int) -> PooledVisit | None:
     passages, _ = examine_visit(recording.passes, girder, vehicle)
     if not passages:
         return None
-    return PooledVisit(girder, Instrument.of(survey_modes(passages, girder, vehicle))[0])
+    return PooledVisit(girder, MeasurementModel.of(survey_modes(passages, girder, vehicle))[0])
 
 
 def any_beams(
@@ -92,7 +93,7 @@ def draw_batch(
 def _cracked(
     visit: PooledVisit, beams: Beams, rng: np.random.Generator
 ) -> tuple[Floats, Floats, Floats]:
-    girder, instrument, properties = visit.girder, visit.instrument, beams.properties
+    girder, measurement, properties = visit.girder, visit.measurement, beams.properties
     count = len(properties)
     places = np.hstack([rng.uniform(0.04, 0.96, (count, 2)), beams.places])
     first_pct = rng.uniform(3, 93, count) * (rng.random(count) > 0.07)
@@ -105,11 +106,11 @@ def _cracked(
     softness += draw_unevenness(properties, rng) @ beam.wave_softness(len(priors.UNEVENNESS_SD))
     features = beam.beam_modes(properties, softness).features
     noise = rng.uniform(0.6, 1.3, (count, 1))
-    errors = np.nan_to_num(instrument.frequency_sds, posinf=0) * rng.standard_t(
+    errors = np.nan_to_num(measurement.frequency_sds, posinf=0) * rng.standard_t(
         6, (count, beam.MAX_ORDER)
     )
-    misfits = (features - PLAIN).reshape(count, -1) @ instrument.matrix.T
+    misfits = (features - PLAIN).reshape(count, -1) @ measurement.matrix.T
     misfits += noise * rng.normal(size=misfits.shape)
-    sequences = instrument.sequences(features[:, 0] + noise * errors, misfits)
+    sequences = measurement.sequences(features[:, 0] + noise * errors, misfits)
     worst = np.arange(count), severities_pct.argmax(axis=1)
     return sequences, places[worst], severities_pct[worst] / 100

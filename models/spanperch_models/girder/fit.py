@@ -16,7 +16,10 @@ from spanperch_models.girder import beam, priors
 from spanperch_models.girder.hypothesis import (
     COMPLIANCE,
     FIRST_CRACK,
+    FREQUENCY_SCALE,
     LOCATION,
+    PROPERTIES,
+    VISIT_CRACKS,
     BeamKind,
     Hypothesis,
     visit_map,
@@ -116,12 +119,12 @@ class Problem:
         for visit, likelihood in enumerate(self.likelihoods):
             matrix = likelihood.matrix
             modes, visit_features, softness = _visit_modes(kind, values, visit, self.decay)
-            changes = np.zeros((count, 7 + 2 * cracks, *visit_features.shape[1:]))
-            changes[:, 0, 0] = 1
+            changes = np.zeros((count, VISIT_CRACKS + 2 * cracks, *visit_features.shape[1:]))
+            changes[:, FREQUENCY_SCALE, 0] = 1
             if kind is not BeamKind.AS_DRAWN:
-                changes[:, 1:7] = modes.property_changes()
+                changes[:, PROPERTIES] = modes.property_changes()
             if cracks:
-                changes[:, 7:] = modes.softening_changes(softness)
+                changes[:, VISIT_CRACKS:] = modes.softening_changes(softness)
             predictions.append(visit_features.reshape(count, -1) @ matrix.T)
             seen = changes.reshape(-1, matrix.shape[1]) @ matrix.T
             slopes.append(_visit_map(cracks, visit > 0).T @ seen.reshape(count, -1, len(matrix)))
@@ -177,10 +180,11 @@ def visit_beams(kind: BeamKind, values: Floats, visit: int) -> tuple[Floats, ...
     """Log frequency scales, properties, and cracks' locations and compliances; each [beam, ...]."""
     cracks = (values.shape[1] - FIRST_CRACK) // 3
     numbers = values @ _visit_map(cracks, visit > 0).T
-    properties = np.exp(numbers[:, 1:7]) * (kind is not BeamKind.AS_DRAWN)
+    properties = np.exp(numbers[:, PROPERTIES]) * (kind is not BeamKind.AS_DRAWN)
     if kind is BeamKind.WITHOUT_SHEAR:
-        properties[:, :2] = 0
-    return numbers[:, :1], properties, numbers[:, 7 : 7 + cracks], np.exp(numbers[:, 7 + cracks :])
+        properties[:, [beam.SHEAR, beam.ROTARY]] = 0
+    locations, log_compliances = np.split(numbers[:, VISIT_CRACKS:], 2, axis=1)
+    return numbers[:, [FREQUENCY_SCALE]], properties, locations, np.exp(log_compliances)
 
 
 def _visit_modes(

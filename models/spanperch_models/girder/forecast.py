@@ -4,15 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from spanperch_core.bridge import Girder, Vehicle
 from spanperch_core.errors import InputError
-from spanperch_core.finding import AlongSpan
-from spanperch_core.plan import Configuration
+from spanperch_core.girder import Girder
+from spanperch_core.girder_evidence import AlongSpan
+from spanperch_core.location import Configuration
+from spanperch_core.vehicle import Vehicle
 from spanperch_models.girder.limit import detection_limit
 from spanperch_models.girder.pass_checks import examine_visit
-from spanperch_models.girder.scrutiny import LEAST_MODES
 from spanperch_models.girder.search import search
 from spanperch_models.girder.survey import survey_modes
+from spanperch_models.girder.thresholds import THRESHOLDS
 from spanperch_sim.conditions import ASBUILT, Conditions
 from spanperch_sim.inspection import simulate_inspection
 
@@ -33,7 +34,8 @@ def forecast_limit(
         passages, _ = examine_visit(recording.passes, girder, vehicle)
         if (
             passages
-            and len((survey := survey_modes(passages, girder, vehicle)).orders) > LEAST_MODES
+            and len((survey := survey_modes(passages, girder, vehicle)).orders)
+            > THRESHOLDS.least_modes
         ):
             limits.append(detection_limit(search([survey] * (1 + with_baseline)), with_baseline))
     if not limits:

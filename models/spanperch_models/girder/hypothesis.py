@@ -1,4 +1,4 @@
-"""One account of a girder: a kind of beam, some cracks, and the numbers that go with them.
+"""One hypothesis about a girder: a kind of beam, some cracks, and the numbers that go with them.
 
 The numbers are logs (but for crack locations) with independent normal priors: the stiffness, the
 six of `priors.PROPERTY_SD`, five drifts since the baseline, then three for each crack.
@@ -11,15 +11,22 @@ from typing import Self
 import numpy as np
 
 from spanperch_core.arrays import Floats
-from spanperch_core.bridge import Girder
 from spanperch_core.finding import CrackHistory
-from spanperch_models.girder import priors
+from spanperch_core.girder import Girder
+from spanperch_models.girder import beam, priors
 
 CELLS = 40  # the uniform prior on a crack's location is a sum of this many Gaussians
-FIRST_CRACK = 12
+# A hypothesis's numbers, up to its cracks. A drift is the baseline's value over this visit's.
+STIFFNESS, PROPERTIES = 0, slice(1, 1 + beam.PROPERTY_COUNT)
+MODULUS_DRIFT, MASS_DRIFT, BEARING_DRIFT, RESTRAINT_DRIFT, ROTARY_DRIFT, FIRST_CRACK = range(
+    PROPERTIES.stop, PROPERTIES.stop + 6
+)
+# One visit's numbers are its frequency scale, the same `PROPERTIES`, and then its cracks.
+FREQUENCY_SCALE, VISIT_CRACKS = 0, PROPERTIES.stop
 LOCATION, COMPLIANCE, GROWTH = (slice(FIRST_CRACK + k, None, 3) for k in range(3))
 _GROWTH = {"new": (14.0, 0.01), "unchanged": (0.0, 0.04), "grown": (1.0, 0.7)}
 _HISTORY_ODDS = {"new": 1.0, "unchanged": 0.6, "grown": 0.25}
+_ABSENT = 8.0  # taken from a log, it leaves nothing that could be measured
 _CRACK_ODDS = (1.0, 0.6, 0.3, 0.2)  # of each count, including the orders of its cracks
 
 
@@ -79,7 +86,7 @@ class Hypothesis:
         """Means and standard deviations."""
         properties = priors.property_means(girder)
         if self.kind is BeamKind.WITHOUT_SHEAR:
-            properties[:2] -= 8
+            properties[[beam.SHEAR, beam.ROTARY]] -= _ABSENT
         means = [0, *properties, 0, 0, 0, 0, 0]
         sds = [priors.STIFFNESS_SD, *priors.PROPERTY_SD, *self.drift.value[1]]
         for cell, history in zip(self.cells, self.histories, strict=True):
@@ -114,16 +121,19 @@ class Hypothesis:
 def visit_map(crack_count: int, is_baseline: bool) -> Floats:
     """From a hypothesis's numbers to one visit's: its log frequency scale, the logs of the beam's
     properties, then each crack's location, then each crack's log compliance."""
-    matrix = np.zeros((7 + 2 * crack_count, FIRST_CRACK + 3 * crack_count))
-    matrix[0, 0] = 0.5
-    matrix[1:7, 1:7] = priors.TO_PROPERTIES
-    identity = np.eye(crack_count)
-    matrix[7 : 7 + crack_count, LOCATION] = matrix[7 + crack_count :, COMPLIANCE] = identity
+    locations = slice(VISIT_CRACKS, VISIT_CRACKS + crack_count)
+    compliances = slice(locations.stop, locations.stop + crack_count)
+    matrix = np.zeros((compliances.stop, FIRST_CRACK + 3 * crack_count))
+    scale, properties, identity = matrix[FREQUENCY_SCALE], matrix[PROPERTIES], np.eye(crack_count)
+    scale[STIFFNESS] = 0.5
+    properties[:, PROPERTIES] = priors.TO_PROPERTIES
+    matrix[locations, LOCATION] = matrix[compliances, COMPLIANCE] = identity
     if is_baseline:
-        matrix[7 + crack_count :, GROWTH] = -identity
+        matrix[compliances, GROWTH] = -identity
+        scale[MODULUS_DRIFT], scale[MASS_DRIFT] = 0.5, -0.5
+        properties[beam.ROTARY, MASS_DRIFT], properties[beam.ROTARY, ROTARY_DRIFT] = -1, 1
         # A stiffer beam finds the same bearings softer, and the same restraint weaker.
-        matrix[0, 7:9] = 0.5, -0.5
-        matrix[2, [8, 11]] = -1, 1
-        matrix[3:5, [7, 9]] = 1, 1
-        matrix[5:7, [7, 10]] = -0.6, 1
+        properties[beam.BEARINGS, MODULUS_DRIFT] = properties[beam.BEARINGS, BEARING_DRIFT] = 1
+        properties[beam.RESTRAINTS, MODULUS_DRIFT] = -0.6
+        properties[beam.RESTRAINTS, RESTRAINT_DRIFT] = 1
     return matrix

@@ -19,7 +19,7 @@ FEATURE_SHAPE = (1 + beam.TERMS, beam.MAX_ORDER)
 
 
 @dataclass(frozen=True)
-class Allowance:
+class ModelError:
     """Errors beyond the survey's own. `frequency` and `shape` are multiplied by the order."""
 
     frequency: float = 0.0
@@ -30,7 +30,7 @@ class Allowance:
 
 
 @dataclass(frozen=True, eq=False)
-class Leftovers:
+class Residuals:
     """What a beam leaves unexplained. Scores are in standard deviations."""
 
     offsets_m: Floats  # [perch]
@@ -40,7 +40,7 @@ class Leftovers:
 
 class Likelihood:
     def __init__(
-        self, survey: Survey, reference: Floats, offsets_m: Floats, allowance: Allowance
+        self, survey: Survey, reference: Floats, offsets_m: Floats, model_error: ModelError
     ) -> None:
         self.survey = survey
         girder, orders = survey.girder, survey.orders
@@ -49,14 +49,16 @@ class Likelihood:
         basis, coefficients = beam.polynomials(places), reference[1:, orders - 1]
         shapes = basis @ coefficients
         slopes_m = beam.polynomials(places, 1) @ coefficients / girder.span_m
-        weights = 1 / np.hypot(survey.shape_sds * allowance.noise_factor, allowance.shape * orders)
+        weights = 1 / np.hypot(
+            survey.shape_sds * model_error.noise_factor, model_error.shape * orders
+        )
         # One sensor alone says nothing about a shape.
         weights *= np.bincount(passes, weights.any(axis=1))[passes, None] > 1
         sums = np.zeros((2, passes.max() + 1, len(orders)))
         np.add.at(sums[0], passes, weights**2 * shapes * survey.shapes)
         np.add.at(sums[1], passes, weights**2 * shapes**2)
         self._amplitudes = (sums[0] / (sums[1] + 1))[passes]
-        self._position_sds_m = np.maximum(survey.position_sds_m, allowance.position_m)
+        self._position_sds_m = np.maximum(survey.position_sds_m, model_error.position_m)
 
         rows, modes = np.nonzero(weights)
         self._cells = rows, modes
@@ -65,7 +67,7 @@ class Likelihood:
         perch_count, index = len(survey.positions_m), np.arange(len(rows))
         effects_and_owners = (
             (amplitude * slope_m * self._position_sds_m[perch], perch, perch_count),
-            (amplitude * shape * allowance.perch_gain, perch, perch_count),
+            (amplitude * shape * model_error.perch_gain, perch, perch_count),
             (amplitude * shape * GAIN_SD, survey.perch_sensors[perch], perch_count),
             (shape, passes[rows] * len(orders) + modes, sums[0].size),
         )
@@ -85,7 +87,9 @@ class Likelihood:
         self._remaining = system - nuisance @ self._absorbed
         triangle = np.linalg.qr(np.vstack([self._remaining, self._absorbed]), mode="r")
 
-        sds = np.hypot(survey.frequency_sds * allowance.noise_factor, allowance.frequency * orders)
+        sds = np.hypot(
+            survey.frequency_sds * model_error.noise_factor, model_error.frequency * orders
+        )
         self.frequency_sds: Floats = sds
         unit_hz = girder.first_frequency_hz * 2 / np.pi
         tones = np.zeros((len(orders), system.shape[1]))
@@ -97,7 +101,7 @@ class Likelihood:
         self.log_spread = float(np.log(np.abs(normal.U.diagonal())).sum() / 2)
         self.freedoms = len(orders) + len(rows) - int(np.count_nonzero(sums[1]))
 
-    def leftovers(self, features: Floats) -> Leftovers:
+    def residuals(self, features: Floats) -> Residuals:
         misfit = np.append(-features.ravel(), 1)
         count = len(self.survey.positions_m)
         moves, gains = (self._absorbed[: 2 * count] @ misfit).reshape(2, count)
@@ -107,4 +111,4 @@ class Likelihood:
         scaled[self._cells] = self.survey.shapes[self._cells] / (
             self._amplitudes[self._cells] + 1e-12
         )
-        return Leftovers(moves * self._position_sds_m, costs, scaled)
+        return Residuals(moves * self._position_sds_m, costs, scaled)

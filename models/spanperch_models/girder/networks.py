@@ -14,10 +14,10 @@ from safetensors.torch import save
 from torch import Tensor, nn
 
 from spanperch_core.files import replacing
-from spanperch_core.finding import NetworkEstimate
-from spanperch_models.girder.signature import CHANNELS, PLACES, Instrument
+from spanperch_core.girder_evidence import NetworkEstimate
+from spanperch_models.girder.signature import CHANNELS, PLACES, MeasurementModel
 from spanperch_models.girder.survey import Survey
-from spanperch_models.wavenet import WaveNet, WaveNetConfig
+from spanperch_models.networks.wavenet import WaveNet, WaveNetConfig
 
 BUNDLED = Path(__file__).with_name("wavenets.safetensors")
 _CONFIG = WaveNetConfig(CHANNELS)
@@ -40,10 +40,10 @@ class Networks(nn.Module):
         return places[:, 0] + places[:, 1].flip(1), torch.sigmoid(severities.mean(dim=1))
 
     def estimate(self, survey: Survey) -> NetworkEstimate:
-        instrument, log_frequencies, misfit = Instrument.of(survey)
+        measurement, log_frequencies, misfit = MeasurementModel.of(survey)
         with torch.inference_mode():
             logits, severity = self(
-                torch.from_numpy(instrument.sequences(log_frequencies[None], misfit[None]))
+                torch.from_numpy(measurement.sequences(log_frequencies[None], misfit[None]))
             )
         chances = logits[0].softmax(0).numpy()
         near = np.abs(PLACES[:, None] - PLACES) < 0.06

@@ -12,11 +12,11 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d, minimum_filter1d
 
 from spanperch_core.arrays import Flags, Floats, Integers
-from spanperch_core.bridge import Girder
 from spanperch_core.crack import compliance_of, decay_length
+from spanperch_core.girder import Girder
 from spanperch_models.girder import beam, priors
-from spanperch_models.girder.passage import Passage
-from spanperch_models.girder.traces import Traces
+from spanperch_models.signals.passage import Passage
+from spanperch_models.signals.traces import Traces
 
 _BIN = 0.005  # in log frequency
 _SMOOTHING, _PEAK_REACH, _VALLEY_REACH = 3.5, 12, 24  # in bins

@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
-from spanperch_core.bridge import Girder, Vehicle
 from spanperch_core.finding import PassFault
+from spanperch_core.girder import Girder
 from spanperch_core.recording import Channel, Pass
-from spanperch_models.channel_checks import clipped_samples, disqualifying_fault, fault
+from spanperch_core.vehicle import Vehicle
 from spanperch_models.girder.direction import direction_score
-from spanperch_models.girder.passage import Passage, find_passage, synchronised
-from spanperch_models.girder.traces import Traces
+from spanperch_models.signals.channel_checks import clipped_samples, disqualifying_fault, fault
+from spanperch_models.signals.passage import Passage, find_passage, synchronised
+from spanperch_models.signals.traces import Traces
 
 _LEAST_RING_DOWN = 4  # samples of the first mode's band, about a cycle each
 _LEAST_SAMPLES_A_CYCLE = 12
@@ -69,6 +70,8 @@ def examine_pass(
     def note(kind: str, words: str, channel: Channel | None = None) -> None:
         faults.append(fault(one_pass.name, channel.name if channel else None, kind, words))
 
+    expected = girder.expected_crossing(vehicle or Vehicle())
+    assert expected is not None
     clipped = {}
     for channel in one_pass.channels:
         if found := disqualifying_fault(channel) or _unplaceable(channel, girder):
@@ -77,7 +80,7 @@ def examine_pass(
         clipped[channel] = clipped_samples(channel)
     while clipped:
         traces = Traces.align(list(clipped), list(clipped.values()))
-        passage = find_passage(one_pass, traces, girder, vehicle)
+        passage = find_passage(one_pass, traces, expected)
         if passage is None:
             faults += _spoilt_samples(one_pass, traces)
             if traces.duration_s < max(channel.duration_s for channel in clipped) / 2:

@@ -12,10 +12,12 @@ from scipy.special import ndtr, softmax
 from spanperch_core.arrays import Floats
 from spanperch_core.change import OverallChange
 from spanperch_core.crack import severity_pct_of
-from spanperch_core.finding import AlongSpan, CrackHistory, Damage, Interval
+from spanperch_core.finding import CrackHistory, Damage, Interval
+from spanperch_core.girder_evidence import AlongSpan
 from spanperch_models.girder.hypothesis import (
     COMPLIANCE,
     FIRST_CRACK,
+    FREQUENCY_SCALE,
     GROWTH,
     LOCATION,
     Hypothesis,
@@ -35,7 +37,7 @@ _SHIFT_FLOOR = 0.001  # the error of a shift within any one hypothesis
 
 
 @dataclass(frozen=True, eq=False)
-class Posterior:
+class CrackPosterior:
     hypotheses: Sequence[Hypothesis]
     span_m: float
 
@@ -61,7 +63,7 @@ class Posterior:
 
     def overall_change(self) -> OverallChange:
         """Since the baseline: the shift of the uncracked beam's frequencies."""
-        ours, theirs = (visit_map(0, is_baseline)[0] for is_baseline in (False, True))
+        ours, theirs = (visit_map(0, is_baseline)[FREQUENCY_SCALE] for is_baseline in (False, True))
         logs = np.array([h.values[:FIRST_CRACK] for h in self.hypotheses]) @ (ours - theirs)
         mean = self.weights @ logs
         sd = np.sqrt(self.weights @ (logs - mean) ** 2 + _SHIFT_FLOOR**2)
@@ -70,7 +72,7 @@ class Posterior:
     def damage(self, count: int, has_baseline: bool) -> list[Damage]:
         """The `count` cracks, worst first, over all the hypotheses that have at least so many."""
         enough = [h for h in self.hypotheses if len(h.cells) >= count]
-        weights = Posterior(enough, self.span_m).weights
+        weights = CrackPosterior(enough, self.span_m).weights
         likely = [h for h, weight in zip(enough, weights, strict=True) if weight > 1e-5]
         weights = weights[weights > 1e-5]
         anchor = next((h for h in likely if len(h.cells) == count), likely[0])

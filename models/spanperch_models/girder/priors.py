@@ -3,7 +3,7 @@
 import numpy as np
 
 from spanperch_core.arrays import Floats
-from spanperch_core.bridge import Girder
+from spanperch_core.girder import Girder
 
 # Shear, rotary inertia, the bearings' mean and difference, the restraints' mean and difference.
 PROPERTY_SD = np.array([0.4, 0.35, 1.2, 0.6, 1.1, 0.7])
@@ -28,7 +28,6 @@ CRACK_MEAN, CRACK_SD = -0.2, 1.5
 UNEVENNESS_SD = 0.02 / np.sqrt(np.arange(1, 17))
 POSITION_SD_M = 0.02
 GAIN_SD = 0.01
-CLOCK_SD_S = 2e-4
 TYRE_N_M_PER_KG = 350.0
 
 

@@ -1,4 +1,4 @@
-"""Look through the accounts of a girder, with none to three cracks, for all that fit."""
+"""Search the hypotheses about a girder, with none to three cracks, for all that fit."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -11,27 +11,27 @@ from spanperch_core.crack import decay_length
 from spanperch_core.finding import CrackHistory
 from spanperch_models.girder.fit import Problem, visit_features
 from spanperch_models.girder.hypothesis import CELLS, BeamKind, Drift, Hypothesis
-from spanperch_models.girder.likelihood import Allowance, Leftovers, Likelihood
+from spanperch_models.girder.likelihood import Likelihood, ModelError, Residuals
 from spanperch_models.girder.survey import Survey
 
 MAX_CRACKS = 3
 _GRID = (np.arange(CELLS) + 0.5) / CELLS
-_ROUGH = Allowance(frequency=1e-3, shape=0.012, position_m=0.1)
+_ROUGH = ModelError(frequency=1e-3, shape=0.012, position_m=0.1)
 _POSITION_SDS_M = (0.0, 0.05, 0.12, 0.3)
 _PERCH_GAINS = (0.003, 0.01, 0.03)
 _SUGGESTIVE = 2.5  # standard deviations for one more crack to be worth fitting
-_OUT_OF_THE_RACE = 14.0  # log evidence below the best
+_NEGLIGIBLE_LOG_EVIDENCE = 14.0  # log evidence below the best
 _WORTH_A_SWEEP = 2.0
 _HISTORIES: tuple[CrackHistory, ...] = ("new", "unchanged", "grown")
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class SearchResult:
     """`hypotheses` are in order of evidence."""
 
     problem: Problem
     hypotheses: list[Hypothesis]
-    allowance: Allowance
+    model_error: ModelError
 
     @property
     def best(self) -> Hypothesis:
@@ -40,7 +40,7 @@ class Outcome:
     @property
     def misfit(self) -> float:
         """The mean square error, as a multiple of what the surveys' own errors would give."""
-        return self.best.cost / max(self.problem.freedoms, 1) * self.allowance.noise_factor**2
+        return self.best.cost / max(self.problem.freedoms, 1) * self.model_error.noise_factor**2
 
     def fitted_frequencies_hz(self) -> Floats:
         """This visit's, with the unevenness that the fit inferred."""
@@ -52,14 +52,14 @@ class Outcome:
         surveys = [each.survey for each in self.problem.likelihoods]
         surveys[visit] = surveys[visit].without_rows(surveys[visit].row_perches == perch)
         offsets = [np.zeros(len(survey.positions_m)) for survey in surveys]
-        return _refitted(surveys, self.best, offsets, self.allowance, [self.best]).misfit
+        return _refitted(surveys, self.best, offsets, self.model_error, [self.best]).misfit
 
-    def leftovers(self, visit: int) -> Leftovers:
+    def residuals(self, visit: int) -> Residuals:
         features = visit_features(self.best, visit, self.problem.decay)
-        return self.problem.likelihoods[visit].leftovers(features)
+        return self.problem.likelihoods[visit].residuals(features)
 
 
-def search(surveys: Sequence[Survey], guess: tuple[float, float] | None = None) -> Outcome:
+def search(surveys: Sequence[Survey], guess: tuple[float, float] | None = None) -> SearchResult:
     """`surveys` are this visit's and the baseline's. `guess` is a crack's location and compliance.
 
     The likelihood is linear about a reference beam, so a rough search first finds a good one.
@@ -68,19 +68,19 @@ def search(surveys: Sequence[Survey], guess: tuple[float, float] | None = None) 
     starts = [Hypothesis.intact(girder, kind, Drift.EVERYTHING) for kind in BeamKind]
     starts = [start.with_crack(*guess) for start in starts] if guess else starts
     offsets = [np.zeros(len(survey.positions_m)) for survey in surveys]
-    outcome = _refitted(surveys, starts[0], offsets, _ROUGH, starts)
-    outcome = _explored(_recentred(outcome, _ROUGH), [Drift.EVERYTHING], stride=2)
+    result = _refitted(surveys, starts[0], offsets, _ROUGH, starts)
+    result = _explored(_recentred(result, _ROUGH), [Drift.EVERYTHING], stride=2)
     drifts = list(Drift) if len(surveys) > 1 else [Drift.EVERYTHING]
     for _ in range(3):
-        before = outcome.best
-        outcome = _explored(_with_fair_allowance(outcome), drifts, stride=1)
-        if _alike(before, outcome.best, girder.depth_m / girder.span_m):
+        before = result.best
+        result = _explored(_with_likeliest_model_error(result), drifts, stride=1)
+        if _alike(before, result.best, girder.depth_m / girder.span_m):
             break
-    if outcome.misfit > 1.3:
+    if result.misfit > 1.3:
         # Only now, when no crack can explain the misfit, is it taken for noise.
-        noisier = replace(outcome.allowance, noise_factor=outcome.misfit**0.5)
-        outcome = _explored(_recentred(outcome, noisier), drifts, stride=1)
-    return outcome
+        noisier = replace(result.model_error, noise_factor=result.misfit**0.5)
+        result = _explored(_recentred(result, noisier), drifts, stride=1)
+    return result
 
 
 def _strength(hypothesis: Hypothesis, depth: float) -> float:
@@ -104,58 +104,60 @@ def _refitted(
     surveys: Sequence[Survey],
     reference: Hypothesis,
     offsets: Sequence[Floats],
-    allowance: Allowance,
+    model_error: ModelError,
     starts: Iterable[Hypothesis],
-) -> Outcome:
+) -> SearchResult:
     girder = surveys[0].girder
     decay = decay_length(girder.depth_m / girder.span_m)
-    earlier = allowance
-    if allowance is not _ROUGH and set(reference.histories) == {"new"}:
-        earlier = replace(allowance, frequency=0.0, shape=0.0)  # no crack had a shape to allow for
+    earlier = model_error
+    if model_error is not _ROUGH and set(reference.histories) == {"new"}:
+        earlier = replace(
+            model_error, frequency=0.0, shape=0.0
+        )  # no crack had a shape to allow for
     likelihoods = [
         Likelihood(survey, visit_features(reference, visit, decay), offsets[visit], each)
-        for visit, (survey, each) in enumerate(zip(surveys, (allowance, earlier), strict=False))
+        for visit, (survey, each) in enumerate(zip(surveys, (model_error, earlier), strict=False))
     ]
     problem = Problem(likelihoods, reference)
-    return Outcome(problem, _ranked(problem.fit(starts)), allowance)
+    return SearchResult(problem, _ranked(problem.fit(starts)), model_error)
 
 
-def _recentred(outcome: Outcome, allowance: Allowance) -> Outcome:
+def _recentred(result: SearchResult, model_error: ModelError) -> SearchResult:
     """Linearise again about the best, and refit the leader of each kind of beam."""
-    surveys = [each.survey for each in outcome.problem.likelihoods]
-    offsets = [outcome.leftovers(visit).offsets_m for visit in range(len(surveys))]
-    leaders = {h.kind: h for h in reversed(outcome.hypotheses)}.values()
-    return _refitted(surveys, outcome.best, offsets, allowance, leaders)
+    surveys = [each.survey for each in result.problem.likelihoods]
+    offsets = [result.residuals(visit).offsets_m for visit in range(len(surveys))]
+    leaders = {h.kind: h for h in reversed(result.hypotheses)}.values()
+    return _refitted(surveys, result.best, offsets, model_error, leaders)
 
 
-def _with_fair_allowance(outcome: Outcome) -> Outcome:
+def _with_likeliest_model_error(result: SearchResult) -> SearchResult:
     """Allow for a crack's true shape, and for perches less exact than stated."""
-    girder = outcome.problem.girder
-    strength = _strength(outcome.best, girder.depth_m / girder.span_m)
-    floor = outcome.best.log_evidence - 2 * _OUT_OF_THE_RACE
-    outcome = replace(outcome, hypotheses=[h for h in outcome.hypotheses if h.log_evidence > floor])
-    tightest = Allowance(0.006 * strength, 0.015 * strength, _POSITION_SDS_M[0], _PERCH_GAINS[0])
-    fairest = _recentred(outcome, tightest)
+    girder = result.problem.girder
+    strength = _strength(result.best, girder.depth_m / girder.span_m)
+    floor = result.best.log_evidence - 2 * _NEGLIGIBLE_LOG_EVIDENCE
+    result = replace(result, hypotheses=[h for h in result.hypotheses if h.log_evidence > floor])
+    tightest = ModelError(0.006 * strength, 0.015 * strength, _POSITION_SDS_M[0], _PERCH_GAINS[0])
+    likeliest = _recentred(result, tightest)
     while rivals := [
-        (_recentred(fairest, wider), doubt) for wider, doubt in _wider(fairest.allowance)
+        (_recentred(likeliest, wider), doubt) for wider, doubt in _wider(likeliest.model_error)
     ]:
         rival, doubt = max(rivals, key=lambda each: each[0].best.log_evidence - each[1])
-        if rival.best.log_evidence - doubt < fairest.best.log_evidence:
+        if rival.best.log_evidence - doubt < likeliest.best.log_evidence:
             break
-        fairest = _recentred(rival, rival.allowance)
-    return fairest
+        likeliest = _recentred(rival, rival.model_error)
+    return likeliest
 
 
-def _wider(allowance: Allowance) -> Iterable[tuple[Allowance, float]]:
+def _wider(model_error: ModelError) -> Iterable[tuple[ModelError, float]]:
     """The next wider spread of positions and of gains, each with the log odds against it."""
-    for position_m in [sd for sd in _POSITION_SDS_M if sd > allowance.position_m][:1]:
-        yield replace(allowance, position_m=position_m), 2.0
-    for gain in [sd for sd in _PERCH_GAINS if sd > allowance.perch_gain][:1]:
-        yield replace(allowance, perch_gain=gain), 0.0 if gain < 0.02 else 3.0
+    for position_m in [sd for sd in _POSITION_SDS_M if sd > model_error.position_m][:1]:
+        yield replace(model_error, position_m=position_m), 2.0
+    for gain in [sd for sd in _PERCH_GAINS if sd > model_error.perch_gain][:1]:
+        yield replace(model_error, perch_gain=gain), 0.0 if gain < 0.02 else 3.0
 
 
-def _explored(outcome: Outcome, drifts: Sequence[Drift], stride: int) -> Outcome:
-    problem = outcome.problem
+def _explored(result: SearchResult, drifts: Sequence[Drift], stride: int) -> SearchResult:
+    problem = result.problem
     found: dict[tuple[object, ...], Hypothesis] = {}
 
     def consider(starts: Iterable[Hypothesis]) -> None:
@@ -165,7 +167,7 @@ def _explored(outcome: Outcome, drifts: Sequence[Drift], stride: int) -> Outcome
             if fitted.key not in found or fitted.cost < found[fitted.key].cost:
                 found[fitted.key] = fitted
 
-    seeds = [replace(seed, drift=drift) for seed in outcome.hypotheses for drift in drifts]
+    seeds = [replace(seed, drift=drift) for seed in result.hypotheses for drift in drifts]
     consider(seeds)
     consider(seed.without_cracks() for seed in seeds)
     # The first drift is the least. The others are swept only if the data ask for them.
@@ -187,7 +189,7 @@ def _explored(outcome: Outcome, drifts: Sequence[Drift], stride: int) -> Outcome
             consider(_variations(rivals[0], len(problem.likelihoods) > 1, stride))
         if count < MAX_CRACKS:
             consider(_extensions(problem, rivals[0], stride))
-    return replace(outcome, hypotheses=_ranked(found.values()))
+    return replace(result, hypotheses=_ranked(found.values()))
 
 
 def _extensions(problem: Problem, base: Hypothesis, stride: int) -> Iterable[Hypothesis]:

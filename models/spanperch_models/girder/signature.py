@@ -10,7 +10,7 @@ import numpy as np
 
 from spanperch_core.arrays import Floats
 from spanperch_models.girder import beam
-from spanperch_models.girder.likelihood import FEATURE_SHAPE, Allowance, Likelihood
+from spanperch_models.girder.likelihood import FEATURE_SHAPE, Likelihood, ModelError
 from spanperch_models.girder.survey import Survey
 
 STEPS = 40
@@ -23,7 +23,7 @@ PLAIN = np.vstack([np.log(_ORDERS**2 * np.pi / 2), beam.sine_coefficients()])
 
 
 @dataclass(frozen=True, eq=False)
-class Instrument:
+class MeasurementModel:
     """What one visit's layout and noise can tell.
 
     From the whitened misfit of the shapes, `unmix` estimates the share of sine k in mode n.
@@ -38,7 +38,7 @@ class Instrument:
     def of(cls, survey: Survey) -> tuple[Self, Floats, Floats]:
         """Also the survey's own log frequencies, and the whitened misfit of its shapes."""
         likelihood = Likelihood(
-            survey, PLAIN, np.zeros(len(survey.positions_m)), Allowance(perch_gain=0.006)
+            survey, PLAIN, np.zeros(len(survey.positions_m)), ModelError(perch_gain=0.006)
         )
         matrix, target = (a[len(survey.orders) :] for a in (likelihood.matrix, likelihood.target))
         by_sine = np.einsum("dtn,tk->dkn", matrix.reshape(-1, *FEATURE_SHAPE)[:, 1:], PLAIN[1:])

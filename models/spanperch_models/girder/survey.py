@@ -7,11 +7,12 @@ from typing import Self
 import numpy as np
 
 from spanperch_core.arrays import Flags, Floats, Integers
-from spanperch_core.bridge import Girder, Vehicle
+from spanperch_core.girder import Girder
+from spanperch_core.vehicle import Vehicle
 from spanperch_models.girder import priors
-from spanperch_models.girder.decay import Decay, Stretch, fit_decay
+from spanperch_models.girder.decay import Decay, PassBand, fit_decay
 from spanperch_models.girder.numbering import number_modes
-from spanperch_models.girder.passage import Passage
+from spanperch_models.signals.passage import Passage
 
 _FREQUENCY_FLOOR = 6e-5  # relative, times the order
 _SHAPE_FLOOR = 1.2e-3  # of the peak, times the order
@@ -61,7 +62,7 @@ class Survey:
 
 
 def survey_modes(passages: Sequence[Passage], girder: Girder, vehicle: Vehicle | None) -> Survey:
-    first, warmths = _first_mode(passages)
+    first, frequency_factors = _first_mode(passages)
     numbering = number_modes(passages, girder)
     centres_hz = numbering.ratios * first.frequency_hz
     gaps_hz = np.diff(centres_hz)
@@ -71,12 +72,14 @@ def survey_modes(passages: Sequence[Passage], girder: Girder, vehicle: Vehicle |
         # The first mode is far stronger than its neighbour, and needs a deeper stop band.
         width_hz = gaps_hz[order - 2 : order].min() / (4.0 if order == 2 else 3.3)
         width_hz = max(width_hz, 0.03 * centre_hz)
-        stretches = []
-        for passage, warmth in zip(passages, warmths, strict=True):
-            band = passage.traces.band(float(centre_hz * warmth), float(width_hz))
+        pass_bands = []
+        for passage, frequency_factor in zip(passages, frequency_factors, strict=True):
+            band = passage.traces.band(float(centre_hz * frequency_factor), float(width_hz))
             loaded = np.searchsorted(passage.loaded_s, band.times_s) == 1
-            stretches.append(Stretch(band, passage.noise_density(centre_hz), loaded, warmth))
-        decay = fit_decay(stretches, centre_hz, _loading_sd(girder, vehicle, centre_hz))
+            pass_bands.append(
+                PassBand(band, passage.noise_density(centre_hz), loaded, frequency_factor)
+            )
+        decay = fit_decay(pass_bands, centre_hz, _loading_sd(girder, vehicle, centre_hz))
         stayed = abs(decay.frequency_hz / centre_hz - 1) < 0.04
         clear = sum(
             np.sum((shape / sds) ** 2)
@@ -103,20 +106,22 @@ def _beats(passages: Sequence[Passage]) -> bool:
 
 
 def _first_mode(passages: Sequence[Passage]) -> tuple[Decay, Floats]:
-    """Also each pass's warmth: a bridge's stiffness drifts with the sun during a visit."""
+    """Also each pass's frequency factor: stiffness drifts with the sun during a visit."""
     typical_hz = float(np.median([passage.frequency_hz for passage in passages]))
     rough = np.array([passage.frequency_hz for passage in passages]) / typical_hz
-    stretches = []
-    for passage, warmth in zip(passages, rough, strict=True):
+    pass_bands = []
+    for passage, frequency_factor in zip(passages, rough, strict=True):
         band = passage.first_mode()
         unloaded = np.zeros(len(band.times_s), np.bool_)
-        stretches.append(Stretch(band, passage.noise_density(typical_hz), unloaded, warmth))
-    decay = fit_decay(stretches, typical_hz, 0.0, drifting=True)
+        pass_bands.append(
+            PassBand(band, passage.noise_density(typical_hz), unloaded, frequency_factor)
+        )
+    decay = fit_decay(pass_bands, typical_hz, 0.0, drifting=True)
     shifts, variances = decay.pass_shifts + np.log(rough), decay.pass_shift_sds**2
     mean = np.average(shifts, weights=1 / variances)
     drift = max(np.mean((shifts - mean) ** 2 - 2 * variances), 0)
-    warmths = np.exp((shifts - mean) * drift / (drift + variances))
-    return replace(decay, frequency_hz=decay.frequency_hz * np.exp(mean)), warmths
+    frequency_factors = np.exp((shifts - mean) * drift / (drift + variances))
+    return replace(decay, frequency_hz=decay.frequency_hz * np.exp(mean)), frequency_factors
 
 
 def _loading_sd(girder: Girder, vehicle: Vehicle | None, frequency_hz: float) -> float:

@@ -14,7 +14,7 @@ from spanperch_core.errors import InputError
 from spanperch_models.girder.examples import any_beams, draw_batch, simulate_pooled_visit
 from spanperch_models.girder.networks import Networks
 from spanperch_models.girder.signature import PLACES
-from spanperch_models.training import Batch, Epoch, Schedule, in_epochs, train
+from spanperch_models.networks.training import Batch, Epoch, Schedule, in_epochs, train
 
 BATCH = 128
 _LEARNING_RATE = 4e-3
@@ -41,14 +41,14 @@ def train_networks(
         *in_epochs(steps, _CHECKPOINT_STEPS), _LEARNING_RATE, 0.01, largest_gradient=2.0
     )
     draw = partial(draw_batch, pool, any_beams, BATCH, seed)
-    for epoch in teach(networks, schedule, draw, seed, workers):
+    for epoch in train_on(networks, schedule, draw, seed, workers):
         step = epoch.number * schedule.steps
         networks.save(path, {"steps": step, "visits": visits, "seed": seed})
         report(f"step {step} of {schedule.epochs * schedule.steps}: loss {epoch.training_loss:.3f}")
     return networks
 
 
-def teach(
+def train_on(
     networks: Networks, schedule: Schedule, draw: Callable[[int], Any], seed: int, workers: int = 0
 ) -> Iterator[Epoch]:
     """`draw` makes each step's batch from the step's number."""

@@ -1,8 +1,7 @@
 """A girder's finding in an inspector's words."""
 
 from spanperch_core.finding import Damage
-
-_BEYOND_DOUBT = 0.99
+from spanperch_models.girder.thresholds import THRESHOLDS
 
 
 def about_crack(crack: Damage) -> list[str]:
@@ -14,7 +13,7 @@ def about_crack(crack: Damage) -> list[str]:
     }[crack.since_baseline]
     sentences = [
         f"Bending stiffness is down by about {crack.severity_pct:.0f}% at "
-        f"{crack.location_m:.2f} m from the first abutment.{history} Inspect {_stretches(crack)}."
+        f"{crack.location_m:.2f} m from the first abutment.{history} Inspect {_intervals(crack)}."
     ]
     if doubt := about_doubt(crack):
         sentences.append(doubt)
@@ -27,7 +26,7 @@ def about_crack(crack: Damage) -> list[str]:
 
 
 def about_doubt(crack: Damage) -> str | None:
-    if crack.probability is None or crack.probability >= _BEYOND_DOUBT:
+    if crack.probability is None or crack.probability >= THRESHOLDS.beyond_doubt:
         return None
     return (
         f"This loss is faint: it is {crack.probability:.0%} likely to be real. "
@@ -38,7 +37,7 @@ def about_doubt(crack: Damage) -> str | None:
 def about_suspicion(crack: Damage) -> str:
     return (
         f"A loss of about {crack.severity_pct:.0f}% near {crack.location_m:.1f} m is possible "
-        f"({crack.probability:.0%} likely), but not established. Inspect {_stretches(crack)}, "
+        f"({crack.probability:.0%} likely), but not established. Inspect {_intervals(crack)}, "
         "or add passes."
     )
 
@@ -46,7 +45,7 @@ def about_suspicion(crack: Damage) -> str:
 def about_support(loss: Damage) -> str:
     return (
         "The span is slightly soft beside a support, as from a faint crack or a bearing that "
-        f"gives. Inspect the bearings and {_stretches(loss)}, or add passes."
+        f"gives. Inspect the bearings and {_intervals(loss)}, or add passes."
     )
 
 
@@ -60,5 +59,5 @@ def about_limit(limit_pct: float, new_limit_pct: float | None) -> str:
     )
 
 
-def _stretches(crack: Damage) -> str:
+def _intervals(crack: Damage) -> str:
     return " and ".join(f"{low:.2f}–{high:.2f} m" for low, high in crack.location_90_m)

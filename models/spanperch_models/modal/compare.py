@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -24,11 +23,10 @@ _REACH_BY_SHAPE, _REACH_BY_FREQUENCY = 0.35, 0.12
 _MIN_SHAPE_POINTS = 3
 _MIN_MAC, _SURE_MAC = 0.6, 0.9
 _UNNOTED = Season()
-_analyses: WeakKeyDictionary[Recording, ModalAnalysis] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
-class Visit:
+class Comparison:
     """One recording in a history, against its baseline."""
 
     recording: Recording
@@ -43,9 +41,7 @@ def modes_of(
     recording: Recording, progress: Callable[[float], None] = lambda share: None
 ) -> ModalAnalysis:
     """`identify_modes`, once for each recording: one baseline serves many visits."""
-    if recording not in _analyses:
-        _analyses[recording] = identify_modes(recording, progress=progress)
-    return _analyses[recording]
+    return recording.derive("modes", lambda: identify_modes(recording, progress=progress))
 
 
 def compare_recordings(recording: Recording, baseline: Recording) -> ModalChange:
@@ -67,13 +63,13 @@ def history_of(
     recordings: Sequence[Recording],
     baseline: Recording | None = None,
     progress: Callable[[float], None] = lambda share: None,
-) -> list[Visit]:
+) -> list[Comparison]:
     """The baseline, or else the first, leads."""
     recordings = in_date_order(recordings)
     recordings = [baseline, *recordings] if baseline else recordings
     visits = []
     for recording in recordings:
-        visits.append(Visit(recording, compare_recordings(recording, recordings[0])))
+        visits.append(Comparison(recording, compare_recordings(recording, recordings[0])))
         progress(len(visits) / len(recordings))
     return visits
 
@@ -89,7 +85,7 @@ def compare_modes(
     changes = []
     for old in sorted(pairs, key=lambda mode: mode.frequency_hz):
         mode = pairs[old]
-        likeness = _likeness(now.of(mode), then.of(old))
+        likeness = _shared_mac(now.of(mode), then.of(old))
         shift = mode.frequency_hz / old.frequency_hz - 1
         # Peaks of unlike width are not quite the same peak, as where two modes merge in one.
         unlike = (mode.damping_ratio - old.damping_ratio) / 2
@@ -134,7 +130,7 @@ class _Shapes:
         return np.array([mode.shape[self._places], mode.shape_sd[self._places]])
 
 
-def _likeness(now: Floats, then: Floats) -> float | None:
+def _shared_mac(now: Floats, then: Floats) -> float | None:
     both = np.isfinite(now[0] + then[0])
     return mac(now[0, both], then[0, both]) if both.sum() >= _MIN_SHAPE_POINTS else None
 
@@ -147,7 +143,7 @@ def _matched(now: _Shapes, then: _Shapes) -> dict[Mode, Mode]:
             shift = abs(np.log(mode.frequency_hz / old.frequency_hz))
             if shift > _REACH_BY_SHAPE:
                 continue
-            likeness = _likeness(now.of(mode), then.of(old))
+            likeness = _shared_mac(now.of(mode), then.of(old))
             reach = _REACH_BY_SHAPE if (likeness or 0) > _SURE_MAC else _REACH_BY_FREQUENCY
             if shift < reach and (likeness is None or likeness > _MIN_MAC):
                 options.append((shift + 0.2 * (1 - (likeness or _SURE_MAC)), old, mode))

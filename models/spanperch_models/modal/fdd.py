@@ -1,7 +1,7 @@
 """Frequency domain decomposition: peaks of the cross-spectral matrix's first singular value.
 
-The singular vector at a peak is the shape. Frequency and damping come from a bell fitted to the
-spectrum along that shape, and their uncertainty from how its likelihood falls away.
+The singular vector at a peak is the shape. Frequency and damping come from a Lorentzian fitted to
+the spectrum along that shape, and their uncertainty from how its likelihood falls away.
 """
 
 from dataclasses import replace
@@ -9,11 +9,11 @@ from dataclasses import replace
 import numpy as np
 
 from spanperch_core.arrays import Complexes, Floats
-from spanperch_models.modal.bells import Surroundings, fit_bells
-from spanperch_models.modal.evidence import borne_out
+from spanperch_models.modal.evidence import significant_poles
+from spanperch_models.modal.lorentzians import LocalSpectrum, fit_lorentzians
 from spanperch_models.modal.results import Pole
+from spanperch_models.modal.segments import OctaveBand
 from spanperch_models.modal.ssi import MAX_DAMPING
-from spanperch_models.modal.stretches import Band
 
 _RESOLUTION = 0.004
 _MIN_AVERAGED_BINS = 3
@@ -51,7 +51,7 @@ def spaced_frequencies_hz(low_hz: float, high_hz: float, duration_s: float) -> F
     return np.array(frequencies_hz[:-1])
 
 
-def peak_poles(band: Band) -> list[Pole]:
+def peak_poles(band: OctaveBand) -> list[Pole]:
     at_hz = spaced_frequencies_hz(band.low_hz, band.frequencies_hz[-1], band.duration_s)
     first = singular_values(band.components @ band.spectrum, band.duration_s, at_hz - band.low_hz)[
         0
@@ -60,8 +60,8 @@ def peak_poles(band: Band) -> list[Pole]:
     peaks = [index for index in np.argsort(-rises)[:_MAX_PEAKS] if rises[index] > _MIN_RISE]
     poles = [_fitted(band, at_hz[index]) for index in peaks]
     poles = [pole for pole in poles if pole.damping_ratio < MAX_DAMPING]
-    attested = borne_out(band, poles, _FITTED_GAIN)
-    return [replace(poles[index], evidence=evidence) for index, evidence in attested.items()]
+    significant = significant_poles(band, poles, _FITTED_GAIN)
+    return [replace(poles[index], evidence=evidence) for index, evidence in significant.items()]
 
 
 def _rise(values: Floats, index: int) -> float:
@@ -73,19 +73,21 @@ def _rise(values: Floats, index: int) -> float:
     return float(values[index] / (max(valleys) + 1e-300))
 
 
-def _fitted(band: Band, peak_hz: float) -> Pole:
+def _fitted(band: OctaveBand, peak_hz: float) -> Pole:
     bin_hz = 1 / band.duration_s
     centre_hz, log_width = peak_hz, float(np.log(0.008 * peak_hz))
     centre_reach_hz, log_reach = max(0.02 * peak_hz, bin_hz), 3.0
     for _ in range(_ZOOMS):
         shape, shape_sd = _shape(band, centre_hz, max(np.exp(log_width), 1.5 * bin_hz))
-        view = Surroundings.of(band, shape, centre_hz, np.exp(log_width) / 2)
+        view = LocalSpectrum.of(band, shape, centre_hz, np.exp(log_width) / 2)
         centres_hz = np.repeat(centre_hz + centre_reach_hz * _GRID, len(_GRID)).clip(bin_hz)
         log_widths = np.tile(log_width + log_reach * _GRID, len(_GRID))
-        *_, likelihood = fit_bells(
+        *_, likelihood = fit_lorentzians(
             np.tile(view.power, (len(centres_hz), 1)),
             np.tile(view.counts, (len(centres_hz), 1)),
-            view.bells(centres_hz, np.exp(log_widths))[:, None, :2],  # with their whole skirts
+            view.lorentzians(centres_hz, np.exp(log_widths))[
+                :, None, :2
+            ],  # with their whole skirts
         )
         weights = np.exp(likelihood - likelihood.max())
         centre_hz, centre_sd_hz = _mean_and_sd(centres_hz, weights, centre_reach_hz)
@@ -102,7 +104,7 @@ def _mean_and_sd(values: Floats, weights: Floats, reach: float) -> tuple[float, 
     return float(mean), float(np.sqrt(np.average((values - mean) ** 2, weights=weights) + rounding))
 
 
-def _shape(band: Band, centre_hz: float, reach_hz: float) -> tuple[Complexes, Floats]:
+def _shape(band: OctaveBand, centre_hz: float, reach_hz: float) -> tuple[Complexes, Floats]:
     distance_hz = np.abs(band.frequencies_hz - centre_hz)
     bins = band.spectrum[:, distance_hz <= distance_hz.min() + reach_hz]
     left, values, right = np.linalg.svd(bins, full_matrices=False)

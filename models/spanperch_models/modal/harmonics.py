@@ -4,7 +4,7 @@ import numpy as np
 from scipy import fft
 
 from spanperch_models.modal.results import Harmonic, Pole
-from spanperch_models.modal.stretches import Band
+from spanperch_models.modal.segments import OctaveBand
 
 _MIN_STRUCTURAL_DAMPING = 1e-3
 _LIGHT_DAMPING = 5e-3
@@ -22,7 +22,7 @@ def is_undamped(pole: Pole) -> bool:
     return pole.damping_ratio < _MIN_STRUCTURAL_DAMPING and surely_light
 
 
-def is_steady(band: Band, pole: Pole) -> bool:
+def is_steady(band: OctaveBand, pole: Pole) -> bool:
     """A rotor's speed wanders, which looks like damping; but its amplitude does not fade."""
     fades = 2 * np.pi * pole.half_width_hz * band.duration_s
     if fades < _MIN_FADES:

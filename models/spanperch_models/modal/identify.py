@@ -12,17 +12,22 @@ from spanperch_models.modal.evidence import MIN_EVIDENCE, are_twins
 from spanperch_models.modal.fdd import peak_poles
 from spanperch_models.modal.harmonics import harmonic_at, is_steady, is_undamped
 from spanperch_models.modal.joining import (
-    Sighting,
-    attested,
-    group_sightings,
+    Detection,
+    group_detections,
     merge,
+    significant,
 )
 from spanperch_models.modal.results import Harmonic, ModalAnalysis, Point, Pole
+from spanperch_models.modal.segments import (
+    MAX_FREQUENCY_HZ,
+    OctaveBand,
+    SpectralSegment,
+    segments_of,
+)
 from spanperch_models.modal.ssi import Subspace
-from spanperch_models.modal.stretches import MAX_FREQUENCY_HZ, Band, Stretch, stretches_of
 
-type Method = Literal["ssi", "fdd"]
-_PROPOSERS: dict[Method, Callable[[Band], list[Pole]]] = {
+type Algorithm = Literal["ssi", "fdd"]
+_PROPOSERS: dict[Algorithm, Callable[[OctaveBand], list[Pole]]] = {
     "ssi": lambda band: Subspace(band).poles(),
     "fdd": peak_poles,
 }
@@ -32,7 +37,7 @@ _BLAS = ThreadpoolController().select(user_api="blas")  # finding it searches ev
 
 def identify_modes(
     recording: Recording,
-    method: Method = "ssi",
+    method: Algorithm = "ssi",
     max_frequency_hz: float = MAX_FREQUENCY_HZ,
     progress: Callable[[float], None] = lambda share: None,
 ) -> ModalAnalysis:
@@ -42,21 +47,21 @@ def identify_modes(
     found: list[tuple[Pole, int, str, bool]] = []
     tones_hz: list[float] = []
     searched: dict[str, tuple[Point, ...]] = {}
-    for number, stretch in enumerate(all_stretches(recording, max_frequency_hz, notes)):
-        searched[stretch.pass_name] = stretch.points
+    for number, segment in enumerate(all_segments(recording, max_frequency_hz, notes)):
+        searched[segment.pass_name] = segment.points
         progress((len(searched) - 1) / len(recording.passes))
         with _BLAS.limit(limits=1):  # the matrices are small, so more threads only wait
-            poles, tones = _stretch_poles(stretch, _PROPOSERS[method])
-        found += [(pole, number, stretch.pass_name, stretch.driven) for pole in poles]
+            poles, tones = _segment_poles(segment, _PROPOSERS[method])
+        found += [(pole, number, segment.pass_name, segment.driven) for pole in poles]
         tones_hz += [tone.frequency_hz for tone in tones]
     unique = dict.fromkeys(point for seen in searched.values() for point in seen)
     points = tuple(sorted(unique, key=lambda p: np.inf if p.position_m is None else p.position_m))
     place = {point: index for index, point in enumerate(points)}
-    sightings = [
-        Sighting(pole, number, name, tuple(place[point] for point in searched[name]), driven)
+    detections = [
+        Detection(pole, number, name, tuple(place[point] for point in searched[name]), driven)
         for pole, number, name, driven in found
     ]
-    groups = attested(group_sightings(sightings), len(searched))
+    groups = significant(group_detections(detections), len(searched))
     modes = sorted((merge(group, points) for group in groups), key=lambda mode: mode.frequency_hz)
     if any(np.isnan(mode.shape).any() for mode in modes):
         notes.append(
@@ -68,22 +73,22 @@ def identify_modes(
     return ModalAnalysis(points, tuple(modes), _harmonics(tones_hz), tuple(notes))
 
 
-def all_stretches(
+def all_segments(
     recording: Recording, max_frequency_hz: float, notes: list[str]
-) -> Iterator[Stretch]:
+) -> Iterator[SpectralSegment]:
     for one_pass in recording.passes:
-        for stretch in stretches_of(recording, one_pass, max_frequency_hz, notes):
-            if stretch.spectrum.any() and np.isfinite(stretch.spectrum).all():
-                yield stretch
+        for segment in segments_of(recording, one_pass, max_frequency_hz, notes):
+            if segment.spectrum.any() and np.isfinite(segment.spectrum).all():
+                yield segment
 
 
-def _stretch_poles(
-    stretch: Stretch, propose: Callable[[Band], list[Pole]]
+def _segment_poles(
+    segment: SpectralSegment, propose: Callable[[OctaveBand], list[Pole]]
 ) -> tuple[list[Pole], list[Pole]]:
     """The structure's poles, and machinery's."""
     poles: list[Pole] = []
     tones: list[Pole] = []
-    for band in stretch.bands():
+    for band in segment.bands():
         low_hz, high_hz = band.kept_hz
         above, inside = poles, []
         for pole in propose(band):
@@ -93,12 +98,12 @@ def _stretch_poles(
                 inside.append(pole)
             elif pole.evidence >= MIN_EVIDENCE:
                 tones.append(pole)
-        poles = [p for p in above if not _bettered(p, inside, band)]
-        poles += [p for p in inside if not _bettered(p, above, band)]
+        poles = [p for p in above if not _has_clearer_twin(p, inside, band)]
+        poles += [p for p in inside if not _has_clearer_twin(p, above, band)]
     return poles, tones
 
 
-def _bettered(pole: Pole, neighbours: list[Pole], band: Band) -> bool:
+def _has_clearer_twin(pole: Pole, neighbours: list[Pole], band: OctaveBand) -> bool:
     """Bands overlap, so the next one may have seen the same pole more clearly."""
     return any(
         _clarity(other) > _clarity(pole) and are_twins(pole, other, band.duration_s)

@@ -1,4 +1,4 @@
-"""Merge the poles of several stretches into modes, and their shapes through shared points."""
+"""Merge the poles of several segments into modes, and their shapes through shared points."""
 
 import math
 from dataclasses import dataclass, replace
@@ -18,11 +18,11 @@ _MAX_LINK_ERROR = 0.4
 
 
 @dataclass(frozen=True, eq=False)
-class Sighting:
+class Detection:
     """A pole, and where it was seen. `places` index the recording's points."""
 
     pole: Pole
-    stretch: int
+    segment: int
     pass_name: str
     places: tuple[int, ...]
     driven: bool = False
@@ -33,36 +33,36 @@ class Sighting:
         return _JOLT_BIAS_WIDTHS * self.pole.half_width_hz * self.driven
 
 
-def group_sightings(sightings: list[Sighting]) -> list[list[Sighting]]:
-    """The best-attested sighting left gathers its nearest likeness from every other stretch."""
-    left = sorted(sightings, key=lambda sighting: -sighting.pole.evidence)
+def group_detections(detections: list[Detection]) -> list[list[Detection]]:
+    """The most significant detection left gathers its nearest match from every other segment."""
+    left = sorted(detections, key=lambda detection: -detection.pole.evidence)
     groups = []
     while left:
         seed = left[0]
-        nearest = {seed.stretch: seed}
+        nearest = {seed.segment: seed}
         alike = [other for other in left if _distance(seed, other) < 1]
         for other in sorted(alike, key=lambda other: _distance(seed, other)):
-            nearest.setdefault(other.stretch, other)
+            nearest.setdefault(other.segment, other)
         groups.append(list(nearest.values()))
         left = [other for other in left if other not in groups[-1]]
     return groups
 
 
-def attested(groups: list[list[Sighting]], pass_count: int) -> list[list[Sighting]]:
+def significant(groups: list[list[Detection]], pass_count: int) -> list[list[Detection]]:
     """Those with enough evidence, from enough passes, that are not a stronger one seen askew."""
-    kept: list[list[Sighting]] = []
+    kept: list[list[Detection]] = []
     for group in sorted(groups, key=_evidence, reverse=True):
-        share = len({sighting.pass_name for sighting in group}) / pass_count
-        doubtful = all(s.driven for s in group) or any(_is_splinter(group, each) for each in kept)
+        share = len({detection.pass_name for detection in group}) / pass_count
+        doubtful = all(s.driven for s in group) or any(_is_split_peak(group, each) for each in kept)
         strong = _evidence(group) >= MIN_EVIDENCE + np.log(pass_count)
         if strong and share >= _MIN_SHARE_OF_PASSES and (share > 0.5 or not doubtful):
             kept.append(group)
     return kept
 
 
-def merge(group: list[Sighting], points: tuple[Point, ...]) -> Mode:
+def merge(group: list[Detection], points: tuple[Point, ...]) -> Mode:
     # An error that the passes share does not shrink with their number.
-    root = np.sqrt(sum(sighting.driven for sighting in group))
+    root = np.sqrt(sum(detection.driven for detection in group))
     poles = [
         replace(
             s.pole,
@@ -74,15 +74,15 @@ def merge(group: list[Sighting], points: tuple[Point, ...]) -> Mode:
     frequency = _pooled([(pole.frequency_hz, pole.frequency_sd_hz) for pole in poles])
     damping = _pooled([(max(pole.damping_ratio, 0), pole.damping_sd) for pole in poles])
     shape, shape_sd = _joined_shape(group, len(points))
-    names = tuple(sorted({sighting.pass_name for sighting in group}))
+    names = tuple(sorted({detection.pass_name for detection in group}))
     return Mode(*frequency, *damping, shape, shape_sd, names)
 
 
-def _evidence(group: list[Sighting]) -> float:
-    return sum(sighting.pole.evidence for sighting in group)
+def _evidence(group: list[Detection]) -> float:
+    return sum(detection.pole.evidence for detection in group)
 
 
-def _is_splinter(group: list[Sighting], stronger: list[Sighting]) -> bool:
+def _is_split_peak(group: list[Detection], stronger: list[Detection]) -> bool:
     """A few jolts give a ragged peak, so some passes show a mode displaced or split in two."""
     likenesses = [
         mac(one.pole.shape, other.pole.shape)
@@ -95,7 +95,7 @@ def _is_splinter(group: list[Sighting], stronger: list[Sighting]) -> bool:
     return len(group[0].places) > 1 and shift < _SPLINTER_SHIFT and alike
 
 
-def _distance(first: Sighting, second: Sighting) -> float:
+def _distance(first: Detection, second: Detection) -> float:
     """Under 1 for what may be the same mode."""
     one, other = first.pole, second.pole
     reach_hz = max(
@@ -128,14 +128,14 @@ def _real(shape: Complexes, sd: Floats) -> tuple[Floats, Floats]:
     return turned.real / size, np.maximum(sd / size, 1e-4)
 
 
-def _joined_shape(group: list[Sighting], count: int) -> tuple[Floats, Floats]:
+def _joined_shape(group: list[Detection], count: int) -> tuple[Floats, Floats]:
     """The largest set of points that shared sensors tie together."""
     pieces: list[tuple[Floats, Floats]] = []
-    for sighting in group:
+    for detection in group:
         shape: Floats = np.zeros(count)
         variance: Floats = np.full(count, np.inf)
-        values, sd = _real(sighting.pole.shape, sighting.pole.shape_sd)
-        shape[list(sighting.places)], variance[list(sighting.places)] = values, sd**2
+        values, sd = _real(detection.pole.shape, detection.pole.shape_sd)
+        shape[list(detection.places)], variance[list(detection.places)] = values, sd**2
         pieces.append((shape, variance))
     wholes = []
     while pieces:

@@ -7,11 +7,11 @@ import numpy as np
 from spanperch_core.arrays import Floats
 from spanperch_core.recording import Pass, Recording
 from spanperch_models.modal.fdd import singular_values, spaced_frequencies_hz
-from spanperch_models.modal.identify import all_stretches
-from spanperch_models.modal.joining import Sighting, merge
+from spanperch_models.modal.identify import all_segments
+from spanperch_models.modal.joining import Detection, merge
 from spanperch_models.modal.results import Mode, Point
+from spanperch_models.modal.segments import MAX_FREQUENCY_HZ, SpectralSegment
 from spanperch_models.modal.ssi import Subspace
-from spanperch_models.modal.stretches import MAX_FREQUENCY_HZ, Stretch
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,15 +20,15 @@ class DiagramPole:
     damping_ratio: float
     order: int
     stable: bool
-    stretch: Stretch
+    segment: SpectralSegment
     subspace: Subspace
     index: int
 
     def as_mode(self, points: tuple[Point, ...]) -> Mode:
         """Its shape covers this pass's points only."""
-        places = tuple(points.index(point) for point in self.stretch.points)
+        places = tuple(points.index(point) for point in self.segment.points)
         return merge(
-            [Sighting(self.subspace.pole(self.index), 0, self.stretch.pass_name, places)], points
+            [Detection(self.subspace.pole(self.index), 0, self.segment.pass_name, places)], points
         )
 
 
@@ -42,19 +42,19 @@ class PassPicture:
 
 
 def picture_of(recording: Recording, one_pass: Pass) -> PassPicture:
-    """Where a pass has several stretches, each frequency is shown from one of them."""
-    stretches = list(all_stretches(replace(recording, passes=(one_pass,)), MAX_FREQUENCY_HZ, []))
+    """Where a pass has several segments, each frequency is shown from one of them."""
+    segments = list(all_segments(replace(recording, passes=(one_pass,)), MAX_FREQUENCY_HZ, []))
     frequencies, values, poles = [], [], []
     above_hz = np.inf
-    for stretch in reversed(stretches):
-        low_hz, high_hz = stretch.range_hz[0], min(stretch.range_hz[1], above_hz)
-        at_hz = spaced_frequencies_hz(low_hz, high_hz, stretch.duration_s)
+    for segment in reversed(segments):
+        low_hz, high_hz = segment.range_hz[0], min(segment.range_hz[1], above_hz)
+        at_hz = spaced_frequencies_hz(low_hz, high_hz, segment.duration_s)
         if len(at_hz) < 2:
             continue
         above_hz = low_hz
         frequencies.append(at_hz)
-        values.append(singular_values(stretch.spectrum, stretch.duration_s, at_hz))
-        for band in stretch.bands():
+        values.append(singular_values(segment.spectrum, segment.duration_s, at_hz))
+        for band in segment.bands():
             subspace = Subspace(band)
             diagram = subspace.diagram
             stable = {int(index) for _, members in subspace.clusters() for index in members}
@@ -64,7 +64,7 @@ def picture_of(recording: Recording, one_pass: Pass) -> PassPicture:
                     float(diagram.damping_ratios[index]),
                     int(diagram.orders[index]),
                     index in stable,
-                    stretch,
+                    segment,
                     subspace,
                     index,
                 )

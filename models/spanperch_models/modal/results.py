@@ -1,11 +1,12 @@
 """What modal analysis gives. Every `_sd` is one standard deviation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from spanperch_core.arrays import Complexes, Floats
+from spanperch_core.location import Location
 
 
 @dataclass(frozen=True)
@@ -13,12 +14,16 @@ class Point:
     """A place that was measured, in one pass or several."""
 
     name: str
-    position_m: float | None = None
+    location: Location = field(default_factory=Location)
+
+    @property
+    def position_m(self) -> float | None:
+        return self.location.along_m
 
 
 @dataclass(frozen=True, eq=False)
 class Pole:
-    """One resonance in one stretch. `shape` has an entry for each of the stretch's channels.
+    """One resonance in one segment. `shape` has an entry for each of the segment's channels.
 
     `evidence` is the log-likelihood that the spectrum gains by it, beyond what chance would give.
     """

@@ -14,9 +14,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from spanperch_core.arrays import Complexes, Floats, Integers
-from spanperch_models.modal.evidence import borne_out
+from spanperch_models.modal.evidence import significant_poles
 from spanperch_models.modal.results import Pole
-from spanperch_models.modal.stretches import Band
+from spanperch_models.modal.segments import OctaveBand
 
 MAX_DAMPING = 0.1
 _SAMPLES_A_ROW = 10
@@ -43,9 +43,9 @@ class Diagram:
 
 
 class Subspace:
-    def __init__(self, band: Band) -> None:
+    def __init__(self, band: OctaveBand) -> None:
         self._band = band
-        self._signal = signal = _liveliest(band.signal)
+        self._signal = signal = _strongest_part(band.signal)
         count = signal.shape[1]
         self._reduced = reduced = band.components @ signal
         components = len(reduced)
@@ -114,10 +114,12 @@ class Subspace:
         return found
 
     def poles(self) -> list[Pole]:
-        """The stable poles that the spectrum bears out."""
+        """The stable poles that are significant in the spectrum."""
         clusters = [cluster for cluster in self.clusters() if self._is_needed(cluster[1])]
-        attested = borne_out(self._band, [self._outline(*cluster) for cluster in clusters])
-        return [replace(self.pole(*clusters[i]), evidence=gain) for i, gain in attested.items()]
+        significant = significant_poles(
+            self._band, [self._outline(*cluster) for cluster in clusters]
+        )
+        return [replace(self.pole(*clusters[i]), evidence=gain) for i, gain in significant.items()]
 
     def _is_needed(self, members: Integers) -> bool:
         """Poles that come only later fit noise. Those that go before were two modes as one."""
@@ -192,7 +194,7 @@ def _orders(correlations: Floats, count: int, steady_share: float) -> tuple[int,
     return needed, min(most, 2 * _MAX_ORDER, max(_LOW_ORDER, needed + _SPARE_ORDERS))
 
 
-def _liveliest(signal: Complexes) -> Complexes:
+def _strongest_part(signal: Complexes) -> Complexes:
     """Tens of thousands of cycles fix a pole far more finely than a bridge keeps to it."""
     if signal.shape[1] <= _MAX_SAMPLES:
         return signal

@@ -9,7 +9,8 @@ from ambient import SPAN_M, Deck, ambient
 from spanperch import api
 from spanperch.exporters.writers import export_recording
 from spanperch.records.folder import BridgeFolder
-from spanperch_core.bridge import Girder, Vehicle
+from spanperch_core.girder import Girder
+from spanperch_core.vehicle import Vehicle
 from spanperch_models.modal.identify import identify_modes
 
 GIRDER = replace(Girder.rectangular(SPAN_M, 1.0, 1.85), identity="Long span")
@@ -42,7 +43,7 @@ def test_an_imported_crossing_keeps_its_vehicle_and_its_crack(imported, tmp_path
     api.save(visit := api.simulate(cracks=[api.Crack(3, 50)]), tmp_path / "visit.h5")
     export_recording(visit, tmp_path / "visit.csv", vertical=True)
     recording, _ = imported(tmp_path / "visit.csv", "--like", tmp_path / "visit.h5")
-    assert {one.attributes["excitation"] for one in recording.passes} == {"vehicle"}
+    assert {one.excitation for one in recording.passes} == {"vehicle"}
     assert identify_modes(recording).modes[0].frequency_hz == pytest.approx(
         identify_modes(visit).modes[0].frequency_hz, rel=1e-3
     )

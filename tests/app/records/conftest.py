@@ -5,9 +5,10 @@ import pytest
 
 from findings import AWKWARD_NAME
 from spanperch.records.folder import BridgeFolder
-from spanperch_core.bridge import PAPER_GIRDER, Vehicle
 from spanperch_core.crack import Crack
+from spanperch_core.girder import PAPER_GIRDER
 from spanperch_core.hdf5_writer import write_recording
+from spanperch_core.vehicle import Vehicle
 from spanperch_sim.inspection import simulate_inspection
 
 GIRDER = replace(PAPER_GIRDER, identity=AWKWARD_NAME, first_abutment="North")

@@ -15,11 +15,11 @@ from spanperch.records.baselines import BaselineRule
 from spanperch.records.case import Case
 from spanperch.records.folder import BridgeFolder
 from spanperch.records.visits import add_visit
-from spanperch_core.bridge import Vehicle
 from spanperch_core.crack import Crack
 from spanperch_core.hdf5_writer import write_recording
 from spanperch_core.journal import JournalWriter
 from spanperch_core.recording import Pass
+from spanperch_core.vehicle import Vehicle
 from spanperch_sim.conditions import ASBUILT
 from spanperch_sim.inspection import simulate_inspection
 from spanperch_sim.population import TWO_AXLES

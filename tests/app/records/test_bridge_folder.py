@@ -6,14 +6,15 @@ from datetime import date
 import pytest
 
 from findings import AWKWARD_NAME, FRAME
-from spanperch import planning
+from spanperch.kinds.planner import plan_for, repeat_last_visit
 from spanperch.records.case import Case
 from spanperch.records.folder import BridgeFolder, file_stem
+from spanperch.records.listing import list_bridges
 from spanperch.records.review import Corrections
-from spanperch.records.survey import survey
-from spanperch_core.bridge import Vehicle
 from spanperch_core.errors import InputError
 from spanperch_core.hdf5_writer import write_recording
+from spanperch_core.location import Location
+from spanperch_core.vehicle import Vehicle
 
 
 def test_a_moved_folder_still_finds_its_baseline(folder, tmp_path):
@@ -86,23 +87,23 @@ def test_a_name_becomes_one_safe_folder_name(name, stem):
 
 
 def test_repeating_restores_the_perches_vehicle_and_speed(folder, visits):
-    repeated = planning.repeat_last_visit(folder)
+    repeated = repeat_last_visit(folder)
     recorded = [{int(c.name): c.position_m for c in one.channels} for one in visits[1].passes]
-    assert list(planning.plan_for(repeated).configurations) == recorded
+    assert list(plan_for(repeated).configurations) == recorded
     assert repeated.vehicle.speed_m_s == 12 != folder.vehicle.speed_m_s
 
 
 def test_repeating_keeps_the_perches_of_an_excluded_pass_and_takes_corrected_ones(folder, visits):
     case = Case(folder.visits()[-1])
-    case.correct(Corrections(("002",)).relocating(case.recording, "001", "1", 1.25))
+    case.correct(Corrections(("002",)).relocating(case.recording, "001", "1", Location(1.25)))
     recorded = [{int(c.name): c.position_m for c in one.channels} for one in visits[1].passes]
     recorded[0][1] = 1.25
-    assert list(planning.plan_for(planning.repeat_last_visit(folder)).configurations) == recorded
+    assert list(plan_for(repeat_last_visit(folder)).configurations) == recorded
 
 
 def test_closer_passes_surround_the_crack(folder, cli):
     assert cli("prepare", folder.path, "--closer")[0] == 0
-    plan = planning.plan_for(BridgeFolder.open(folder.path))
+    plan = plan_for(BridgeFolder.open(folder.path))
     perches = {x for each in plan.configurations for x in each.values()}
     assert {*range(1, 10), 2.5, 3.5} <= perches and 8.5 not in perches
 
@@ -112,7 +113,7 @@ def test_a_folder_lists_each_bridge_against_its_own_baseline(folder, visits, tmp
         write_recording(visit, tmp_path / name)
     (tmp_path / "broken.h5").write_bytes(b"not HDF5")
     before = sorted(tmp_path.rglob("*"))
-    entries = {entry.path.name: entry for entry in survey(tmp_path)}
+    entries = {entry.path.name: entry for entry in list_bridges(tmp_path)}
     baselines = {n: e.revision.finding.baseline for n, e in entries.items() if e.revision}
     assert baselines == {"2026-06-01.h5": "2025-06-01.h5", "new.h5": "old.h5", "old.h5": None}
     assert "not an HDF5" in entries["broken.h5"].problem

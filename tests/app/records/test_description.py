@@ -3,12 +3,13 @@ from dataclasses import replace
 import pytest
 
 from findings import FRAME
-from spanperch.plausibility import doubts
+from spanperch.kinds.overview import doubts, overview_of
 from spanperch.units import SI, US, parse_numbers
-from spanperch.wording import capability, with_local_lengths
-from spanperch_core.bridge import PAPER_GIRDER, Girder, Vehicle
+from spanperch.wording import with_local_lengths
 from spanperch_core.errors import InputError
+from spanperch_core.girder import PAPER_GIRDER, Girder
 from spanperch_core.piers import MAX_PIERS
+from spanperch_core.vehicle import Vehicle
 from spanperch_models.analysis import analyze
 
 
@@ -62,13 +63,15 @@ def test_a_slip_of_units_is_questioned(slip):
 def test_the_form_promises_what_the_analysis_attempts_on_a_girder(visits, depth_m):
     girder = Girder.rectangular(10, 0.3, depth_m)
     reasons = analyze(replace(visits[0], passes=visits[0].passes[:1], bridge=girder)).reasons
-    assert capability(girder)[0] == all("too deep" not in reason for reason in reasons)
+    assert overview_of(girder).capability()[0] == all(
+        "too deep" not in reason for reason in reasons
+    )
 
 
 @pytest.mark.parametrize("count", [MAX_PIERS, MAX_PIERS + 1])
 def test_the_form_promises_what_the_analysis_attempts_on_a_frame(count):
     frame = replace(FRAME, spans_m=(50,) * (count + 1), pier_heights_m=(20,) * count)
-    assert capability(frame)[0] == (count <= MAX_PIERS)
+    assert overview_of(frame).capability()[0] == (count <= MAX_PIERS)
 
 
 def test_a_wide_slab_is_not_called_one_beam(cli, tmp_path):

@@ -13,10 +13,13 @@ from findings import AWKWARD_NAME, DAMAGED, FRAME, INCONCLUSIVE, INTACT, PIERS
 from pdf_text import pages_of, text_of
 from spanperch.records.case import Case
 from spanperch.records.review import Corrections
-from spanperch.report.files import Report, write_report
+from spanperch.report.report import Report
 from spanperch.units import US
 from spanperch.views.launch import save_result_picture
-from spanperch_core.finding import Damage, Finding, PierFinding
+from spanperch.views.reports import write_report
+from spanperch_core.finding import Damage, Finding
+from spanperch_core.frame_evidence import FrameEvidence, PierFinding
+from spanperch_core.girder_evidence import GirderEvidence
 from spanperch_core.hdf5_writer import write_recording
 
 pytestmark = pytest.mark.usefixtures("qapp")
@@ -161,7 +164,7 @@ def test_batch_reports_and_the_run_sheet(cli, folder, tmp_path):
 
 def test_the_picture_shows_the_crack_where_it_is(visits, tmp_path):
     crack = Damage(3.1, ((3.0, 3.2),), 34.2, (32.5, 36.0))
-    finding = Finding("visit.h5", "damaged", damage=(crack,))
+    finding = Finding("visit.h5", "damaged", damage=(crack,), evidence=GirderEvidence())
     save_result_picture(visits[1], finding, tmp_path / "result.png")
     image = Image.open(tmp_path / "result.png").convert("RGB")
     lower = range(image.height // 2, image.height, 2)
@@ -174,7 +177,7 @@ def test_the_picture_shows_the_crack_where_it_is(visits, tmp_path):
 
 def test_a_pier_that_is_not_settled_is_not_called_intact(cracked, tmp_path, qapp):
     doubtful = PierFinding("intact", 0.62, (0.62, 0.36, 0.01, 0.01))
-    finding = replace(PIERS, piers=(doubtful, *PIERS.piers[1:]))
+    finding = replace(PIERS, evidence=FrameEvidence((doubtful, *PIERS.evidence.piers[1:])))
     recording = replace(Case(cracked).recording, bridge=FRAME)
     write_recording(recording, tmp_path / "frame.h5")
     case = Case(tmp_path / "frame.h5")

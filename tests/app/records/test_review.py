@@ -8,15 +8,18 @@ from PIL import Image
 from scipy.io import loadmat
 
 from findings import DAMAGED, INCONCLUSIVE, PIERS
-from spanperch.opening import review_path
 from spanperch.records.case import Case
+from spanperch.records.paths import review_path
 from spanperch.records.review import Corrections
 from spanperch.records.review_files import photo_folder
 from spanperch_core.errors import InputError
-from spanperch_core.finding import AlongSpan
+from spanperch_core.girder_evidence import AlongSpan, GirderEvidence
 from spanperch_core.hdf5_writer import write_recording
+from spanperch_core.location import Location
 
-UNSEEN = replace(DAMAGED, detection_limit_pct=AlongSpan((0.0, 5.0), (math.inf, 6.0)))
+UNSEEN = replace(
+    DAMAGED, evidence=GirderEvidence(detection_limit_pct=AlongSpan((0.0, 5.0), (math.inf, 6.0)))
+)
 
 
 @pytest.mark.parametrize("finding", [DAMAGED, INCONCLUSIVE, PIERS, UNSEEN])
@@ -80,10 +83,10 @@ def test_a_finding_cannot_be_signed_once_its_inputs_change(cracked):
 
 
 def test_a_held_drone_is_corrected_in_every_pass_it_held_through(visits):
-    corrected = Corrections().relocating(visits[0], "002", "3", 3.2)
+    corrected = Corrections().relocating(visits[0], "002", "3", Location(3.2))
     places = [one.channels[2].position_m for one in corrected.applied_to(visits[0]).passes]
     assert places == [3.2, 3.2, 6.0, 9.0]
-    assert corrected.relocating(visits[0], "001", "3", 3.0) == Corrections()
+    assert corrected.relocating(visits[0], "001", "3", Location(3.0)) == Corrections()
 
 
 def test_correcting_a_wrong_position_restores_the_finding(cli, visits, tmp_path):
@@ -126,7 +129,7 @@ def test_a_damaged_review_is_never_replaced(cli, cracked):
 def test_modes_compare_and_export_follow_the_corrections(cli, cracked, tmp_path):
     original = shutil.copy(cracked, tmp_path / "original.h5")
     case = Case(cracked)
-    case.correct(Corrections(("004",)).relocating(case.recording, "001", "1", 1.25))
+    case.correct(Corrections(("004",)).relocating(case.recording, "001", "1", Location(1.25)))
     modes = json.loads(cli("modes", cracked, "--json")[1])["modes"]
     assert 1.25 in modes[0]["positions_m"] and 1.0 not in modes[0]["positions_m"]
     assert not any("004" in mode["passes"] for mode in modes)

@@ -5,8 +5,8 @@ import shutil
 from dataclasses import replace
 
 from spanperch import api
-from spanperch.opening import review_path
 from spanperch.records.case import Case
+from spanperch.records.paths import review_path
 from spanperch.records.review import Corrections
 from spanperch_core.hdf5_writer import write_recording
 

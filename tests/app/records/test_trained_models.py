@@ -13,16 +13,16 @@ import torch
 
 from pdf_text import text_of
 from spanperch import api
+from spanperch.jobs.training import subject_of
+from spanperch.kinds.wording import wording_of
 from spanperch.records.case import Case
 from spanperch.records.folder import BridgeFolder, PlanChoice
 from spanperch.records.trained import StoredCard, TrainedModel, model_for, model_paths
-from spanperch.report.tables import network_text
-from spanperch.training import subject_of
 from spanperch.units import SI
-from spanperch_core.bridge import Vehicle
-from spanperch_core.piers import PAPER_FRAME
+from spanperch_core.frame import PAPER_FRAME
+from spanperch_core.vehicle import Vehicle
 from spanperch_models.finetune.card import Card, Estimate, Measure
-from spanperch_models.finetune.weights import weights_of
+from spanperch_models.finetune.run import weights_of
 from spanperch_models.girder.networks import bundled_networks
 from spanperch_sim.frame_inspection import simulate_frame_inspection
 
@@ -61,8 +61,8 @@ def test_a_winning_model_serves_every_command_and_the_verdict_stays_the_fit_s(
     assert ours["model_versions"]["wavenet"] == model.stored.weights_sha256[:12]
     assert ours["damage"][0]["severity_pct"] == pytest.approx(50, abs=3)
     bundled = api.analyze(api.open(visit), model="bundled")
-    assert bundled.trained_model is None and bundled.wavenet.severity_pct < 60
-    assert "was the bundled one" in network_text(bundled, SI)
+    assert bundled.trained_model is None and bundled.evidence.wavenet.severity_pct < 60
+    assert "was the bundled one" in wording_of(bundled, SI).network_text()
     visit.with_name(folder.description.baseline).unlink()  # only to save time
     assert json.loads(cli("batch", folder.path, "--json")[1])["trained_model"] == model.name
     api.report(visit, tmp_path / "report.pdf")
@@ -142,7 +142,10 @@ def test_a_model_serves_only_the_visits_that_its_card_speaks_for(folder):
         chosen, note = model_for(replace(visit, **changes))
         assert chosen is None and cause in note
     finding = api.analyze(replace(visit, vehicle=Vehicle((9000.0,))))
-    assert finding.wavenet.severity_pct < 60 and "another vehicle" in network_text(finding, SI)
+    assert (
+        finding.evidence.wavenet.severity_pct < 60
+        and "another vehicle" in wording_of(finding, SI).network_text()
+    )
 
 
 def test_a_new_model_outdates_a_draft_but_not_a_signed_finding(folder):

@@ -41,7 +41,7 @@ def test_loss_duplicates_reordering_and_an_outage_cost_nothing(tmp_path, key):
         drone(radio.link, key=key),
         recording(station, tmp_path / "a.h5", 1.2) as channels,
     ):
-        wait_for(lambda: channels.take.fraction > 0.5)
+        wait_for(lambda: channels.pass_recorder.fraction > 0.5)
         radio.cut_until = time.monotonic() + 1.2  # across the end of the pass
     assert radio.dropped > 100
     assert list(channels) == ["1"]
@@ -50,7 +50,7 @@ def test_loss_duplicates_reordering_and_an_outage_cost_nothing(tmp_path, key):
 
 
 def test_what_cannot_be_asked_for_again_is_a_marked_gap(tmp_path, monkeypatch):
-    monkeypatch.setattr("spanperch.station.take._NO_PROGRESS_S", 0.3)
+    monkeypatch.setattr("spanperch.station.recorder._NO_PROGRESS_S", 0.3)
     with (
         Station([ANY_PORT]) as station,
         Radio(station.udp_port, loss=0.2, one_way=True) as radio,
@@ -63,7 +63,7 @@ def test_what_cannot_be_asked_for_again_is_a_marked_gap(tmp_path, monkeypatch):
     assert 0.05 < filler.mean() < 0.5
     expected = numbered(first_number(channel.samples), len(filler))
     np.testing.assert_array_equal(channel.samples, np.where(filler[:, None], 0, expected))
-    assert "marked as gaps" in channels.take.shortfalls()["1"]
+    assert "marked as gaps" in channels.pass_recorder.shortfalls()["1"]
     assert channel.attributes["clock_source"] == "arrival"
     assert channel.clock_sd_s > 0.1
 
@@ -74,7 +74,7 @@ def test_samples_that_the_sensor_lost_are_a_gap_of_whole_blocks(tmp_path):
         with recording(station, tmp_path / "a.h5", 0.5) as channels:
             source = NumberedSource(clock, lost=range(1010, 1490))
             with drone(to(station), clock=clock, source=source):
-                channels.take.done.wait(60)
+                channels.pass_recorder.done.wait(60)
         assert station.drones()[0].loss == 0
     assert (channels["1"].gaps + first_number(channels["1"].samples)).tolist() == [[1000, 1520]]
 
@@ -94,11 +94,11 @@ def test_a_noisy_serial_line_and_a_pulled_cable_cost_nothing(tmp_path):
         drone(air, key=KEY),
         recording(station, tmp_path / "a.h5", 1.0) as channels,
     ):
-        wait_for(lambda: channels.take.fraction > 0.3)
+        wait_for(lambda: channels.pass_recorder.fraction > 0.3)
         plugged.__exit__(None, None, None)
         wait_for(lambda: "is down" in "".join(station.notices()))
         with cable(tmp_path, noise):
-            channels.take.done.wait(60)
+            channels.pass_recorder.done.wait(60)
             assert not station.notices()
     assert_whole(channels["1"], count=5000)
 
@@ -114,10 +114,10 @@ def test_a_slow_radio_previews_and_then_downloads_the_whole_pass(tmp_path):
         with drone(f"{air},57600"):
             assert wait_for(feed.read)[0].rate_hz == 125
             with recording(station, tmp_path / "a.h5", 0.2) as channels:
-                wait_for(lambda: channels.take.sampled)
+                wait_for(lambda: channels.pass_recorder.sampled)
                 assert station.drones()[0].preview
         assert sum(carried) < 5760 * (time.monotonic() - started_at) + 600
-    assert channels.take.fraction == 1
+    assert channels.pass_recorder.fraction == 1
     assert_whole(channels["1"], count=1000)
 
 

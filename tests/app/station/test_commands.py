@@ -11,7 +11,8 @@ import numpy as np
 import pytest
 
 from link_rig import cable, drone, free_port, kill_while_recording, read_until, spanperch, wait_for
-from spanperch.opening import open_recording
+from spanperch.kinds.girder.simulation import GirderSimulation
+from spanperch.records.opening import open_recording
 from spanperch.station.demo import Demo, DemoSettings
 from spanperch_core.crack import Crack
 from spanperch_core.files import journal_path
@@ -155,7 +156,7 @@ def test_the_demo_records_the_simulators_samples_through_loss_and_finds_the_crac
 
 
 def test_a_demo_can_be_watched_and_cancelled(tmp_path):
-    demo = Demo(DemoSettings(conditions="ideal", speed=5), tmp_path / "demo.h5")
+    demo = Demo(GirderSimulation(conditions="ideal"), DemoSettings(speed=5), tmp_path / "demo.h5")
     thread = threading.Thread(target=demo.run)
     thread.start()
     chunks = []
@@ -165,6 +166,6 @@ def test_a_demo_can_be_watched_and_cancelled(tmp_path):
         demo.cancel()
         thread.join()
     assert demo.result is None
-    assert {(chunk.sensor, chunk.position_m) for chunk in chunks} >= {("1", 1.0), ("3", 3.0)}
+    assert {(chunk.sensor, chunk.location.along_m) for chunk in chunks} >= {("1", 1.0), ("3", 3.0)}
     assert [status.sensor for status in demo.drones()] == ["1", "2", "3"]
     assert len(open_recording(demo.path).passes[0].channels) == 3

@@ -58,22 +58,22 @@ def test_a_reboot_mid_pass_starts_a_new_channel_at_the_right_time(tmp_path, stat
     with recording(station, tmp_path / "a.h5", 2.0) as channels:
         sources = [NumberedSource(clocks[0], 10)]
         with drone(to(station), clock=clocks[0], source=sources[0], device=5):
-            wait_for(lambda: channels.take.fraction > 0.1)
+            wait_for(lambda: channels.pass_recorder.fraction > 0.1)
         sources.append(NumberedSource(clocks[1], 20))
         with drone(to(station), clock=clocks[1], source=sources[1], device=5):
-            channels.take.done.wait(60)
+            channels.pass_recorder.done.wait(60)
             assert [status.sensor for status in station.drones()] == ["1"]
     assert_whole(channels["1"], salt=10)
     assert_whole(channels["1-2"], salt=20)
     later_s = (sources[1].origin + 4000 - sources[0].origin) / 5000
     assert channels["1-2"].start_s == pytest.approx(later_s, abs=1e-9)
-    assert "stopped sending" in channels.take.shortfalls()["1"]
+    assert "stopped sending" in channels.pass_recorder.shortfalls()["1"]
     assert "restarted" in station.notices()[0]
 
 
 def test_a_drone_that_changes_its_id_mid_pass_stays_one_channel(tmp_path, station):
     with drone(to(station)) as agent, recording(station, tmp_path / "a.h5", 0.6) as channels:
-        wait_for(lambda: channels.take.started)
+        wait_for(lambda: channels.pass_recorder.started)
         agent.sender.system_id = 9
         wait_for(station.notices)
     assert list(channels) == ["1"]
@@ -83,17 +83,17 @@ def test_a_drone_that_changes_its_id_mid_pass_stays_one_channel(tmp_path, statio
 
 def test_station_first_gets_the_very_first_sample(tmp_path, station):
     with recording(station, tmp_path / "a.h5", 0.2) as channels, drone(to(station)):
-        channels.take.done.wait(60)
+        channels.pass_recorder.done.wait(60)
     assert first_number(channels["1"].samples) == 0
     assert_whole(channels["1"], count=1000)
 
 
 def test_a_drone_that_is_shut_down_mid_pass_says_so(tmp_path, station, monkeypatch):
-    monkeypatch.setattr("spanperch.station.take._SILENCE_S", 1000)
+    monkeypatch.setattr("spanperch.station.recorder._SILENCE_S", 1000)
     with recording(station, tmp_path / "a.h5", 1.0) as channels, drone(to(station)):
-        wait_for(lambda: channels.take.fraction > 0)
+        wait_for(lambda: channels.pass_recorder.fraction > 0)
     assert_whole(channels["1"])
-    assert "stopped sending" in channels.take.shortfalls()["1"]
+    assert "stopped sending" in channels.pass_recorder.shortfalls()["1"]
 
 
 def test_drone_first(tmp_path):
@@ -113,7 +113,7 @@ def test_a_block_number_that_wraps_mid_pass(tmp_path, station):
     with recording(station, tmp_path / "a.h5", 0.6) as channels:
         source = NumberedSource(clock)
         with drone(to(station), clock=clock, source=source):
-            channels.take.done.wait(60)
+            channels.pass_recorder.done.wait(60)
     assert source.origin < wire.WRAP * 40 < source.origin + 3000
     assert_whole(channels["1"], count=3000)
 
@@ -190,7 +190,7 @@ def test_a_slow_consumer_is_skipped_forward_and_the_recording_is_whole(
     feed = station.feed()
     with drone(to(station)), recording(station, tmp_path / "a.h5", 1.0) as channels:
         [before] = wait_for(feed.read)
-        channels.take.done.wait(60)
+        channels.pass_recorder.done.wait(60)
         [after] = wait_for(feed.read)
     assert after.restart
     assert after.start_s > before.end_s
@@ -219,7 +219,7 @@ def test_fuzzed_messages_with_good_checksums_harm_no_other_drone(tmp_path, stati
     with drone(to(station)):
         wait_for(station.drones)
         with recording(station, tmp_path / "a.h5", 1.0) as channels:
-            wait_for(lambda: channels.take.started)
+            wait_for(lambda: channels.pass_recorder.started)
             for count in range(1500):
                 sound.stream = sound.device = rng.randrange(4)
                 sound.clock_ns += 1
@@ -233,9 +233,9 @@ def test_fuzzed_messages_with_good_checksums_harm_no_other_drone(tmp_path, stati
                 inject(sender.frame(wire.V2_EXTENSION, bytes(payload)))
                 if count % 50 == 0:
                     feed.read(), station.drones(), time.sleep(0.01)
-            wait_for(lambda: channels.take.sampled)
-            wait_for(lambda: next(iter(channels.take.tracks.values())).received == 5000)
-            station.abandon(channels.take)
-    assert channels.take.error is None
+            wait_for(lambda: channels.pass_recorder.sampled)
+            wait_for(lambda: next(iter(channels.pass_recorder.tracks.values())).received == 5000)
+            station.abandon(channels.pass_recorder)
+    assert channels.pass_recorder.error is None
     assert_whole(channels["1"], count=5000)
     assert (tmp_path / "a.h5").stat().st_size < 100e6

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from spanperch.station.stream import Stream
-from spanperch_core.bridge import GRAVITY_M_S2
+from spanperch_core.structure import GRAVITY_M_S2
 
 ONE_G = 8192
 

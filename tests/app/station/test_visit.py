@@ -6,18 +6,21 @@ import numpy as np
 import pytest
 
 from link_rig import ANY_PORT, drone, spanperch, to, wait_for
-from spanperch.opening import open_recording
+from spanperch.records.opening import open_recording
 from spanperch.station.simulated_drone import SimulatedCraft
 from spanperch.station.station import Station
 from spanperch.station.trigger import onset
 from spanperch.station.visit import Visit
 from spanperch.station.visit_plan import VisitPlan, configurations_left
-from spanperch_core.bridge import PAPER_GIRDER, Frame, Vehicle
 from spanperch_core.errors import InputError
 from spanperch_core.finding import PassFault
+from spanperch_core.frame import Frame
 from spanperch_core.frame_plan import plan_frame
+from spanperch_core.girder import PAPER_GIRDER
 from spanperch_core.journal_recovery import finish
-from spanperch_core.plan import plan_leapfrog
+from spanperch_core.leapfrog import plan_leapfrog
+from spanperch_core.location import layouts_of
+from spanperch_core.vehicle import Vehicle
 from spanperch_core.vertical import measured_acceleration
 from spanperch_sim.inspection import simulate_inspection
 
@@ -62,7 +65,7 @@ def flier(station, system_id):
 def test_a_whole_visit_to_the_fleet_finds_its_crack(tmp_path, station):
     from spanperch_models.analysis import analyze
 
-    plan = VisitPlan(plan_leapfrog(10, 1, 5).configurations, PAPER_GIRDER, Vehicle())
+    plan = VisitPlan(plan_leapfrog(10, 1, 5).layouts, PAPER_GIRDER, Vehicle())
     words = ("--drones", 5, "--crack", "3:35", "--every", 6, "--loss", 0.1)
     with (
         spanperch("fleet", "--link", to(station), *words),
@@ -85,9 +88,9 @@ def test_no_release_is_offered_before_the_instruction_names_it(
 ):
     written = threading.Event()
     monkeypatch.setattr(
-        "spanperch.station.take.finish", lambda journal: written.wait(60) and finish(journal)
+        "spanperch.station.recorder.finish", lambda journal: written.wait(60) and finish(journal)
     )
-    plan = VisitPlan([{1: 1.0}], PAPER_GIRDER, timed_s=0.1)
+    plan = VisitPlan(layouts_of([{1: 1.0}]), PAPER_GIRDER, timed_s=0.1)
     with Visit(station, plan, tmp_path / "visit.h5") as visit, flier(station, 1):
         obey(visit, ["ready"])
         visit.start_pass()
@@ -100,7 +103,7 @@ def test_no_release_is_offered_before_the_instruction_names_it(
 
 def test_a_faulty_pass_is_repeated_with_a_spare_drone_and_set_aside(tmp_path, station, faults):
     faults.append((PassFault("001", "2", "clipping", "Drone 2 clipped."),))
-    plan = VisitPlan([{1: 1.0, 2: 2.0}], PAPER_GIRDER, timed_s=0.2)
+    plan = VisitPlan(layouts_of([{1: 1.0, 2: 2.0}]), PAPER_GIRDER, timed_s=0.2)
     with Visit(station, plan, tmp_path / "visit.h5") as visit:
         assert "Switch on drone 1" in visit.state().instruction
         with pytest.raises(InputError, match="cannot start now"):
@@ -135,12 +138,12 @@ def test_a_faulty_pass_is_repeated_with_a_spare_drone_and_set_aside(tmp_path, st
 
 def test_a_frame_visit_closed_mid_pass_loses_nothing_and_resumes(tmp_path, station, faults):
     path = tmp_path / "visit.h5"
-    plan = VisitPlan(plan_frame(FRAME, 3).configurations, FRAME, timed_s=30.0)
+    plan = VisitPlan(plan_frame(FRAME, 3).layouts, FRAME, timed_s=30.0)
     with flier(station, 1), flier(station, 2):
         with Visit(station, plan, path) as visit:
             obey(visit, ["ready"])
             feed = station.feed()
-            assert wait_for(feed.read)[0].point in {"pier1-base", "pier1-top"}
+            assert wait_for(feed.read)[0].location.name in {"pier1-base", "pier1-top"}
             visit.start_pass()
             wait_for(lambda: visit.state().fraction > 0.005)
             visit.stop_pass()
@@ -171,7 +174,7 @@ def test_a_frame_visit_closed_mid_pass_loses_nothing_and_resumes(tmp_path, stati
 
 
 def test_the_operator_can_reject_a_pass_that_was_kept(tmp_path, station, faults):
-    plan = VisitPlan([{1: 1.0}, {1: 2.0}], PAPER_GIRDER, timed_s=0.1)
+    plan = VisitPlan(layouts_of([{1: 1.0}, {1: 2.0}]), PAPER_GIRDER, timed_s=0.1)
     with flier(station, 1), Visit(station, plan, tmp_path / "visit.h5") as visit:
         obey(visit, ["ready"])
         visit.start_pass()
@@ -185,7 +188,7 @@ def test_the_operator_can_reject_a_pass_that_was_kept(tmp_path, station, faults)
 
 
 def test_a_drone_that_does_not_hold_is_named(tmp_path, station):
-    plan = VisitPlan([{1: 1.0, 2: 2.0}], PAPER_GIRDER, Vehicle())
+    plan = VisitPlan(layouts_of([{1: 1.0, 2: 2.0}]), PAPER_GIRDER, Vehicle())
     with (
         flier(station, 1),
         drone(to(station), system_id=2),

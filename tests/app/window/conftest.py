@@ -9,8 +9,8 @@ from findings import AWKWARD_NAME
 from spanperch.views.background import BusyBar
 from spanperch.views.main_window import MainWindow
 from spanperch.views.widgets import Question
-from spanperch_core.bridge import PAPER_GIRDER
 from spanperch_core.crack import Crack
+from spanperch_core.girder import PAPER_GIRDER
 from spanperch_core.hdf5_writer import write_recording
 from spanperch_sim.inspection import simulate_inspection
 

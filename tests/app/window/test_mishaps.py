@@ -14,9 +14,10 @@ from spanperch.records.preferences import prefer
 from spanperch.records.review import Corrections
 from spanperch.records.review_files import photo_folder
 from spanperch.units import parse_number
-from spanperch_core.bridge import PAPER_GIRDER, Vehicle
 from spanperch_core.errors import InputError
-from spanperch_core.piers import PAPER_FRAME
+from spanperch_core.frame import PAPER_FRAME
+from spanperch_core.girder import PAPER_GIRDER
+from spanperch_core.vehicle import Vehicle
 
 
 def folder_of(bridge, parent):
@@ -75,12 +76,12 @@ def test_a_run_sheet_never_replaces_a_recording(person, cracked, tmp_path):
 
 def test_the_plots_follow_a_change_of_bridge_while_connected(person, tmp_path):
     window = person.window
-    window.desk.folder = folder_of(PAPER_GIRDER, tmp_path)
+    window.workspace.folder = folder_of(PAPER_GIRDER, tmp_path)
     page = window.show_page("Acquire")
     person.type(page.picker.link, f"udpin:127.0.0.1:{free_port()}")
     person.press(page.picker.connect_button)
     assert page.view.board.plots.traces.window_s == 5
-    window.desk.folder = folder_of(PAPER_FRAME, tmp_path)
+    window.workspace.folder = folder_of(PAPER_FRAME, tmp_path)
     assert window.show_page("Acquire").view.board.plots.traces.window_s == 10
 
 

@@ -15,10 +15,12 @@ from spanperch.records.folder import BridgeFolder
 from spanperch.records.review import Corrections
 from spanperch.views.quantities import choose_units
 from spanperch.views.theme import THEMES, apply_theme
-from spanperch_core.bridge import PAPER_GIRDER, Vehicle
 from spanperch_core.errors import InputError
+from spanperch_core.girder import PAPER_GIRDER
 from spanperch_core.hdf5_writer import write_recording
+from spanperch_core.location import layouts_of
 from spanperch_core.recording import Channel, Pass, Recording
+from spanperch_core.vehicle import Vehicle
 
 
 def show_finding(person, path, finding):
@@ -69,7 +71,7 @@ def test_the_plan_steps_compares_and_refuses(person, tmp_path):
     person.window.open_path(BridgeFolder.create(tmp_path / "A1", girder, Vehicle()).path)
     page = person.window.pages["Plan"]
     person.press(page.next_button)
-    assert page.diagram.scene.sensors == {"1": 4, "2": 5, "3": 3}
+    assert page.diagram.scene.sensors == layouts_of([{"1": 4, "2": 5, "3": 3}])[0]
     assert [page.comparison.item(k, 2).text() for k in range(4)] == ["2", "3", "4", "9"]
     person.wait(lambda: page.comparison.item(2, 5).text().endswith("%, for a first visit"))
     person.type(page.spacing, "0")
@@ -114,9 +116,9 @@ def test_a_frame_is_described_and_planned(person):
     person.press(person.window.pages["Bridge"].save_button)
     page = person.window.pages["Plan"]
     person.press(page.next_button)
-    assert page.diagram.scene.sensors == {"1": "pier2-base", "2": "pier2-top"}
+    assert page.diagram.scene.sensors == layouts_of([{"1": "pier2-base", "2": "pier2-top"}])[0]
     assert page.orders.text().startswith("Drone 1 moves from pier 1 base to pier 2 base.")
-    assert person.window.desk.folder.bridge.pier_heights_m == (20, 25)
+    assert person.window.workspace.folder.bridge.pier_heights_m == (20, 25)
 
 
 def test_replay_moves_the_vehicle_and_corrections_add_a_revision(person, cracked):
@@ -190,8 +192,8 @@ def test_notes_survive_closing_at_once(person, cracked, qtbot):
 
 def test_the_demo_reveals_the_truth_beside_the_finding(person):
     page = person.window.show_page("Demo")
-    person.type(page.form.rows[0].location, "6.5")
-    person.type(page.form.rows[0].severity, "45")
+    person.type(page.form.planting.rows[0].location, "6.5")
+    person.type(page.form.planting.rows[0].severity, "45")
     page.form.pace.setCurrentIndex(1)
     page.form.loss.setCurrentIndex(1)
     person.press(page.form.run_button)
@@ -207,9 +209,13 @@ def test_the_demo_reveals_the_truth_beside_the_finding(person):
 def test_the_frame_demo_plants_the_piers_chosen(person, tmp_path):
     form = person.window.show_page("Demo").form
     form.kind.setCurrentIndex(1)
-    form.piers[3].setCurrentText("Severe")
+    form.planting.piers[3].setCurrentText("Severe")
     planted = ("moderate", "intact", "minor", "severe")
-    assert form.demo(tmp_path / "demo.h5").states == form.drawing.scene.planted_piers == planted
+    assert (
+        form.demo(tmp_path / "demo.h5").simulation.states
+        == form.drawing.scene.planted.states
+        == planted
+    )
 
 
 def test_the_folder_table_sorts_and_opens(person, recording, tmp_path):

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spanperch.replay import ReplayFeed
+from spanperch.display.replay import ReplayFeed
+from spanperch.display.tla_map import entry_s, tla_map
+from spanperch.display.traces import Envelope, LiveTraces, Trace
 from spanperch.station.feed import Chunk
-from spanperch.tla_map import entry_s, tla_map
-from spanperch.traces import Envelope, Trace, Traces
 from spanperch_core.recording import Channel, Pass, Recording
 from spanperch_core.tla import tla
 from spanperch_core.vertical import measured_acceleration
@@ -49,7 +49,7 @@ def test_speed_pause_and_the_next_pass(recording):
     feed.play()
     clock.now_s = 200
     feed.read()
-    assert {chunk.position_m for chunk in feed.read()} == {3, 4, 5}
+    assert {chunk.location.along_m for chunk in feed.read()} == {3, 4, 5}
     assert (feed.pass_index, feed.time_s) == (1, 0)
 
 
@@ -66,7 +66,7 @@ def test_an_envelope_keeps_a_one_sample_spike_however_it_is_chunked(cuts, at):
 
 @pytest.mark.parametrize("cutoff_hz", [None, 150.0])
 def test_the_plotted_tla_is_the_whole_record_s(recording, cutoff_hz):
-    traces = Traces(ReplayFeed(recording))
+    traces = LiveTraces(ReplayFeed(recording))
     traces.pull()
     traces.set_cutoff(cutoff_hz)
     whole = tla(measured_acceleration(recording.passes[0].channels[0]), 5000.0, cutoff_hz)

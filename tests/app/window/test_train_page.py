@@ -4,8 +4,8 @@ from PySide6.QtWidgets import QLabel
 
 from spanperch.records.folder import BridgeFolder
 from spanperch.records.trained import model_paths
-from spanperch_core.bridge import Vehicle
-from spanperch_core.piers import PAPER_FRAME
+from spanperch_core.frame import PAPER_FRAME
+from spanperch_core.vehicle import Vehicle
 from spanperch_models.finetune import frame
 
 
@@ -25,10 +25,10 @@ def test_training_shows_progress_waits_for_a_visit_and_can_be_cancelled(
 
     person.press(page.train_button)
     person.wait(lambda: says("Simulating records"))
-    page.desk.visit_under_way = True
+    page.workspace.visit_under_way = True
     person.wait(lambda: says("waits for the visit"))
     person.press(page.busy.cancel_button)
-    page.desk.visit_under_way = False
+    page.workspace.visit_under_way = False
     assert model_paths(folder) == []
 
     monkeypatch.setattr(frame, "STEPS", 2)

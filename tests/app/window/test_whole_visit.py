@@ -13,11 +13,12 @@ from PySide6.QtWidgets import QApplication
 
 from findings import INTACT
 from pdf_text import text_of
-from spanperch.acquisition import interrupted_visit
-from spanperch.opening import open_recording
+from spanperch.fieldwork.acquisition import interrupted_visit
 from spanperch.records.folder import BridgeFolder, PlanChoice
+from spanperch.records.opening import open_recording
 from spanperch.report.prose import limits
-from spanperch_core.bridge import PAPER_GIRDER, Vehicle
+from spanperch_core.girder import PAPER_GIRDER
+from spanperch_core.vehicle import Vehicle
 
 SPANPERCH = (sys.executable, "-m", "spanperch")
 
@@ -162,7 +163,7 @@ def test_closing_during_a_pass_loses_nothing_and_the_visit_resumes(person, fleet
     assert [sorted(c.position_m for c in one.channels) for one in passes] == [[1, 2], [2, 3]]
     assert (passes[0].channels[0].samples == first_pass.channels[0].samples).all()
     assert open_recording(stopped.path).temperature_c == 7
-    assert [one.attributes.get("temperature_c") for one in passes] == [None, 7]
+    assert [one.temperature_c for one in passes] == [None, 7]
 
 
 def test_a_visit_from_the_terminal(fleet, tmp_path):

@@ -15,12 +15,12 @@ from scipy.interpolate import CubicSpline
 from scipy.signal import butter, sosfiltfilt
 
 from spanperch import api
-from spanperch_core.bridge import PAPER_GIRDER
+from spanperch_core.girder import PAPER_GIRDER
 from spanperch_core.recording import SAMPLE_RATE_HZ
-from spanperch_models.modal.stretches import MAX_FREQUENCY_HZ
+from spanperch_models.modal.segments import MAX_FREQUENCY_HZ
 from spanperch_sim.conditions import FIELD
 from spanperch_sim.crossing import modal_responses
-from spanperch_sim.girder import Structure, girder_modes
+from spanperch_sim.girder import GirderStructure, girder_modes
 from spanperch_sim.inspection import draw_crossings, simulate_visit
 from spanperch_sim.population import TWO_AXLES
 from speed import opensees_crossing
@@ -121,7 +121,7 @@ class Contest:
 
 
 def measure(seed):
-    usual = Contest(Structure(PAPER_GIRDER, (api.Crack(3.3, 45),)), api.Vehicle(), 0)
+    usual = Contest(GirderStructure(PAPER_GIRDER, (api.Crack(3.3, 45),)), api.Vehicle(), 0)
     hard, easy = usual.races("10 m")
     yield from (hard, easy)
     tenfold = usual.plan * 10
@@ -134,7 +134,7 @@ def measure(seed):
     span_m = round(rng.uniform(8, 20), 1)
     girder = api.Girder.rectangular(span_m, 0.4, span_m / rng.uniform(11, 18))
     crack = api.Crack(span_m * rng.uniform(0.1, 0.9), rng.uniform(10, 80))
-    yield from Contest(Structure(girder, (crack,)), TWO_AXLES, seed).races(
+    yield from Contest(GirderStructure(girder, (crack,)), TWO_AXLES, seed).races(
         f"Fresh: {span_m:g} m, two axles"
     )
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from spanperch import api
-from spanperch_core.bridge import PAPER_GIRDER
+from spanperch_core.girder import PAPER_GIRDER
 from spanperch_sim.population import TWO_AXLES
 from speed.in_window import in_window, verdict
 from speed.results import Growth, Race

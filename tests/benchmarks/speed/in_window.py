@@ -80,7 +80,7 @@ def verdict(window, path):
 
 def modes(window, path):
     window.open_path(Path(path))
-    yield from _until(lambda: window.desk.case)
+    yield from _until(lambda: window.workspace.case)
     view = window.show_page("Modes").view
     yield from _until(lambda: view.analysis)
     window.repaint()
@@ -90,11 +90,12 @@ def modes(window, path):
 def draw_live(window, drones, address):
     """Frames a second, and the CPU seconds of each. `spanperch fleet` sends the samples."""
     from spanperch.records.folder import BridgeFolder
-    from spanperch_core.bridge import Girder, Vehicle
+    from spanperch_core.girder import Girder
+    from spanperch_core.vehicle import Vehicle
 
     girder = Girder(10, 0.9, 0.27, 0.018, 30e9, 2549, "Benchmark")
     home = Path(os.environ["SPANPERCH_HOME"], "bridge")
-    window.desk.folder = BridgeFolder.create(home, girder, Vehicle())
+    window.workspace.folder = BridgeFolder.create(home, girder, Vehicle())
     page = window.show_page("Acquire")
     page.picker.link.setText(f"udpin:{address}")
     page.picker.connect_button.click()

@@ -11,7 +11,7 @@ import openseespy.opensees as ops
 from scipy.signal import cont2discrete, lsim
 
 from opensees_beam import rigidity_share
-from spanperch_core.bridge import GRAVITY_M_S2
+from spanperch_core.structure import GRAVITY_M_S2
 
 RUN_UP_S = 3.0
 

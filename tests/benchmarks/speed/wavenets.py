@@ -10,11 +10,11 @@ import numpy as np
 import torch
 
 from spanperch import api
-from spanperch_core.bridge import PAPER_GIRDER
+from spanperch_core.girder import PAPER_GIRDER
 from spanperch_models.girder.diagnosis import survey_visit
 from spanperch_models.girder.networks import bundled_networks
-from spanperch_models.paper.network import PaperNetwork
-from spanperch_models.paper.recipes import LOCATION, SEVERITY
+from spanperch_models.papers.network import PaperNetwork
+from spanperch_models.papers.recipes import LOCATION, SEVERITY
 from spanperch_sim.population import draw_configurations, draw_girder
 from speed.results import Growth, Race
 from speed.timing import cost, race

@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from link_rig import free_port
-from spanperch_core.bridge import PAPER_GIRDER, Vehicle
+from spanperch_core.girder import PAPER_GIRDER
 from spanperch_core.hdf5_writer import write_recording
 from spanperch_core.recording import Channel, Pass, Recording
+from spanperch_core.vehicle import Vehicle
 from speed.in_window import SEEKS, draw_live, in_window, scrub
 from speed.results import Figure, duration, megabytes
 from speed.timing import finish, start

@@ -8,10 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ambient import DECK, POSITIONS_M, Deck, ambient
-from spanperch_core.bridge import PAPER_GIRDER, Vehicle
 from spanperch_core.crack import Crack
+from spanperch_core.girder import PAPER_GIRDER
 from spanperch_core.hdf5_writer import write_recording
+from spanperch_core.location import Location
 from spanperch_core.recording import Channel, Pass, Recording
+from spanperch_core.vehicle import Vehicle
 from spanperch_models.modal.compare import compare_modes, compare_recordings
 from spanperch_models.modal.results import ModalAnalysis, Mode, Point
 from spanperch_models.season import Season
@@ -33,7 +35,7 @@ def analysis(frequencies_hz, shapes=None, positions_m=(5.0,)):
         Mode(hz, hz / 1000, 0.01, 0.001, shape, np.full(len(shape), 0.002), ("001",))
         for hz, shape in zip(frequencies_hz, shapes, strict=True)
     ]
-    return ModalAnalysis(tuple(Point(f"{x} m", x) for x in positions_m), tuple(modes))
+    return ModalAnalysis(tuple(Point(f"{x} m", Location(x)) for x in positions_m), tuple(modes))
 
 
 @pytest.mark.parametrize("positions_m", [POSITIONS_M, (7.0,)], ids=["six sensors", "one sensor"])

@@ -6,7 +6,7 @@ import pytest
 from scipy import signal
 
 from ambient import DECK, POSITIONS_M, Deck, ambient
-from spanperch_core.bridge import PAPER_GIRDER
+from spanperch_core.girder import PAPER_GIRDER
 from spanperch_core.hdf5_reader import read_recording
 from spanperch_core.hdf5_writer import write_recording
 from spanperch_core.recording import Channel, Pass, Recording

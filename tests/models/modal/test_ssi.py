@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
+from spanperch_models.modal.segments import OctaveBand
 from spanperch_models.modal.ssi import Subspace, _stack_products
-from spanperch_models.modal.stretches import Band
 
 
 @pytest.mark.parametrize(("channels", "count", "depth"), [(1, 48, 13), (4, 500, 25), (2, 14, 13)])
@@ -17,4 +17,4 @@ def test_products_by_lag_equal_those_of_every_stack(channels, count, depth):
 @pytest.mark.parametrize("at", [0, 3, 399])
 def test_a_lone_spike_at_either_end_has_no_poles(at):
     spectrum = np.outer([1, 0.5], np.exp(-2j * np.pi * at * np.arange(400) / 400))
-    assert Subspace(Band(spectrum, np.ones(2), 400, 10.0, (40, 80))).poles() == []
+    assert Subspace(OctaveBand(spectrum, np.ones(2), 400, 10.0, (40, 80))).poles() == []

@@ -17,7 +17,7 @@ from spanperch.cli.link_options import add_links, stop_on_signal
 from spanperch_core.errors import InputError
 
 if TYPE_CHECKING:
-    from spanperch.station.crew import Step
+    from spanperch.station.drone_assignment import Step
     from spanperch.station.visit import Visit
 
 _POLL_S = 0.1
@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from spanperch.acquisition import begin_visit, interrupted_visit, load_pass_checks
+    from spanperch.fieldwork.acquisition import begin_visit, interrupted_visit, load_pass_checks
     from spanperch.records.folder import BridgeFolder
     from spanperch.records.visits import adopt_visit
     from spanperch.station.keys import station_key
@@ -104,7 +104,7 @@ def _obey(visit: Visit, typed: list[str], asked: Step | None) -> None:
         "keep": visit.keep_pass,
         "repeat": visit.repeat_pass,
     }
-    parts = {sensor: drone for drone, sensor in visit.state().crew.items()}
+    parts = {sensor: drone for drone, sensor in visit.state().assignment.items()}
     match typed:
         case ["yes"] if asked:
             order = visit.perch if asked.action == "perch" else visit.release

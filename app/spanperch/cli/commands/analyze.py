@@ -29,10 +29,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from spanperch.analyses import finding_of, findings, sources_in
-    from spanperch.opening import corrected_recording
+    from spanperch.jobs.analyses import finding_of, findings, sources_in
+    from spanperch.jobs.choice import open_workers
     from spanperch.records.baselines import BaselineRule
-    from spanperch_models.workers import open_workers
+    from spanperch.records.opening import corrected_recording
 
     baseline, model, out = arguments.baseline, arguments.model, sys.stdout
     read = cache(corrected_recording)

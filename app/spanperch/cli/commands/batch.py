@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from spanperch.cli import options, paper_options
+from spanperch.kinds.wording import wording_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,12 +23,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from spanperch.records.survey import NO_VISIT, survey
-    from spanperch.report.files import write_batch
-    from spanperch.wording import baseline_text, short_finding
+    from spanperch.records.listing import NO_VISIT, list_bridges
+    from spanperch.views.reports import write_batch
+    from spanperch.wording import baseline_text
 
     units, entries = paper_options.units(arguments), []
-    for entry in survey(arguments.folder, baseline=arguments.baseline):
+    for entry in list_bridges(arguments.folder, baseline=arguments.baseline):
         entries.append(entry)
         finding = None
         if revision := entry.revision:  # one signed under 0.2 has the note only on itself
@@ -39,7 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
             )
         elif finding:
             verdict = finding.verdict + " (simulated)" * finding.simulated
-            words = short_finding(finding, units), baseline_text(finding)
+            words = wording_of(finding, units).short(), baseline_text(finding)
             print(entry.name, entry.date, verdict, *words, sep="\t", flush=True)
         else:
             print(entry.name, entry.date, "not analysed", entry.problem, sep="\t", flush=True)

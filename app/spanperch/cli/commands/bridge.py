@@ -7,13 +7,13 @@ SI. With no options, it shows the folder.
 import argparse
 import json
 import sys
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from spanperch.cli import options
-from spanperch_core.bridge import PAPER_GIRDER, Bridge, Frame, Girder, Vehicle
-from spanperch_core.errors import InputError
+from spanperch.kinds.girder.overview import described_girder
+from spanperch.kinds.overview import overview_of
+from spanperch_core.vehicle import Vehicle
 
 # Each option's field in `Girder`, `Frame` or `Vehicle`, and its help.
 _NAMES = {
@@ -58,11 +58,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from spanperch.plausibility import doubts
+    from spanperch.kinds.overview import doubts
     from spanperch.records.folder import BridgeFolder, is_bridge_folder
     from spanperch.records.visits import add_visit
     from spanperch.units import SI
-    from spanperch.wording import bridge_summary, capability, vehicle_summary
+    from spanperch.wording import vehicle_summary
 
     given = {name: value for name, value in vars(arguments).items() if value is not None}
     changes = {n: given[n] for n in (*_BRIDGE_FIELDS, "girder_count", "continuous") if n in given}
@@ -75,7 +75,8 @@ def run(arguments: argparse.Namespace) -> None:
         source = options.like_from(arguments) if arguments.like else folder
         if folder and source:
             changes = {n: getattr(folder.bridge, n) for n, _ in _NAMES.values()} | changes
-        bridge = _described(source.bridge if source else None, changes)
+        before = source.bridge if source else None
+        bridge = overview_of(before).changed(changes) if before else described_girder(changes)
         vehicle = replace((source.vehicle if source else None) or Vehicle(), **driving)
         if folder:
             folder = folder.described_as(bridge, vehicle)
@@ -93,31 +94,11 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.json:
         print(json.dumps(folder.description.model_dump(mode="json") | {"visits": visits}))
         return
-    print(f"{folder.bridge.identity}: {bridge_summary(folder.bridge, SI)}")
-    print(capability(folder.bridge)[1])
-    if isinstance(folder.bridge, Girder):
+    print(f"{folder.bridge.identity}: {overview_of(folder.bridge).summary(SI)}")
+    print(overview_of(folder.bridge).capability()[1])
+    if folder.bridge.excitation != "ground":
         print(f"Vehicle: {vehicle_summary(folder.vehicle, SI)}")
     for name in visits:
         print(f"Visit {name}" + (" (the baseline)" if name == folder.description.baseline else ""))
     if unfinished := folder.unfinished_visit():
         print(f"Visit {unfinished.name} is unfinished; `spanperch acquire` resumes it")
-
-
-def _described(before: Bridge | None, changes: dict[str, Any]) -> Bridge:
-    if isinstance(before, Frame):
-        if changes.keys() - asdict(before).keys():
-            raise InputError("a frame's dimensions come from --like, the window, or bridge.json")
-        return replace(before, **changes)
-    section = {"area_m2", "inertia_m4"}
-    if "width_m" in changes and section & changes.keys():
-        raise InputError("give --width, or --area and --inertia, but not both")
-    values: dict[str, Any] = {n: getattr(PAPER_GIRDER, n) for n in ("modulus_pa", "density_kg_m3")}
-    values |= (asdict(before) if before else {}) | changes
-    kept_m = before.width_m if before and not section & changes.keys() else None
-    width_m = values.pop("width_m", kept_m)
-    if not {"span_m", "depth_m", *(section if width_m is None else ())} <= values.keys():
-        raise InputError("a new bridge needs --span, --depth, and --width or --area and --inertia")
-    if width_m is not None:
-        rectangle = asdict(Girder.rectangular(values["span_m"], width_m, values["depth_m"]))
-        values |= {name: rectangle[name] for name in section}
-    return Girder(**values)

@@ -15,7 +15,7 @@ from spanperch_core.errors import InputError
 
 if TYPE_CHECKING:
     from spanperch_core.recording import Recording
-    from spanperch_models.modal.compare import Visit
+    from spanperch_models.modal.compare import Comparison
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,8 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from spanperch.opening import corrected_recording
     from spanperch.records.baselines import BaselineRule
+    from spanperch.records.opening import corrected_recording
     from spanperch_models.modal.compare import history_of, in_date_order
 
     rule = BaselineRule()
@@ -56,7 +56,7 @@ def run(arguments: argparse.Namespace) -> None:
         _print_history(baseline, visits, arguments.json)
 
 
-def _print_history(baseline: Visit, visits: list[Visit], as_json: bool) -> None:
+def _print_history(baseline: Comparison, visits: list[Comparison], as_json: bool) -> None:
     if not as_json:
         print(f"Baseline: {_title(baseline)}")
     for visit in visits:
@@ -74,7 +74,7 @@ def _print_history(baseline: Visit, visits: list[Visit], as_json: bool) -> None:
             _print_visit(visit)
 
 
-def _title(visit: Visit) -> str:
+def _title(visit: Comparison) -> str:
     date, temperature_c = visit.recording.recorded_at, visit.temperature_c
     parts = [
         date and f"{date.astimezone():%Y-%m-%d}",
@@ -83,7 +83,7 @@ def _title(visit: Visit) -> str:
     return ", ".join([visit.recording.label, *(part for part in parts if part)])
 
 
-def _print_visit(visit: Visit) -> None:
+def _print_visit(visit: Comparison) -> None:
     change = visit.change
     print(f"\n{_title(visit)}\n  {change.summary}")
     if change.modes:

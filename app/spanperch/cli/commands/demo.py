@@ -10,8 +10,9 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from spanperch.cli import frame_options, options
+from spanperch.cli import options
 from spanperch.cli.link_options import add_link_faults
+from spanperch.kinds.options import add_kind_options, options_from
 from spanperch_core.files import fresh_path, path_beside, require_writable
 
 if TYPE_CHECKING:
@@ -27,8 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--headless", action="store_true", help="open no window")
     options.add_output(parser, required=False)
     options.add_json(parser)
-    parser.add_argument("--drones", type=int, default=3, help="default 3")
-    frame_options.add_frame_options(parser)
+    add_kind_options(parser, "demo")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -37,25 +37,15 @@ def run(arguments: argparse.Namespace) -> None:
     from spanperch.views import launch
 
     headless = arguments.headless or arguments.json or not launch.has_display()
-    frame = frame_options.frame_from(arguments)
     settings = DemoSettings(
-        cracks=tuple(arguments.crack or DemoSettings.cracks),
         seed=arguments.seed,
-        drones=frame_options.drones_from(arguments, frame),
         loss=arguments.loss,
         duplicates=arguments.duplicates,
         reordering=arguments.reordering,
         speed=_HEADLESS_SPEED if headless else 1.0,
     )
     path = arguments.output or fresh_path(Path(), "demo", ".h5")
-    if frame:
-        from spanperch.station.frame_demo import FrameDemo
-
-        states = frame_options.states_from(arguments) or frame_options.demo_states(frame)
-        record_s = frame_options.record_s_from(arguments)
-        demo: Demo = FrameDemo(settings, frame, states, record_s, path, arguments.force)
-    else:
-        demo = Demo(settings, path, arguments.force)
+    demo = Demo(options_from(arguments).demo(), settings, path, arguments.force)
     if not headless:
         launch.show_demo(demo)
         return

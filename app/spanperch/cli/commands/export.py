@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from spanperch.exporters.writers import export_recording
-    from spanperch.opening import open_recording
+    from spanperch.records.opening import open_recording
     from spanperch.records.review_files import load_review
 
     stored = open_recording(arguments.file)

@@ -9,8 +9,8 @@ import math
 import sys
 
 from spanperch.cli import options
-from spanperch.cli.girder_options import add_girder_options, girder_from, vehicle_from
 from spanperch.cli.link_options import add_link_faults, add_links, stop_on_signal
+from spanperch.kinds.girder.options import add_girder_options, girder_from, vehicle_from
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--signed", action="store_true", help="sign even on loopback")
     add_link_faults(parser)
     add_girder_options(parser)
+    parser.add_argument("--drones", type=int, default=3, help="default 3")
     options.add_cracks(parser)
     options.add_seed(parser)
 

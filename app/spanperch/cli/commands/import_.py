@@ -57,10 +57,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from spanperch.importers.convert import Visit, import_sources
+    from spanperch.importers.convert import VisitFacts, import_sources
     from spanperch.importers.formats import open_source
     from spanperch.importers.mapping import save_mapping
-    from spanperch.opening import open_recording
+    from spanperch.records.opening import open_recording
 
     mapping = _mapping(arguments)
     if arguments.preview:
@@ -75,7 +75,9 @@ def run(arguments: argparse.Namespace) -> None:
         path.resolve() for path in (arguments.output, *arguments.sources)
     ]:
         raise InputError(f"{arguments.save_mapping}: the mapping needs a file of its own")
-    visit = Visit(arguments.temperature, arguments.date, like_from(arguments), arguments.excitation)
+    visit = VisitFacts(
+        arguments.temperature, arguments.date, like_from(arguments), arguments.excitation
+    )
     jobs = [(open_source(path), mapping) for path in arguments.sources]
     large = sum(path.stat().st_size for path in arguments.sources) > _LARGE_BYTES
     notes = import_sources(jobs, arguments.output, arguments.force, visit, _progress(large))

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spanperch_core.errors import InputError, require_between
-from spanperch_core.plan import plan_leapfrog
+from spanperch_core.leapfrog import plan_leapfrog
 
 if TYPE_CHECKING:
     from spanperch_firmware_bridge.missions.mission import Mission
@@ -53,7 +53,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.upload is not None:
         require_between("the move to upload", arguments.upload, 1, len(missions))
     if arguments.output:
-        from spanperch.mission_export import export_missions
+        from spanperch.fieldwork.mission_export import export_missions
 
         export_missions(
             missions, arguments.output, arguments.firmware or "ardupilot", arguments.force

@@ -20,9 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from spanperch.opening import corrected_recording
+    from spanperch.records.opening import corrected_recording
     from spanperch_models.modal.identify import identify_modes
-    from spanperch_models.modal.stretches import MAX_FREQUENCY_HZ
+    from spanperch_models.modal.segments import MAX_FREQUENCY_HZ
 
     top_hz = MAX_FREQUENCY_HZ if arguments.max_frequency is None else arguments.max_frequency
     analysis = identify_modes(corrected_recording(arguments.file), arguments.method, top_hz)

@@ -11,7 +11,7 @@ from spanperch.cli.options import add_json, add_seed
 from spanperch_core.errors import require_between
 
 if TYPE_CHECKING:
-    from spanperch_models.frame.study import StudyResult
+    from spanperch_models.papers.pier_study import StudyResult
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     require_between("the number of records", arguments.records, 30, 30_000)
     require_between("the number of epochs", arguments.epochs, 1, 10_000)
-    from spanperch_models.frame.study import run_study
+    from spanperch_models.papers.pier_study import run_study
 
     results = run_study(
         arguments.records,

@@ -35,7 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from spanperch import briefing, planning
+    from spanperch.fieldwork import briefing
+    from spanperch.kinds.planner import plan_for, planner_of, repeat_last_visit
     from spanperch.records.case import Case
     from spanperch.records.folder import BridgeFolder
 
@@ -45,12 +46,12 @@ def run(arguments: argparse.Namespace) -> None:
         if arguments.output.suffix.lower() != ".pdf":
             raise InputError(f"{arguments.output}: a run sheet's name must end in .pdf")
     if arguments.repeat:
-        folder = planning.repeat_last_visit(folder)
+        folder = repeat_last_visit(folder)
     choice = folder.description.plan
     if arguments.closer:
         if not folder.visits():
             raise InputError(f"{folder.path}: has no visit to look more closely at")
-        choice = planning.closer_passes(folder, Case(folder.visits()[-1]).current().finding)
+        choice = planner_of(folder).closer(Case(folder.visits()[-1]).current().finding)
     if arguments.spacing is not None:
         choice = replace(
             choice, spacing_m=arguments.spacing, between_m=None, closer_m=None, repeats=None
@@ -61,10 +62,10 @@ def run(arguments: argparse.Namespace) -> None:
         choice = replace(choice, drones=arguments.drones, repeats=None)
     if arguments.seconds is not None:
         choice = replace(choice, record_s=arguments.seconds)
-    unused = "spacing" if folder.description.frame else "seconds"
-    if getattr(arguments, unused) is not None:
-        raise InputError(f"--{unused} does not apply to a {folder.bridge.kind}")
-    plan = planning.plan_for(folder, choice)
+    for option, setting in (("spacing", "spacing_m"), ("seconds", "record_s")):
+        if getattr(arguments, option) is not None and setting not in planner_of(folder).settings:
+            raise InputError(f"--{option} does not apply to a {folder.bridge.kind}")
+    plan = plan_for(folder, choice)
     if choice != folder.description.plan:
         folder = folder.planned_as(choice, folder.vehicle)
     for warning in plan.warnings:
@@ -75,8 +76,8 @@ def run(arguments: argparse.Namespace) -> None:
         print(f"Pass {index + 1}: {' '.join(briefing.crew_orders(plan, index, units))}")
     if arguments.compare:
         rows = [
-            briefing.option_cells(each, planning.forecast_text(folder, each), units)
-            for each in planning.spacing_options(folder, choice)
+            briefing.option_cells(each, planner_of(folder).forecast(each), units)
+            for each in planner_of(folder).options(choice)
         ]
         for cells in (briefing.OPTION_HEADINGS, *rows):
             print("".join(cell.ljust(11) for cell in cells).rstrip())

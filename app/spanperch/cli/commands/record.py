@@ -19,8 +19,8 @@ from spanperch_core.errors import InputError, require_between
 from spanperch_core.files import require_writable
 
 if TYPE_CHECKING:
+    from spanperch.station.recorder import PassRecorder
     from spanperch.station.station import Station
-    from spanperch.station.take import Take
 
 _REPORT_S = 5.0
 
@@ -44,11 +44,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from spanperch.opening import prepare_to_write
+    from spanperch.records.opening import prepare_to_write
     from spanperch.station.keys import station_key
     from spanperch.station.placement import parse_placements
+    from spanperch.station.recorder import MAX_PASS_S, PassOrder, Recorder
     from spanperch.station.station import Station
-    from spanperch.station.take import MAX_PASS_S, PassOrder, Recorder
     from spanperch_core.recording import Pass, pass_name
     from spanperch_firmware_bridge.tlog import Tlog
 
@@ -70,48 +70,50 @@ def run(arguments: argparse.Namespace) -> None:
     ):
         if log := arguments.tlog and Tlog(arguments.tlog, arguments.force):
             station.keep_log(log)
-        take = station.record(recorder, order)
+        pass_recorder = station.record(recorder, order)
         _say(f"Listening on {', '.join(arguments.link)}")
         with contextlib.suppress(KeyboardInterrupt):
-            _watch(station, take, stop, arguments.wait)
-        station.abandon(take)
-        if take.error:
-            _say(f"spanperch: {take.error}")
-    if take.error:
+            _watch(station, pass_recorder, stop, arguments.wait)
+        station.abandon(pass_recorder)
+        if pass_recorder.error:
+            _say(f"spanperch: {pass_recorder.error}")
+    if pass_recorder.error:
         raise InputError(f"{arguments.output}: holds only what came before the recording stopped")
     if not recorder.has_samples:
         raise InputError(
             f"{arguments.output}: not written, as no drone was heard on {', '.join(arguments.link)}"
         )
-    for sensor, shortfall in take.shortfalls().items():
+    for sensor, shortfall in pass_recorder.shortfalls().items():
         _say(f"Warning: drone {sensor} {shortfall}")
     print(arguments.output)
     if log and log.fault:
         raise InputError(f"{log.path}: cannot be written: {log.fault}. The recording is whole")
 
 
-def _watch(station: Station, take: Take, stop: threading.Event, wait_s: float) -> None:
+def _watch(
+    station: Station, pass_recorder: PassRecorder, stop: threading.Event, wait_s: float
+) -> None:
     give_up_at = time.monotonic() + wait_s
     report_at = 0.0
     said: tuple[str, ...] = ()
-    while not take.done.wait(0.1):
+    while not pass_recorder.done.wait(0.1):
         now = time.monotonic()
-        if stop.is_set() or (not take.started and now > give_up_at):
-            take.stop()
+        if stop.is_set() or (not pass_recorder.started and now > give_up_at):
+            pass_recorder.stop()
         notices = station.notices()
         for notice in notices:
             if notice not in said:
                 _say(notice)
         said = notices
-        if take.started and not report_at:
+        if pass_recorder.started and not report_at:
             _say("Recording")
             report_at = now + _REPORT_S
-        elif take.started and now >= report_at:
+        elif pass_recorder.started and now >= report_at:
             report_at = now + _REPORT_S
             for drone in station.drones():
                 _say(drone.summary)
-            if take.sampled:
-                _say(f"Collecting the rest of the pass: {take.fraction:.0%}")
+            if pass_recorder.sampled:
+                _say(f"Collecting the rest of the pass: {pass_recorder.fraction:.0%}")
 
 
 def _say(text: str) -> None:

@@ -10,7 +10,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from spanperch.opening import has_journal, recording_path
+    from spanperch.records.paths import has_journal, recording_path
     from spanperch_core.hdf5_reader import read_recording
     from spanperch_core.journal_recovery import recover
 

@@ -23,7 +23,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from spanperch.records.case import Case
-    from spanperch.report.files import Report, require_report_name, write_report
+    from spanperch.report.report import Report
+    from spanperch.views.reports import require_report_name, write_report
 
     if arguments.revision is not None and arguments.baseline is not None:
         raise InputError("a stored revision keeps its baseline; leave out --revision to change it")

@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spanperch.cli.options import add_baseline
+from spanperch.kinds.wording import wording_of
 from spanperch_core.errors import InputError
+from spanperch_core.location import Location
 
 if TYPE_CHECKING:
     from spanperch.records.case import Case
@@ -43,7 +45,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from spanperch.records.case import Case
     from spanperch.units import SI
-    from spanperch.wording import headline, short_finding
 
     case = Case(arguments.file, arguments.baseline)
     corrections = _corrections(case, arguments)
@@ -70,7 +71,7 @@ def run(arguments: argparse.Namespace) -> None:
         signed, finding = revision.sign_off, revision.finding
         status = f"signed by {signed.assessment.inspector}" if signed else "draft"
         status += f", against {finding.baseline}" if finding.baseline else ""
-        words = f"{headline(finding)}. {short_finding(finding, SI)}"
+        words = f"{wording_of(finding).headline()}. {wording_of(finding, SI).short()}"
         print(f"Revision {revision.number} ({status}): {words}".rstrip())
         if not signed and case.is_latest(revision) and (why := case.why_outdated(revision)):
             print(f"{why} Add --analyze.")
@@ -87,9 +88,5 @@ def _corrections(case: Case, arguments: argparse.Namespace) -> Corrections:
             raise InputError(f"{case.path}: pass {name} is not excluded")
         corrections = corrections.excluding(name, False)
     for name, sensor, text in arguments.position:
-        try:
-            place: float | str = float(text)
-        except ValueError:
-            place = text
-        corrections = corrections.relocating(case.recording, name, sensor, place)
+        corrections = corrections.relocating(case.recording, name, sensor, Location.parse(text))
     return corrections

@@ -12,7 +12,7 @@ from spanperch.cli import recipe_options
 from spanperch.cli.options import add_json
 from spanperch.cli.worker_options import add_workers
 from spanperch_core.errors import InputError, require_between
-from spanperch_models.paper.recipes import SEEDS, SPACINGS_M, TABLE_1, Run
+from spanperch_models.papers.recipes import SEEDS, SPACINGS_M, TABLE_1, Run
 
 _MODELS = (*TABLE_1, "bundled")
 _MOST_BY_DEFAULT = 2  # a location run needs 3 GB or more
@@ -56,10 +56,10 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _fill(arguments: argparse.Namespace) -> list[str]:
+    from spanperch.jobs.choice import open_workers
     from spanperch.records.document import make_folder
     from spanperch.study.folder import StudyFolder
     from spanperch.study.running import fill
-    from spanperch_models.workers import open_workers
 
     require_between("the time between checkpoints", arguments.save_every, 0, 86_400, "s")
     for seed in arguments.seeds:

@@ -44,7 +44,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _train(folder: BridgeFolder, arguments: argparse.Namespace) -> Path:
-    from spanperch.training import progress_words, train_model, unlike_last_visit
+    from spanperch.jobs.training import progress_words, train_model, unlike_last_visit
 
     if unlike_last_visit(folder):
         print(

@@ -15,7 +15,7 @@ from spanperch.cli import recipe_options
 from spanperch.cli.options import add_json, add_seed
 from spanperch.cli.worker_options import add_workers
 from spanperch_core.errors import InputError, require_between
-from spanperch_models.paper.recipes import TABLE_1, Run
+from spanperch_models.papers.recipes import TABLE_1, Run
 
 _MOST_BY_DEFAULT = 2
 
@@ -31,9 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from spanperch_models.cluster import search
-    from spanperch_models.paper.jobs import CHOICES, validation_loss
-    from spanperch_models.workers import local_lanes, require_ray
+    from spanperch.jobs.choice import local_slots, require_ray
+    from spanperch.jobs.cluster import search
+    from spanperch_models.papers.jobs import CHOICES, validation_loss
 
     require_between("the number of trials", arguments.trials, 1, 10_000)
     require_between("the seed", arguments.seed, 0, 1e9)
@@ -58,7 +58,7 @@ def run(arguments: argparse.Namespace) -> None:
         arguments.trials,
         arguments.seed,
         arguments.cluster,
-        arguments.workers or (None if arguments.cluster else local_lanes(_MOST_BY_DEFAULT)),
+        arguments.workers or (None if arguments.cluster else local_slots(_MOST_BY_DEFAULT)),
         report,
     )
     ranked = sorted(

@@ -11,7 +11,7 @@ from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QPainter, QPen, 
 from spanperch.units import Units
 from spanperch.views.theme import Theme
 
-type Point = tuple[float, float]
+type Pixel = tuple[float, float]
 type Figure = Callable[["Canvas", QRectF], None]
 # Where a text's anchor lies across its width.
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
@@ -49,12 +49,12 @@ class Canvas:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def line(
-        self, points: Iterable[Point], colour: str, width: float = 1, dashed: bool = False
+        self, points: Iterable[Pixel], colour: str, width: float = 1, dashed: bool = False
     ) -> None:
         self._use(None, colour, width, dashed)
         self.painter.drawPolyline(QPolygonF(list(starmap(QPointF, points))))
 
-    def polygon(self, points: Iterable[Point], fill: str | None, edge: str | None = None) -> None:
+    def polygon(self, points: Iterable[Pixel], fill: str | None, edge: str | None = None) -> None:
         self._use(fill, edge)
         self.painter.drawPolygon(QPolygonF(list(starmap(QPointF, points))))
 
@@ -84,7 +84,7 @@ class Canvas:
         self._use(fill, edge, 1.4)
         self.painter.drawEllipse(QPointF(x, y), radius, radius)
 
-    def arrow(self, start: Point, tip: Point, colour: str) -> None:
+    def arrow(self, start: Pixel, tip: Pixel, colour: str) -> None:
         """Horizontal."""
         back = tip[0] - math.copysign(8, tip[0] - start[0])
         self.line([start, (back, tip[1])], colour, 1.6)

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from spanperch.tla_map import TlaMap
+from spanperch.display.tla_map import TlaMap
 from spanperch.views.drawing.canvas import (
     CENTRE,
     LEFT,
@@ -21,7 +21,7 @@ from spanperch.views.drawing.canvas import (
 )
 from spanperch.wording import compact_number
 from spanperch_core.change import ModalChange
-from spanperch_core.finding import AlongSpan, FittedMode
+from spanperch_core.girder_evidence import AlongSpan, FittedMode
 
 _MAP_SHADES = 12
 

@@ -1,19 +1,19 @@
-"""What a bridge diagram shows, and the marks that girders and frames share."""
+"""What a bridge diagram shows, and the marks that every kind shares."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from PySide6.QtCore import QRectF
 
+from spanperch.kinds.simulation import Simulation
 from spanperch.views.drawing.canvas import CENTRE, LEFT, RIGHT, Canvas, Scale, text_width
 from spanperch.views.theme import series_of
 from spanperch.wording import abutment_names
-from spanperch_core.bridge import Bridge, Girder, Vehicle
-from spanperch_core.crack import Crack
-from spanperch_core.finding import Finding, PierState
-
-# Metres along a girder, a point on a frame such as "pier1-top", or unknown.
-type Place = float | str | None
+from spanperch_core.bridge import Bridge
+from spanperch_core.finding import Finding
+from spanperch_core.location import Location
+from spanperch_core.vehicle import Vehicle
 
 
 @dataclass(frozen=True)
@@ -25,23 +25,23 @@ class Scene:
     """
 
     bridge: Bridge | None
-    points: Collection[Place] = ()
-    measured: Collection[Place] = ()
-    sensors: Mapping[str, Place] = field(default_factory=dict)
-    came_from: Mapping[str, Place] = field(default_factory=dict)
+    points: Collection[Location] = ()
+    measured: Collection[Location] = ()
+    sensors: Mapping[str, Location] = field(default_factory=dict)
+    came_from: Mapping[str, Location] = field(default_factory=dict)
     holding: Collection[str] = ()
     vehicle: Vehicle | None = None
     vehicle_m: float | None = None
     direction: int = 1
     finding: Finding | None = None
-    planted_cracks: tuple[Crack, ...] = ()
-    planted_piers: tuple[PierState, ...] = ()
+    planted: Simulation | None = None
 
     def driven_for(self, elapsed_s: float) -> Scene:
         """With the vehicle where its stated speed puts it, this long after it entered."""
-        if not (self.vehicle and isinstance(self.bridge, Girder)):
+        expected = self.bridge.expected_crossing(self.vehicle) if self.bridge else None
+        if not (self.vehicle and expected):
             return self
-        on_span = -0.03 < elapsed_s / self.vehicle.crossing_s(self.bridge.span_m) < 1.03
+        on_span = -0.03 < elapsed_s / expected.duration_s < 1.03
         return replace(self, vehicle_m=elapsed_s * self.vehicle.speed_m_s) if on_span else self
 
 
@@ -105,3 +105,30 @@ def draw_callouts(
         canvas.line([(foot, y), (x, tip_y)], colour, 1.4)
         canvas.box(box, canvas.theme.wash(colour), colour, 6, 1.4)
         canvas.text(box.center().x(), y, words, CENTRE, colour, 13, True, width - 8)
+
+
+def draw_sensors(canvas: Canvas, along: Scale, soffit_y: float, scene: Scene) -> None:
+    points = {at: at.along_m for at in scene.points if at.along_m is not None}
+    radius = min(4.0, max(1.5, 0.35 * _least_gap(along, list(points.values()))))
+    for at, x in points.items():
+        draw_perch(canvas, along(x), soffit_y + 1, at in scene.measured, radius)
+    placed = {name: at.along_m for name, at in scene.sensors.items() if at.along_m is not None}
+    room = _least_gap(along, list(placed.values()))
+    for index, name in enumerate(scene.sensors):
+        if name not in placed:
+            continue
+        x, colour = along(placed[name]), canvas.theme.series_colour(series_of(name, index))
+        canvas.line([(x, soffit_y), (x, soffit_y + 17)], colour, 2)
+        canvas.dot(x, soffit_y + 1, radius, colour, colour)
+        draw_drone(canvas, x, soffit_y + 15, name, index, room)
+        start = scene.came_from.get(name, Location()).along_m
+        if start is not None:
+            y = soffit_y + 44 + 7 * (list(scene.came_from).index(name) % 3)
+            canvas.dot(along(start), y, 2.5, colour)
+            canvas.arrow((along(start), y), (x, y), colour)
+        elif name in scene.holding:
+            canvas.text(x, soffit_y + 63, "holds", CENTRE, colour, 11, True)
+
+
+def _least_gap(along: Scale, positions_m: list[float]) -> float:
+    return min((b - a for a, b in pairwise(sorted(set(map(along, positions_m))))), default=200)

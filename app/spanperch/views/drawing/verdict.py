@@ -2,9 +2,9 @@
 
 from PySide6.QtCore import QRectF
 
+from spanperch.kinds.wording import wording_of
 from spanperch.views.drawing.canvas import CENTRE, Canvas, Figure
 from spanperch.views.theme import Tone
-from spanperch.wording import headline
 from spanperch_core.finding import Finding, Verdict
 
 TONES: dict[Verdict, Tone] = {"damaged": "danger", "intact": "good", "inconclusive": "warning"}
@@ -36,6 +36,8 @@ def verdict_banner(finding: Finding) -> Figure:
         undecided = finding.verdict == "inconclusive"
         canvas.box(rect.adjusted(1, 1, -1, -1), canvas.theme.wash(colour), colour, 7, 2, undecided)
         verdict_mark(finding.verdict)(canvas, QRectF(rect.left(), rect.top(), 62, rect.height()))
-        canvas.text(rect.left() + 60, rect.center().y(), headline(finding), 0, colour, 19, True)
+        canvas.text(
+            rect.left() + 60, rect.center().y(), wording_of(finding).headline(), 0, colour, 19, True
+        )
 
     return draw

@@ -22,6 +22,7 @@ from spanperch.views.quantities import current_units
 from spanperch.views.theme import current_theme
 from spanperch.views.widgets import Table
 from spanperch_core.arrays import Floats
+from spanperch_core.errors import in_window
 
 NAME, VALUES, UNIT, CHANNEL, PLACE, REMARK = range(6)
 _Index = QModelIndex | QPersistentModelIndex
@@ -104,7 +105,7 @@ class ColumnTable(Table):
             else place
             if isinstance(place, str)
             else current_units().length.number(place),
-            remark.replace("give --scale in m/s² a unit", "type the m/s² in one unit under Unit"),
+            in_window(remark),
         )
         editable = {UNIT: wanted, CHANNEL: bool(role.channel), PLACE: leads}
         theme = current_theme()

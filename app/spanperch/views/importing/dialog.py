@@ -1,7 +1,6 @@
 """Preview files, settle what they do not say, and write them as one recording."""
 
 import contextlib
-import re
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFileDialog, QLineEdit, QWidget
 
-from spanperch.importers.convert import Visit, import_sources
+from spanperch.importers.convert import VisitFacts, import_sources
 from spanperch.importers.dates import typed_date
 from spanperch.importers.formats import open_source
 from spanperch.importers.mapping import (
@@ -27,19 +26,8 @@ from spanperch.units import parse_number
 from spanperch.views.background import BusyBar, Progress
 from spanperch.views.importing.column_table import CHANNEL, PLACE, ColumnTable
 from spanperch.views.widgets import Notice, button, captioned, choice, column, panel, row
-from spanperch_core.errors import InputError
+from spanperch_core.errors import InputError, in_window
 from spanperch_core.files import fresh_path
-
-# Messages name the command's options. Here they name the fields that do the same.
-_FIELD_NAMES = (
-    (r"give --unit \(.*", "choose a Unit, and untick what is not acceleration"),
-    (r"--time-unit \(.*?\)", "a Time unit"),
-    (r"--rate( in Hz)?", "a Rate"),
-    (r"--scale in m/s² a unit", "the m/s² in one unit, under Unit"),
-    (r"--missing-as-gaps", "“Unreadable cells are gaps”"),
-    (r"--channels", "the tick boxes"),
-    (r", or add --force", ""),
-)
 
 
 class ImportDialog(QDialog):
@@ -150,7 +138,7 @@ class ImportDialog(QDialog):
             mapping = make_mapping(**self.mappings[index].model_dump() | changes())
         except InputError as error:
             self._refresh()
-            self.status.say(str(error), "danger")
+            self.status.say(in_window(error), "danger")
             return
         for other in self._alike(index) if shared else ():
             self.mappings[other] = _shared(mapping, self.mappings[other])
@@ -191,7 +179,7 @@ class ImportDialog(QDialog):
             try:
                 require_ready(select(source, mapping), mapping)
             except InputError as error:
-                return _in_fields(f"{source.path.name}: {error}")
+                return f"{source.path.name}: {in_window(error)}"
         return ""
 
     def _choose_output(self) -> None:
@@ -206,18 +194,19 @@ class ImportDialog(QDialog):
             self.accept()
             return
         try:
-            visit = Visit(_number("Temperature", self.temperature), _date(self.date.text().strip()))
+            visit = VisitFacts(
+                _number("Temperature", self.temperature), _date(self.date.text().strip())
+            )
         except InputError as error:
-            self.status.say(str(error), "danger")
+            self.status.say(in_window(error), "danger")
             return
         output, remember = Path(self.output.text()), self.remember.isChecked()
         jobs = list(zip(self.sources, self.mappings, strict=True))
 
         def work(progress: Progress) -> list[str]:
-            try:
-                notes = import_sources(jobs, output, visit=visit, progress=progress)
-            except InputError as error:
-                raise InputError(_in_fields(str(error))) from error
+            notes = list(
+                map(in_window, import_sources(jobs, output, visit=visit, progress=progress))
+            )
             try:
                 for source, mapping in jobs if remember else ():
                     remember_mapping(mapping, source)
@@ -243,9 +232,7 @@ class ImportDialog(QDialog):
         for source in self.sources:
             notes = [note.replace(str(source.path), source.path.name) for note in notes]
         more = [f"… and {len(notes) - 8} more"] * (len(notes) > 8)
-        self.status.say(
-            "\n".join([f"Wrote {output.name}.", *map(_in_fields, notes[:8]), *more]), "good"
-        )
+        self.status.say("\n".join([f"Wrote {output.name}.", *notes[:8], *more]), "good")
         self.close_button.hide()
         self.remember.setEnabled(False)
         self.import_button.setText("Open")
@@ -290,9 +277,3 @@ def _date(text: str) -> datetime | None:
         return typed_date(text) if text else None
     except InputError as error:
         raise InputError(f"Date: {error}") from None
-
-
-def _in_fields(message: str) -> str:
-    for option, field in _FIELD_NAMES:
-        message = re.sub(option, field, message)
-    return message

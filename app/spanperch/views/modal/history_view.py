@@ -13,7 +13,7 @@ from spanperch.views.widgets import Notice, Table, card, column, label
 from spanperch.wording import visit_date
 from spanperch_core.change import ModeChange
 from spanperch_core.recording import Recording
-from spanperch_models.modal.compare import Visit, history_of
+from spanperch_models.modal.compare import Comparison, history_of
 
 _MOST_MODES = 6
 _TEMPERATURE_PIXELS = 64
@@ -23,7 +23,7 @@ _KEY = "Bars are two standard deviations. A filled dot has moved beyond its unce
 class HistoryView(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.visits: list[Visit] = []
+        self.visits: list[Comparison] = []
         self.busy = BusyBar()
         self.verdict = Notice()
         self.chart = FigureView("Frequencies over visits", 230)
@@ -54,7 +54,7 @@ class HistoryView(QWidget):
                 self._show,
             )
 
-    def _show(self, visits: list[Visit]) -> None:
+    def _show(self, visits: list[Comparison]) -> None:
         self.visits, degrees = visits, current_units().temperature.text
         self.chart.show_figure(history_figure(visits) if visits else None)
         self.table.show_rows(
@@ -85,7 +85,7 @@ class HistoryView(QWidget):
             )
 
 
-def history_figure(visits: Sequence[Visit]) -> Figure:
+def history_figure(visits: Sequence[Comparison]) -> Figure:
     """The first visit is the baseline. Modes that moved are shown first, then the lowest."""
     tracks: dict[float, list[tuple[int, ModeChange]]] = {}
     for number, visit in enumerate(visits):
@@ -162,7 +162,7 @@ def history_figure(visits: Sequence[Visit]) -> Figure:
 
 
 def _draw_temperatures(
-    canvas: Canvas, visits: Sequence[Visit], across: Scale, top: float, every: int
+    canvas: Canvas, visits: Sequence[Comparison], across: Scale, top: float, every: int
 ) -> None:
     muted = canvas.theme.muted
     noted = [(n, v.temperature_c) for n, v in enumerate(visits) if v.temperature_c is not None]
@@ -177,5 +177,5 @@ def _draw_temperatures(
     canvas.text(across.end + 10, top + 44, "Temperature", LEFT, muted, 11)
 
 
-def _name(visit: Visit, number: int) -> str:
+def _name(visit: Comparison, number: int) -> str:
     return visit.recording.path.name if visit.recording.path else f"Visit {number + 1}"

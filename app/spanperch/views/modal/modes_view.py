@@ -16,7 +16,7 @@ from spanperch.views.file_dialogs import ask_to_save
 from spanperch.views.modal.shape_figure import shape_figure
 from spanperch.views.modal.spectrum_plots import SpectrumPlots
 from spanperch.views.widgets import Table, button, card, choice, column, label, row
-from spanperch_core.errors import InputError
+from spanperch_core.errors import InputError, in_window
 from spanperch_core.files import creating
 from spanperch_core.recording import Recording
 from spanperch_models.modal.compare import modes_of
@@ -203,4 +203,4 @@ class ModesView(QWidget):
             if target := ask_to_save(self, "Save the modes", suggested):
                 self.save(*target)
         except InputError as error:
-            self.busy.say(str(error), "danger")
+            self.busy.say(in_window(error), "danger")

@@ -8,15 +8,20 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedWidget
 
-from spanperch.acquisition import Interrupted, begin_visit, interrupted_visit, load_pass_checks
-from spanperch.planning import plan_for
+from spanperch.fieldwork.acquisition import (
+    Interrupted,
+    begin_visit,
+    interrupted_visit,
+    load_pass_checks,
+)
+from spanperch.kinds.planner import plan_for
 from spanperch.records.document import make_folder
 from spanperch.records.folder import BridgeFolder
 from spanperch.records.preferences import prefer
 from spanperch.records.visits import adopt_visit
 from spanperch.station.keys import key_path, station_key
 from spanperch.station.orders import Ticket
-from spanperch.station.placement import NOSE_ALONG_THE_BRIDGE
+from spanperch.station.placement import usual_axis
 from spanperch.station.station import Station
 from spanperch.station.visit import Visit
 from spanperch.station.visit_state import drone_warnings
@@ -24,14 +29,13 @@ from spanperch.views.drawing.plan import plan_scene
 from spanperch.views.file_dialogs import ask_to_save
 from spanperch.views.pages.drone_orders import agrees_to_release
 from spanperch.views.pages.link_picker import LinkPicker
-from spanperch.views.pages.page import Desk, Page
+from spanperch.views.pages.page import Page, Workspace
 from spanperch.views.pages.visit_board import VisitBoard
 from spanperch.views.shortcuts import HoldKey
 from spanperch.views.widgets import confirm
 from spanperch.wording import counted
-from spanperch_core.errors import InputError
+from spanperch_core.errors import InputError, in_window
 from spanperch_core.files import fresh_path
-from spanperch_core.frame_plan import FramePlan
 from spanperch_core.plan import Plan
 from spanperch_firmware_bridge.signing import fingerprint, new_key, write_key
 from spanperch_firmware_bridge.tlog import Tlog
@@ -42,11 +46,11 @@ _POLL_MS = 200
 class AcquirePage(Page):
     hold_pressed = Signal()
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self.station: Station | None = None
         self._folder: BridgeFolder | None = None
-        self._plan: Plan | FramePlan | None = None
+        self._plan: Plan | None = None
         self._interrupted: Interrupted | None = None
         self._tickets: list[Ticket] = []
         self._simulated = False
@@ -80,22 +84,22 @@ class AcquirePage(Page):
         return self._simulated
 
     def refresh(self) -> None:
-        folder = self.desk.folder
-        if self.desk.visit_under_way or folder is None:
+        folder = self.workspace.folder
+        if self.workspace.visit_under_way or folder is None:
             return
         # A finished visit stays on show while it still has drones to bring down.
         if self.visit and self.visit.state().steps and self.visit.path in folder.visits():
             return
-        was_on_frame = self._on_frame
+        axis = self._axis
         self._folder, self._plan, self._interrupted = folder, None, None
-        if self.station and self._on_frame != was_on_frame:
+        if self.station and self._axis != axis:
             self._watch(self.station)
         self.view.follow(None)
         try:
             self._plan = plan_for(folder)
             self._interrupted = interrupted_visit(folder)
         except InputError as error:
-            self.busy.say(str(error), "danger")
+            self.busy.say(in_window(error), "danger")
         if self._interrupted and not self.station:
             self.busy.say(f"{self._resumable} Connect to resume it.")
         self._poll()
@@ -119,12 +123,11 @@ class AcquirePage(Page):
         return f"The visit of {self._interrupted.path.stem} stopped with {left} to go."
 
     @property
-    def _on_frame(self) -> bool:
-        return bool(self._folder and self._folder.description.frame)
+    def _axis(self) -> tuple[float, ...] | None:
+        return usual_axis(self._folder.bridge if self._folder else None)
 
     def _watch(self, station: Station) -> None:
-        feed = station.feed(NOSE_ALONG_THE_BRIDGE if self._on_frame else None)
-        self.view.board.plots.watch(feed, 10.0 if self._on_frame else 5.0)
+        self.view.board.plots.watch(station.feed(self._axis), 10.0 if self._axis else 5.0)
 
     def _connect(self) -> None:
         try:
@@ -136,7 +139,7 @@ class AcquirePage(Page):
                 station.keep_log(Tlog(fresh_path(logs, "telemetry", ".tlog")))
         except InputError as error:
             self._disconnect()
-            return self.busy.say(str(error), "danger")
+            return self.busy.say(in_window(error), "danger")
         prefer(link=self.picker.link.text())
         self.busy.say()
         self._watch(station)
@@ -153,7 +156,7 @@ class AcquirePage(Page):
         if self.station:
             self.station.close()
         self.station, self._tickets, self._simulated = None, [], False
-        self.desk.visit_under_way = self.needs_attention = False
+        self.workspace.visit_under_way = self.needs_attention = False
         self.view.follow(None)
         self.view.board.plots.watch(None)
         self._stack.setCurrentWidget(self.picker)
@@ -173,8 +176,8 @@ class AcquirePage(Page):
                 temperature_c = noted.value() if noted.text().strip() else None
                 self.view.follow(begin_visit(station, folder, resume, temperature_c))
             except InputError as error:
-                return self.busy.say(str(error), "danger")
-            self.desk.folder, self.desk.visit_under_way = folder, True
+                return self.busy.say(in_window(error), "danger")
+            self.workspace.folder, self.workspace.visit_under_way = folder, True
             self._poll()
 
         self.busy.start("Getting ready", lambda _: load_pass_checks(), loaded)
@@ -189,7 +192,7 @@ class AcquirePage(Page):
             try:
                 self._tickets = [self.station.release(sensor, confirmed=True)]
             except InputError as error:
-                self.busy.say(str(error), "danger")
+                self.busy.say(in_window(error), "danger")
 
     def _pair(self) -> None:
         title = "Save the pairing key on the drone's card, as etc/spanperch/pairing.key"
@@ -199,12 +202,12 @@ class AcquirePage(Page):
                 write_key(key, key_path())
                 write_key(key, *target)
             except InputError as error:
-                return self.busy.say(str(error), "danger")
+                return self.busy.say(in_window(error), "danger")
             self.busy.say(f"Saved key {fingerprint(key)} as {target.path}. Keep it secret.", "good")
 
     def _leave(self) -> None:
         visit = self.visit
-        if not (visit and self.desk.visit_under_way):
+        if not (visit and self.workspace.visit_under_way):
             self._disconnect()
             return self.refresh()
         detail = "The passes recorded so far are kept, and the visit can be resumed later."
@@ -217,7 +220,7 @@ class AcquirePage(Page):
         drones = station.drones()
         self.view.show_drones(drones)
         self.view.leave_button.setText(
-            "Stop the visit…" if self.desk.visit_under_way else "Disconnect"
+            "Stop the visit…" if self.workspace.visit_under_way else "Disconnect"
         )
         if not self._simulated and any(drone.simulated for drone in drones):
             self._simulated = True
@@ -229,23 +232,23 @@ class AcquirePage(Page):
         if visit := self.visit:
             state = visit.state()
             self.view.show_state(visit, state)
-            if state.stage in ("done", "failed") and self.desk.visit_under_way:
+            if state.stage in ("done", "failed") and self.workspace.visit_under_way:
                 self._ended(visit, state.instruction if state.stage == "failed" else None)
         else:
             self._show_lobby(station, sum(not drone.lost for drone in drones))
 
     def _ended(self, visit: Visit, failure: str | None) -> None:
         visit.close()
-        self.desk.visit_under_way = False
+        self.workspace.visit_under_way = False
         try:
             if failure:
                 self.view.follow(None)
                 self.refresh()
                 self.busy.say(failure, "warning")
             elif self._folder:
-                self.desk.folder = adopt_visit(self._folder, visit.path)
+                self.workspace.folder = adopt_visit(self._folder, visit.path)
         except InputError as error:
-            self.busy.say(str(error), "danger")
+            self.busy.say(in_window(error), "danger")
 
     def _show_lobby(self, station: Station, heard: int) -> None:
         board, plan, folder = self.view.board, self._plan, self._folder
@@ -270,7 +273,7 @@ class AcquirePage(Page):
         else:
             self.view.offer(("Begin the visit", begin))
         board.instruct(words, detail, 0)
-        board.show_scene(plan_scene(folder.bridge, plan.configurations, 0))
+        board.show_scene(plan_scene(folder.bridge, plan.layouts, 0))
 
     def _report_orders(self) -> None:
         if not (tickets := self._tickets):

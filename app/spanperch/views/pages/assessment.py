@@ -24,7 +24,7 @@ from spanperch.views.file_dialogs import ask_to_open
 from spanperch.views.photos import read_photo
 from spanperch.views.widgets import Notice, button, captioned, choice, column, label, row
 from spanperch.wording import CONDITION_STATES
-from spanperch_core.errors import InputError
+from spanperch_core.errors import InputError, in_window
 
 _SAVE_AFTER_MS = 700
 _THUMBNAIL_PX = 160
@@ -197,7 +197,7 @@ class PhotoDialog(QDialog):
         try:
             self._case.assess(photos=tuple(photos))
         except InputError as error:
-            self.busy.say(str(error), "danger")
+            self.busy.say(in_window(error), "danger")
             return False
         return True
 

@@ -3,27 +3,27 @@
 from dataclasses import replace
 from typing import Any
 
-from spanperch.plausibility import doubts
+from spanperch.kinds.overview import doubts, overview_of
 from spanperch.records.folder import BridgeFolder, file_stem
 from spanperch.records.preferences import remember, work_folder
-from spanperch.views.drawing.deck import section_and_plan
 from spanperch.views.drawing.scene import Scene
 from spanperch.views.figure_view import FigureView
 from spanperch.views.file_dialogs import ask_for_folder
-from spanperch.views.pages.bridge_form import EXAMPLES, BridgeForm
-from spanperch.views.pages.page import Desk, Page
+from spanperch.views.kinds.drawing import drawing_of
+from spanperch.views.pages.bridge_form import BridgeForm
+from spanperch.views.pages.page import Page, Workspace
 from spanperch.views.quantities import current_units, units_choice
 from spanperch.views.widgets import Notice, button, card, column, confirm, label, row, scrolling
-from spanperch.wording import capability
-from spanperch_core.bridge import PAPER_GIRDER, Girder, Vehicle
-from spanperch_core.errors import InputError
+from spanperch_core.errors import InputError, in_window
+from spanperch_core.girder import PAPER_GIRDER
+from spanperch_core.vehicle import Vehicle
 
 _UNNAMED: dict[str, Any] = {"identity": "", "first_abutment": "", "second_abutment": ""}
 
 
 class BridgePage(Page):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self._parent_folder = work_folder()
         self._filled: object = "nothing"
         self.form = BridgeForm()
@@ -49,7 +49,7 @@ class BridgePage(Page):
         )
 
     def refresh(self) -> None:
-        folder = self.desk.folder
+        folder = self.workspace.folder
         described = folder and (folder.path, folder.bridge, folder.vehicle)
         if described != self._filled:
             self._filled = described
@@ -65,22 +65,25 @@ class BridgePage(Page):
             if not bridge.identity:
                 self.form.texts["identity"].setFocus()
                 raise InputError("give the bridge a name or number")
-            if self.desk.visit_under_way:
+            if self.workspace.visit_under_way:
                 raise InputError("a visit is under way; finish it before changing the description")
             questions = "\n".join(doubts(bridge, vehicle, current_units()).values())
-            if not self.desk.folder and replace(bridge, **_UNNAMED) in EXAMPLES:
+            if (
+                not self.workspace.folder
+                and replace(bridge, **_UNNAMED) == self.form.structure.example
+            ):
                 questions = "These are still the example's dimensions. Do the drawings agree?"
             if questions and not confirm(self, "Save these values?", questions, "They are right"):
                 return
-            if self.desk.folder:
-                self.desk.folder = self.desk.folder.described_as(bridge, vehicle)
+            if self.workspace.folder:
+                self.workspace.folder = self.workspace.folder.described_as(bridge, vehicle)
             else:
                 path = self._parent_folder / file_stem(bridge.identity)
-                self.desk.folder = BridgeFolder.create(path, bridge, vehicle)
+                self.workspace.folder = BridgeFolder.create(path, bridge, vehicle)
         except InputError as error:
-            return self.busy.say(str(error), "danger")
-        self.desk.listed = self.desk.folder.path
-        remember(self.desk.folder.path)
+            return self.busy.say(in_window(error), "danger")
+        self.workspace.listed = self.workspace.folder.path
+        remember(self.workspace.folder.path)
         self.go.emit("Plan")
 
     def _choose_folder(self) -> None:
@@ -91,29 +94,23 @@ class BridgePage(Page):
     def _review(self) -> None:
         self.busy.say()
         name = file_stem(self.form.texts["identity"].text())
-        path = self.desk.folder.path if self.desk.folder else self._parent_folder / name
+        path = self.workspace.folder.path if self.workspace.folder else self._parent_folder / name
         self._where.setText(f"Kept in {path}")
         try:
             bridge, vehicle = self.form.read()
         except InputError as error:
             self.save_button.setEnabled(False)
             self.capability.say()
-            return self.doubts.say(str(error), "danger")
+            return self.doubts.say(in_window(error), "danger")
         self.save_button.setEnabled(True)
         questions = doubts(bridge, vehicle, current_units())
         self.form.mark(dict.fromkeys(questions, "warning"))
         self.doubts.say("\n".join(questions.values()), "warning")
-        locates, words = capability(bridge)
+        locates, words = overview_of(bridge).capability()
         self.capability.say(words, "good" if locates else "warning")
-        self.details.setVisible(isinstance(bridge, Girder))
-        if isinstance(bridge, Girder):
-            self.details.show_figure(section_and_plan(bridge))
-            centred_m = (bridge.span_m + max(vehicle.axle_offsets_m)) / 2
-            self.drawing.show_scene(Scene(bridge, vehicle=vehicle, vehicle_m=centred_m))
-            self._frequency.setText(
-                f"As a simple beam it would ring at {bridge.first_frequency_hz:.1f} Hz. "
-                f"The vehicle crosses in {vehicle.crossing_s(bridge.span_m):.1f} s."
-            )
-        else:
-            self.drawing.show_scene(Scene(bridge))
-            self._frequency.setText("A frame needs no test vehicle: the ground shakes it.")
+        drawing = drawing_of(bridge)
+        self.details.show_figure(details := drawing.details())
+        self.details.setVisible(details is not None)
+        centred_m = (bridge.length_m + max(vehicle.axle_offsets_m)) / 2
+        self.drawing.show_scene(Scene(bridge, vehicle=vehicle, vehicle_m=centred_m))
+        self._frequency.setText(drawing.caption(vehicle))

@@ -10,24 +10,22 @@ from spanperch.records.document import make_folder
 from spanperch.records.preferences import work_folder
 from spanperch.records.review import Corrections
 from spanperch.station.demo import Demo
-from spanperch.station.frame_demo import FrameDemo
 from spanperch.views.background import Progress
 from spanperch.views.drawing.plan import plan_scene
 from spanperch.views.drawing.scene import Scene
 from spanperch.views.live_board import LiveBoard
 from spanperch.views.pages.demo_form import DemoForm
-from spanperch.views.pages.page import Desk, Page, Planted
+from spanperch.views.pages.page import Page, Planted, Workspace
 from spanperch.views.widgets import button
-from spanperch_core.errors import InputError
+from spanperch_core.errors import InputError, in_window
 from spanperch_core.files import fresh_path
-from spanperch_core.piers import state_names
 
 _POLL_MS = 100
 
 
 class DemoPage(Page):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self.demo: Demo | None = None
         self.form = DemoForm()
         self.form.run_button.clicked.connect(self._run_form)
@@ -63,7 +61,7 @@ class DemoPage(Page):
         self.demo = demo
         self.busy.start("Running the demo", work, self._finished)
         self.busy.hide()  # the board has its own progress and its own way to stop
-        self.board.plots.watch(demo.feed, 10.0 if isinstance(demo, FrameDemo) else 4.0)
+        self.board.plots.watch(demo.feed, 10.0 if demo.plan.record_s else 4.0)
         self._stack.setCurrentWidget(self.board)
         self._timer.start()
         self._poll()
@@ -73,22 +71,22 @@ class DemoPage(Page):
             path = fresh_path(make_folder(work_folder() / "demos"), "demo", ".h5")
             self.run(self.form.demo(path))
         except InputError as error:
-            self.busy.say(str(error), "danger")
+            self.busy.say(in_window(error), "danger")
 
     def _poll(self) -> None:
         if not (demo := self.demo):
             return
-        progress, settings = demo.progress(), demo.settings
+        progress = demo.progress()
         detail = "Simulated drones are sending their samples over MAVLink, as real ones would."
         self.board.instruct(progress.message, detail, progress.fraction)
         self.board.drones.show_drones(demo.drones())
-        scene = plan_scene(demo.bridge, demo.plan.configurations, progress.configuration)
-        self._scene = replace(scene, vehicle=settings.vehicle)
+        scene = plan_scene(demo.simulation.bridge, demo.plan.layouts, progress.configuration)
+        self._scene = replace(scene, vehicle=demo.vehicle)
         traces = self.board.plots.traces
         if progress.stage != "crossing":
             self._entry_s = None
             self._pass_began_s = traces.end_s if traces else 0.0
-        elif traces and self._entry_s is None and not isinstance(demo, FrameDemo):
+        elif traces and self._entry_s is None and not demo.plan.record_s:
             self._entry_s = traces.entry_s(self._pass_began_s)
         self._drive()
 
@@ -101,10 +99,7 @@ class DemoPage(Page):
 
     def _finished(self, case: Case | None) -> None:
         if case and self.demo:
-            self.desk.planted = Planted(case.path, self.demo.settings.cracks)
-            if isinstance(self.demo, FrameDemo):
-                piers = self.demo.states or state_names([0] * len(self.demo.frame.pier_heights_m))
-                self.desk.planted = Planted(case.path, piers=piers)
+            self.workspace.planted = Planted(case.path, self.demo.simulation)
             self.open_case.emit(case)
         self._end()
 

@@ -2,7 +2,6 @@
 
 from PySide6.QtWidgets import QDialog, QWidget
 
-from spanperch.station.placement import Place
 from spanperch.station.visit import Visit
 from spanperch.views.quantities import QuantityField, current_units
 from spanperch.views.widgets import (
@@ -17,7 +16,8 @@ from spanperch.views.widgets import (
     row,
 )
 from spanperch.wording import place_text
-from spanperch_core.errors import InputError
+from spanperch_core.errors import InputError, in_window
+from spanperch_core.location import Location
 
 _SOURCES = {
     "Not measured": "plan",
@@ -33,16 +33,16 @@ def agrees_to_release(parent: QWidget, sensor: str) -> bool:
 
 
 def ask_release(parent: QWidget, visit: Visit, drone: int) -> None:
-    if agrees_to_release(parent, visit.state().crew[drone]):
+    if agrees_to_release(parent, visit.state().assignment[drone]):
         visit.release(drone, confirmed=True)
 
 
 class PerchDialog(QDialog):
-    def __init__(self, parent: QWidget, visit: Visit, drone: int, planned: Place) -> None:
+    def __init__(self, parent: QWidget, visit: Visit, drone: int, planned: Location) -> None:
         super().__init__(parent)
         self.setWindowTitle("Confirm the perch")
         self._visit, self._drone, self._planned = visit, drone, planned
-        name = visit.state().crew[drone]
+        name = visit.state().assignment[drone]
         self.position = QuantityField("Position", "length")
         self.source = choice(_SOURCES)
         self.problem = Notice()
@@ -51,10 +51,10 @@ class PerchDialog(QDialog):
         measured = panel(
             row((captioned("Where it is", self.position), 1), captioned("Measured", self.source))
         )
-        if isinstance(planned, str):
+        if planned.along_m is None:
             measured.hide()
         else:
-            self.position.set_values(planned)
+            self.position.set_values(planned.along_m)
         self.setLayout(
             column(
                 label(f"Is drone {name} at {place_text(planned, current_units())}?", "title"),
@@ -69,11 +69,11 @@ class PerchDialog(QDialog):
 
     def _perch(self) -> None:
         try:
-            place = self._planned if isinstance(self._planned, str) else self.position.value()
+            along_m = None if self._planned.along_m is None else self.position.value()
             source = self.source.currentData()
-            as_planned = isinstance(place, str) or (place == self._planned and source == "plan")
-            measured_m = None if as_planned else float(place)
+            as_planned = along_m == self._planned.along_m and source == "plan"
+            measured_m = None if as_planned else along_m
             self._visit.perch(self._drone, confirmed=True, measured_m=measured_m, source=source)
         except InputError as error:
-            return self.problem.say(str(error), "danger")
+            return self.problem.say(in_window(error), "danger")
         self.accept()

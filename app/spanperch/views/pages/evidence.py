@@ -2,15 +2,16 @@
 
 from PySide6.QtWidgets import QSizePolicy, QTabWidget
 
+from spanperch.display.tla_map import TlaMap
+from spanperch.kinds.wording import wording_of
 from spanperch.records.case import Case
 from spanperch.records.review import Revision
 from spanperch.report import prose, tables
-from spanperch.tla_map import TlaMap
 from spanperch.views.drawing import charts
 from spanperch.views.figure_view import FigureView
+from spanperch.views.kinds.drawing import drawing_of
 from spanperch.views.quantities import current_units
 from spanperch.views.widgets import Paragraphs, Table, column, panel, row, scrolling
-from spanperch_core.bridge import Girder
 
 
 class Evidence(QTabWidget):
@@ -40,12 +41,11 @@ class Evidence(QTabWidget):
 
     def show_revision(self, case: Case, revision: Revision, tla: TlaMap | None) -> None:
         finding, bridge, units = revision.finding, case.recording.bridge, current_units()
-        has_shapes = bool(finding.modes) and isinstance(bridge, Girder)
-        if isinstance(bridge, Girder):
-            self.shapes.show_figure(charts.mode_shapes(finding.modes, bridge.span_m))
+        shapes = drawing_of(bridge).fitted_shapes(finding)
+        self.shapes.show_figure(shapes[0] if shapes else None)
         self.tla.show_figure(charts.tla_heat_map(tla) if tla else None)
-        self.piers.show_table(tables.damage_table(finding, units))
-        self.modes.show_table(tables.modes_table(finding))
+        self.piers.show_table(wording_of(finding, units).damage_table())
+        self.modes.show_table(wording_of(finding).modes_table())
         self.passes.show_table(
             tables.pass_table(case.recording, revision.corrections, finding, units)
         )
@@ -59,8 +59,8 @@ class Evidence(QTabWidget):
         analysed = revision.corrections.applied_to(case.recording)
         self.limits.setText("\n".join(f"•  {line}" for line in prose.limits(finding, analysed)))
         for title, present in (
-            ("Piers", bool(finding.piers)),
-            ("Mode shapes", has_shapes),
+            ("Piers", bool(self.piers.rowCount() and not finding.damage)),
+            ("Mode shapes", shapes is not None),
             ("Frequencies", bool(self.modes.rowCount())),
             ("TLA map", tla is not None),
         ):

@@ -6,21 +6,22 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTabWidget
 
-from spanperch.opening import corrected_recording
+from spanperch.kinds.wording import wording_of
 from spanperch.records.folder import BridgeFolder, is_bridge_folder
+from spanperch.records.listing import Entry, list_bridges
+from spanperch.records.opening import corrected_recording
 from spanperch.records.preferences import preferences
-from spanperch.records.survey import Entry, survey
 from spanperch.records.visits import add_visit
-from spanperch.report.files import write_batch
 from spanperch.views.drawing.verdict import TONES
 from spanperch.views.file_dialogs import RECORDINGS, ask_for_folder, ask_to_open
 from spanperch.views.modal.history_view import HistoryView
-from spanperch.views.pages.page import Desk, Page
+from spanperch.views.pages.page import Page, Workspace
 from spanperch.views.quantities import current_units
+from spanperch.views.reports import write_batch
 from spanperch.views.theme import current_theme, themes
 from spanperch.views.widgets import Cell, Table, button, column, label, panel, row, scrolling
-from spanperch.wording import counted, short_finding
-from spanperch_core.errors import InputError
+from spanperch.wording import counted
+from spanperch_core.errors import InputError, in_window
 
 _FILL_MS = 1000
 _HEADINGS = (
@@ -43,8 +44,8 @@ _VERDICTS = {
 
 
 class FolderPage(Page):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self.entries: list[Entry] = []
         self._shown: Path | None = None
         self._is_whole = False  # a survey that was cancelled lists only some
@@ -79,11 +80,11 @@ class FolderPage(Page):
 
     @property
     def _bridge(self) -> BridgeFolder | None:
-        folder = self.desk.folder
-        return folder if folder and folder.path == self.desk.listed else None
+        folder = self.workspace.folder
+        return folder if folder and folder.path == self.workspace.listed else None
 
     def refresh(self) -> None:
-        listed = self.desk.listed
+        listed = self.workspace.listed
         assert listed is not None
         known = self.entries if listed == self._shown and not self._bridge else []
         self._shown, self.entries, self._is_whole = listed, [], False
@@ -98,7 +99,7 @@ class FolderPage(Page):
         self._filling.start()
         self.busy.start(
             "Analysing each recording",
-            lambda progress: found.extend(survey(listed, progress, known)),
+            lambda progress: found.extend(list_bridges(listed, progress, known)),
             lambda _: self._show_all(),
         )
 
@@ -161,7 +162,7 @@ class FolderPage(Page):
             "Simulated" if finding.simulated else "",
             "Is the baseline" if is_baseline else finding.baseline or unused,
             f"{revision.number}, {'signed' if revision.sign_off else 'draft'}",
-            short_finding(finding, current_units()),
+            wording_of(finding, current_units()).short(),
         ]
 
     def _enable(self) -> None:
@@ -176,9 +177,9 @@ class FolderPage(Page):
     def _use_as_baseline(self) -> None:
         if self._bridge and (entry := self._selected()):
             try:
-                self.desk.folder = self._bridge.with_baseline(entry.path)
+                self.workspace.folder = self._bridge.with_baseline(entry.path)
             except InputError as error:
-                return self.busy.say(str(error), "danger")
+                return self.busy.say(in_window(error), "danger")
             self.refresh()
 
     def _add_recording(self) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QPlainTextEdit, QWidget
 
-from spanperch.mission_export import export_missions
+from spanperch.fieldwork.mission_export import export_missions
 from spanperch.records.folder import BridgeFolder
 from spanperch.station.keys import required_key
 from spanperch.views.background import BusyBar
@@ -26,7 +26,7 @@ from spanperch.views.widgets import (
     row,
 )
 from spanperch.wording import abutment_names, counted, with_local_lengths
-from spanperch_core.errors import InputError
+from spanperch_core.errors import InputError, in_window
 from spanperch_core.files import replacing
 from spanperch_core.plan import Plan
 from spanperch_firmware_bridge.endpoint import Endpoint
@@ -140,7 +140,7 @@ class MissionDialog(QDialog):
             with replacing(self._site_path) as scratch:
                 scratch.write_text(json.dumps(asdict(site), indent=1), encoding="utf-8")
         except InputError as error:
-            return self.busy.say(str(error), "danger")
+            return self.busy.say(in_window(error), "danger")
         self._fill(site)
 
     def _export(self) -> None:

@@ -1,12 +1,12 @@
 """The open recording's modes, for any bridge."""
 
 from spanperch.views.modal.modes_view import ModesView
-from spanperch.views.pages.page import CasePage, Desk
+from spanperch.views.pages.page import CasePage, Workspace
 
 
 class ModesPage(CasePage):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self._shown: object = None
         self.view = ModesView()
         self.lay_out(self.view)

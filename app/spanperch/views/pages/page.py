@@ -1,4 +1,4 @@
-"""What the pages share: the things on the inspector's desk, and the ways to ask for a change."""
+"""What the pages share: what the inspector has open, and the ways to ask for a change."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from spanperch.kinds.simulation import Simulation
 from spanperch.records.folder import BridgeFolder
 from spanperch.views.background import BusyBar
 from spanperch.views.widgets import Item, column
-from spanperch_core.crack import Crack
-from spanperch_core.finding import PierState
 
 if TYPE_CHECKING:
     from spanperch.records.case import Case
@@ -22,12 +21,11 @@ class Planted:
     """The truth behind a demo's recording. It lives here alone, out of the analysis's reach."""
 
     path: Path
-    cracks: tuple[Crack, ...] = ()
-    piers: tuple[PierState, ...] = ()
+    simulation: Simulation
 
 
 @dataclass
-class Desk:
+class Workspace:
     """`listed` is the folder whose recordings or bridges are in the table."""
 
     folder: BridgeFolder | None = None
@@ -41,11 +39,11 @@ class Page(QWidget):
     go = Signal(str)  # to the page of this name
     open_path = Signal(Path)  # a recording, a bridge or a folder of them
     open_case = Signal(object)
-    changed = Signal()  # the desk, or whether this page shows simulated data
+    changed = Signal()  # the workspace, or whether this page shows simulated data
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.desk = desk
+        self.workspace = workspace
         self.busy = BusyBar()
 
     @property
@@ -53,7 +51,7 @@ class Page(QWidget):
         return False
 
     def refresh(self) -> None:
-        """Catch up with the desk. Called each time the page is shown, and when the units change."""
+        """Catch up with the workspace, each time the page is shown or the units change."""
 
     def finish(self) -> None:
         """The window is closing: save what is unsaved, and let go of the drones."""
@@ -67,8 +65,8 @@ class CasePage(Page):
 
     @property
     def case(self) -> Case:
-        assert self.desk.case is not None
-        return self.desk.case
+        assert self.workspace.case is not None
+        return self.workspace.case
 
     @property
     def simulated(self) -> bool:

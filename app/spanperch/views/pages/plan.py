@@ -6,14 +6,15 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QCheckBox
 
-from spanperch import briefing, planning
+from spanperch.fieldwork import briefing
+from spanperch.kinds.planner import plan_for, planner_of, repeat_last_visit
 from spanperch.records.folder import BridgeFolder, PlanChoice, file_stem
 from spanperch.records.preferences import preferences
 from spanperch.views.background import BusyBar
 from spanperch.views.drawing.plan import plan_scene
 from spanperch.views.figure_view import FigureView
 from spanperch.views.file_dialogs import ask_to_save
-from spanperch.views.pages.page import Desk, Page
+from spanperch.views.pages.page import Page, Workspace
 from spanperch.views.quantities import QuantityField, current_units
 from spanperch.views.widgets import (
     Notice,
@@ -28,9 +29,8 @@ from spanperch.views.widgets import (
     row,
 )
 from spanperch.wording import vehicle_summary
-from spanperch_core.bridge import Girder
-from spanperch_core.errors import InputError
-from spanperch_core.frame_plan import RECORD_S, FramePlan
+from spanperch_core.errors import InputError, in_window
+from spanperch_core.frame_plan import RECORD_S
 from spanperch_core.plan import Airframe, Plan
 
 _SETTLE_MS = 350
@@ -38,11 +38,12 @@ _MOST_DRONES = 32
 
 
 class PlanPage(Page):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self.plan: Plan | FramePlan | None = None
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.plan: Plan | None = None
         self.options: list[Plan] = []
         self.forecasts: dict[int, str] = {}
+        self._known: dict[str, str] = {}  # earlier forecasts, since each takes seconds
         self._index = 0
         self.spacing = QuantityField("Spacing between perches", "length")
         self.record = QuantityField("Length of each pass", "s")
@@ -105,23 +106,23 @@ class PlanPage(Page):
 
     @property
     def _folder(self) -> BridgeFolder:
-        assert self.desk.folder is not None
-        return self.desk.folder
+        assert self.workspace.folder is not None
+        return self.workspace.folder
 
     def refresh(self) -> None:
         folder = self._folder
         bridge, chosen = folder.bridge, folder.description.plan
-        if isinstance(bridge, Girder):
-            self.spacing.set_values(chosen.spacing_m or bridge.span_m / 10)
+        planner = planner_of(folder)
+        self.spacing.set_values(chosen.spacing_m or bridge.length_m / 10)
         self._title.setText(bridge.identity)
         self.record.set_values(chosen.record_s or RECORD_S)
-        self._record_box.setVisible(not isinstance(bridge, Girder))
+        self._record_box.setVisible("record_s" in planner.settings)
         self.drones.setCurrentText(str(chosen.drones))
         self.keep_apart.setChecked(chosen.keep_apart)
-        for part in (self._spacing_box, self._compare_card, self._vehicle, self.missions_button):
-            part.setVisible(isinstance(bridge, Girder))
-        self._settings.setEnabled(not self.desk.visit_under_way)
-        self.comparison.setEnabled(not self.desk.visit_under_way)
+        self._spacing_box.setVisible("spacing_m" in planner.settings)
+        self.missions_button.setVisible(planner.has_missions)
+        self._settings.setEnabled(not self.workspace.visit_under_way)
+        self.comparison.setEnabled(not self.workspace.visit_under_way)
         self._choose(chosen)
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -132,11 +133,12 @@ class PlanPage(Page):
         chosen = replace(
             self._folder.description.plan, drones=self.drones.currentData(), repeats=None
         )
+        settings = planner_of(self._folder).settings
         try:
-            if isinstance(self._folder.bridge, Girder):
+            if "spacing_m" in settings:
                 apart = self.keep_apart.isChecked()
                 chosen = replace(chosen, spacing_m=self.spacing.value(), keep_apart=apart)
-            else:
+            if "record_s" in settings:
                 chosen = replace(chosen, record_s=self.record.value())
         except InputError as error:
             return self._refuse(error)
@@ -147,9 +149,9 @@ class PlanPage(Page):
         self.repeat_button.setVisible(bool(folder.visits()))
         self.whole_button.setVisible(bool(chosen.between_m or chosen.closer_m))
         try:
-            plan = planning.plan_for(folder, chosen)
+            plan = plan_for(folder, chosen)
             if chosen != folder.description.plan:
-                self.desk.folder = folder = folder.planned_as(chosen, folder.vehicle)
+                self.workspace.folder = folder = folder.planned_as(chosen, folder.vehicle)
         except InputError as error:
             return self._refuse(error)
         self._index = self._index if plan == self.plan else 0
@@ -158,7 +160,8 @@ class PlanPage(Page):
         self._names.setText("\n".join(names))
         self.facts.setText("\n".join(values))
         self._vehicle.setText(f"Vehicle: {vehicle_summary(folder.vehicle, units)}.")
-        crowded = isinstance(plan, Plan) and plan.spacing_m < Airframe().clearance_m
+        self._vehicle.setVisible(not plan.record_s)
+        crowded = plan.spacing_m is not None and plan.spacing_m < Airframe().clearance_m
         self.keep_apart.setVisible(crowded and not chosen.repeats)
         remarks = list(plan.warnings)
         if chosen.repeats:
@@ -174,11 +177,12 @@ class PlanPage(Page):
         self.notice.say(" ".join(remarks), "warning" if plan.warnings else "neutral")
         self._enable(True)
         self._step(0)
-        self.options, self.forecasts = planning.spacing_options(folder, chosen), {}
+        self.options, self.forecasts = planner_of(folder).options(chosen), {}
+        self._compare_card.setVisible(bool(self.options))
         self._compare()
 
     def _refuse(self, error: InputError) -> None:
-        self.notice.say(str(error), "danger")
+        self.notice.say(in_window(error), "danger")
         self._enable(False)
 
     def _enable(self, valid: bool) -> None:
@@ -188,11 +192,11 @@ class PlanPage(Page):
     def _step(self, by: int) -> None:
         if not (plan := self.plan):
             return
-        count = len(plan.configurations)
+        count = len(plan.layouts)
         self._index = index = min(max(self._index + by, 0), count - 1)
         self._step_title.setText(f"Pass {index + 1} of {count}")
         self.orders.setText("  ".join(briefing.crew_orders(plan, index, current_units())))
-        self.diagram.show_scene(plan_scene(self._folder.bridge, plan.configurations, index))
+        self.diagram.show_scene(plan_scene(self._folder.bridge, plan.layouts, index))
         self.previous_button.setEnabled(index > 0)
         self.next_button.setEnabled(index + 1 < count)
 
@@ -209,17 +213,21 @@ class PlanPage(Page):
             return self.comparing.cancel()
         (index, plan), folder = due[0], self._folder
 
+        key = repr((folder.bridge, folder.vehicle, folder.baseline is None, plan.configurations))
+
         def forecast(text: str) -> None:
-            self.forecasts[index] = text
+            self.forecasts[index] = self._known[key] = text
             self._compare()
 
         self.comparing.start(
-            "Forecasting", lambda _: planning.forecast_text(folder, plan), forecast
+            "Forecasting",
+            lambda _: self._known.get(key) or planner_of(folder).forecast(plan),
+            forecast,
         )
 
     def _take_option(self) -> None:
         if (index := self.comparison.selected_index()) is not None:
-            self.spacing.set_values(self.options[index].spacing_m)
+            self.spacing.set_values(self.options[index].spacing_m or 0)
             self._read_form()
 
     def _cover_whole_span(self) -> None:
@@ -228,9 +236,9 @@ class PlanPage(Page):
 
     def _repeat(self) -> None:
         try:
-            self.desk.folder = planning.repeat_last_visit(self._folder)
+            self.workspace.folder = repeat_last_visit(self._folder)
         except InputError as error:
-            return self.notice.say(str(error), "danger")
+            return self.notice.say(in_window(error), "danger")
         self.refresh()
 
     def _acquire(self) -> None:
@@ -255,6 +263,6 @@ class PlanPage(Page):
     def _open_missions(self) -> None:
         from spanperch.views.pages.missions import MissionDialog
 
-        if isinstance(self.plan, Plan):
+        if self.plan:
             self.missions = MissionDialog(self, self._folder, self.plan)
             self.missions.open()

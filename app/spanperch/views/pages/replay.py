@@ -6,20 +6,19 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QCheckBox, QDialog, QSlider
 
+from spanperch.display.replay import MAX_SHOWN_CHANNELS, ReplayFeed
+from spanperch.display.tla_map import entry_s
 from spanperch.records.case import Case
 from spanperch.records.review import Corrections
-from spanperch.replay import MAX_SHOWN_CHANNELS, ReplayFeed
-from spanperch.tla_map import entry_s
-from spanperch.views.drawing.diagram import recorded_scene
+from spanperch.views.diagram import recorded_scene
 from spanperch.views.figure_view import FigureView
 from spanperch.views.live_plots import LivePlots
-from spanperch.views.pages.page import CasePage, Desk
+from spanperch.views.pages.page import CasePage, Workspace
 from spanperch.views.quantities import QuantityField, current_units
 from spanperch.views.widgets import Notice, button, captioned, card, choice, column, label, row
 from spanperch.wording import place_text
-from spanperch_core.bridge import Frame
-from spanperch_core.errors import InputError
-from spanperch_core.piers import pier_points
+from spanperch_core.errors import InputError, in_window
+from spanperch_core.location import Location
 from spanperch_core.recording import Pass
 
 _SLIDER_STEPS = 10_000
@@ -29,8 +28,8 @@ _SPEEDS = {f"{speed:g}×": speed for speed in (0.05, 0.1, 0.25, 0.5, 1, 2, 5, 20
 class ReplayPage(CasePage):
     analyse = Signal()
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self.feed = ReplayFeed(self.case.recording)
         self._shown_pass: Pass | None = None
         self._entry_s: float | None = None
@@ -144,7 +143,7 @@ class ReplayPage(CasePage):
         self.exclude.setChecked(one.name in corrections.excluded_passes)
         self.faults.say(" ".join(f.message for f in faults if f.pass_name == one.name), "warning")
         self.analyse_button.setText("Analyse again" if latest else "Analyse")
-        self.plots.places = places = {c.name: corrections.place(one, c) for c in one.channels}
+        self.plots.places = places = {c.name: corrections.location(one, c) for c in one.channels}
         self._scene = replace(
             recorded_scene(corrections.applied_to(case.recording)),
             measured=(),
@@ -182,7 +181,7 @@ class ReplayPage(CasePage):
             self.case.correct(corrections)
             self.busy.say("Noted beside the recording, which is unchanged. Now analyse again.")
         except InputError as error:
-            self.busy.say(str(error), "danger")
+            self.busy.say(in_window(error), "danger")
         self.refresh()
 
 
@@ -194,11 +193,11 @@ class PositionDialog(QDialog):
         self.setWindowTitle("Correct a position")
         self._case, self._pass = case, one_pass
         bridge, units = case.recording.bridge, current_units()
-        places = {c.name: case.review.corrections.place(one_pass, c) for c in one_pass.channels}
+        places = {c.name: case.review.corrections.location(one_pass, c) for c in one_pass.channels}
         self.sensor = choice({f"{n}, now at {place_text(p, units)}": n for n, p in places.items()})
         self.position = QuantityField("Position", "length")
-        points = pier_points(bridge) if isinstance(bridge, Frame) else ()
-        self.point = choice({place_text(point, units): point for point in points})
+        points = bridge.named_perches if bridge else ()
+        self.point = choice({place_text(point, units): point.name for point in points})
         self.problem = Notice()
         self.apply_button = button("Correct it", self._apply, "primary")
         self.apply_button.setDefault(True)
@@ -216,11 +215,11 @@ class PositionDialog(QDialog):
 
     def _apply(self) -> None:
         try:
-            place = self.point.currentData() or self.position.value()
+            place = Location.of(self.point.currentData() or self.position.value())
             corrections = self._case.review.corrections.relocating(
                 self._case.recording, self._pass.name, self.sensor.currentData(), place
             )
         except InputError as error:
-            return self.problem.say(str(error), "danger")
+            return self.problem.say(in_window(error), "danger")
         self.corrected.emit(corrections)
         self.accept()

@@ -7,34 +7,36 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QMenu
 
-from spanperch.planning import closer_passes
+from spanperch.display.tla_map import TlaMap, tla_map
+from spanperch.kinds.planner import planner_of
+from spanperch.kinds.wording import wording_of
 from spanperch.records.baselines import BaselineChoice
 from spanperch.records.case import Case
 from spanperch.records.preferences import preferences
 from spanperch.records.review import Revision
-from spanperch.report.files import SUFFIXES, Report, write_report
-from spanperch.tla_map import TlaMap, tla_map
+from spanperch.report.report import Report
 from spanperch.views.background import Progress
-from spanperch.views.drawing.diagram import finding_diagram, recorded_scene
+from spanperch.views.diagram import finding_diagram, recorded_scene
 from spanperch.views.figure_view import FigureView
 from spanperch.views.file_dialogs import RECORDINGS, ask_to_open, ask_to_save
 from spanperch.views.pages.assessment import AssessmentCard
 from spanperch.views.pages.evidence import Evidence
-from spanperch.views.pages.page import CasePage, Desk
+from spanperch.views.pages.page import CasePage, Workspace
 from spanperch.views.pages.verdict_card import VerdictCard
 from spanperch.views.quantities import current_units
+from spanperch.views.reports import SUFFIXES, write_report
 from spanperch.views.viewer import open_in_viewer
 from spanperch.views.widgets import button, card, choice, column, confirm, label, panel, row
-from spanperch.wording import headline, visit_date
-from spanperch_core.errors import InputError
+from spanperch.wording import visit_date
+from spanperch_core.errors import InputError, in_window
 
 # A revision, its TLA map, why it is out of date, and whether it has just been made.
 type _Loaded = tuple[Revision, TlaMap | None, str, bool]
 
 
 class ResultPage(CasePage):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self._shown_case: Case | None = None
         self._tla: TlaMap | None = None
         self._last_report: Path | None = None
@@ -120,8 +122,8 @@ class ResultPage(CasePage):
             self.assessment.inspector.setFocus()
             return self.busy.say("Enter your name under “Inspector”, then sign off.", "warning")
         detail = (
-            f"{headline(revision.finding)}.\nThis finding and your assessment will be kept exactly "
-            "as they are. Analysing again adds a new revision."
+            f"{wording_of(revision.finding).headline()}.\nThis finding and your assessment will be "
+            "kept exactly as they are. Analysing again adds a new revision."
         )
         if confirm(self, f"Sign off revision {revision.number} as {name}?", detail, "Sign off"):
             self._start("Signing off", lambda _: (case.sign_off(revision), self._tla, "", False))
@@ -207,10 +209,12 @@ class ResultPage(CasePage):
             facts.append(f"baseline {revision.finding.baseline}")
         self._subtitle.setText(" · ".join(facts))
         planted = (
-            self.desk.planted if self.desk.planted and self.desk.planted.path == case.path else None
+            self.workspace.planted
+            if self.workspace.planted and self.workspace.planted.path == case.path
+            else None
         )
         self.reveal_button.setVisible(bool(planted and revision))
-        revealed = planted if self.reveal_button.isChecked() else None
+        revealed = planted.simulation if planted and self.reveal_button.isChecked() else None
         self.reveal_button.setText("Hide the truth" if revealed else "Reveal the truth")
         scene = recorded_scene(
             revision.corrections.applied_to(recording) if revision else recording
@@ -223,9 +227,7 @@ class ResultPage(CasePage):
             self.verdict.show_waiting("Analysing…", "The verdict will appear here.")
         else:
             self.verdict.show_waiting("Not analysed yet", "Press “Analyse” to get a verdict.")
-        if revealed:
-            scene = replace(scene, planted_cracks=revealed.cracks, planted_piers=revealed.piers)
-        self.diagram.show_figure(finding_diagram(scene))
+        self.diagram.show_figure(finding_diagram(replace(scene, planted=revealed)))
         self._views.setStretch(0, 3 if recording.bridge else 0)
         self.assessment.show_case(case, revision)
         self._enable(case, revision)
@@ -262,13 +264,13 @@ class ResultPage(CasePage):
         if not (self.case.folder and self.revision):
             return
         try:
-            if self.desk.visit_under_way:
+            if self.workspace.visit_under_way:
                 raise InputError("a visit is under way; finish it before planning another")
             folder = self.case.folder.open(self.case.folder.path)
-            choice = closer_passes(folder, self.revision.finding)
-            self.desk.folder = folder.planned_as(choice, folder.vehicle)
+            choice = planner_of(folder).closer(self.revision.finding)
+            self.workspace.folder = folder.planned_as(choice, folder.vehicle)
         except InputError as error:
-            return self.busy.say(str(error), "danger")
+            return self.busy.say(in_window(error), "danger")
         self.go.emit("Plan")
 
     def _open_report(self) -> None:

@@ -9,21 +9,23 @@ from PySide6.QtWidgets import QFileDialog, QPushButton
 
 from spanperch.records.folder import BridgeFolder, is_bridge_folder
 from spanperch.records.preferences import preferences, work_folder
-from spanperch.views.drawing.diagram import elevation
+from spanperch.views.diagram import elevation
 from spanperch.views.drawing.scene import Scene
 from spanperch.views.figure_view import FigureView
 from spanperch.views.file_dialogs import RECORDINGS, ask_for_folder, ask_to_open
-from spanperch.views.pages.page import Desk, Page
+from spanperch.views.pages.page import Page, Workspace
 from spanperch.views.widgets import Table, button, card, column, label, panel, row
 from spanperch.wording import counted
-from spanperch_core.bridge import PAPER_GIRDER, Vehicle
 from spanperch_core.errors import InputError
+from spanperch_core.girder import PAPER_GIRDER
+from spanperch_core.location import Location
+from spanperch_core.vehicle import Vehicle
 
 _EMBLEM = Scene(
     PAPER_GIRDER,
-    points=range(1, 10),
-    measured=range(1, 6),
-    sensors={"1": 6, "2": 7, "3": 5},
+    points=[Location(x) for x in range(1, 10)],
+    measured=[Location(x) for x in range(1, 6)],
+    sensors={"1": Location(6), "2": Location(7), "3": Location(5)},
     vehicle=Vehicle((2500, 2500), (0, 0.8)),
     vehicle_m=4.6,
 )
@@ -32,8 +34,8 @@ _EMBLEM = Scene(
 class StartPage(Page):
     new_inspection = Signal()
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self.new_tile = _tile(
             "New inspection",
             "Describe a bridge, plan the perches and record a visit with your drones.",

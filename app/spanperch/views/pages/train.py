@@ -2,15 +2,15 @@
 
 import time
 
+from spanperch.jobs.training import progress_words, subject_of, train_model, unlike_last_visit
 from spanperch.records.trained import TrainedModel
 from spanperch.report import model_card
-from spanperch.training import progress_words, subject_of, train_model, unlike_last_visit
 from spanperch.views.background import BusyBar, Progress
-from spanperch.views.pages.page import Desk, Page
+from spanperch.views.pages.page import Page, Workspace
 from spanperch.views.quantities import current_units
 from spanperch.views.theme import Tone
 from spanperch.views.widgets import Notice, Paragraphs, Table, button, card, choice, label, row
-from spanperch_core.errors import InputError
+from spanperch_core.errors import InputError, in_window
 
 _PAUSE_S = 0.2
 _UNLIKE_LAST_VISIT = (
@@ -22,8 +22,8 @@ _UNLIKE_LAST_VISIT = (
 class TrainPage(Page):
     """Training goes on while other pages are shown, and waits while a visit is under way."""
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self.listed: list[model_card.Listed] = []
         self._reading = BusyBar()
         self._title, self.intention, self.notice = label(role="title"), Paragraphs(), Notice()
@@ -61,14 +61,14 @@ class TrainPage(Page):
         return any(each.model and each.model.stored.baseline_simulated for each in self.listed)
 
     def refresh(self) -> None:
-        if not (folder := self.desk.folder):
+        if not (folder := self.workspace.folder):
             return
         self._title.setText(f"A model for {folder.bridge.identity}")
         try:
             plan = model_card.subject_text(subject_of(folder), current_units())
         except InputError as error:
             self.intention.clear()
-            self.notice.say(str(error).removeprefix(f"{folder.path}: "), "warning")
+            self.notice.say(in_window(error), "warning")
             self.train_button.setEnabled(False)
             self._reading.cancel()
             return self._show_models([])
@@ -87,7 +87,7 @@ class TrainPage(Page):
         )
 
     def train(self) -> None:
-        if not (folder := self.desk.folder):
+        if not (folder := self.workspace.folder):
             return
 
         words, latest = progress_words(), "Starting…"
@@ -95,7 +95,7 @@ class TrainPage(Page):
         def work(progress: Progress) -> TrainedModel:
             def tell(stage: str, share: float) -> None:
                 nonlocal latest
-                while self.desk.visit_under_way:  # the drones' samples come first
+                while self.workspace.visit_under_way:  # the drones' samples come first
                     latest = "Training waits for the visit to end"
                     progress(share)
                     time.sleep(_PAUSE_S)

@@ -16,7 +16,7 @@ from spanperch.views.pages.drone_orders import PerchDialog, ask_release
 from spanperch.views.quantities import QuantityField, current_units
 from spanperch.views.theme import Tone
 from spanperch.views.widgets import button, captioned, choice, column, confirm, panel, row
-from spanperch.wording import abutment_names, place_text, with_local_lengths
+from spanperch.wording import abutment_names, with_local_lengths, with_plain_points
 from spanperch_core.errors import InputError
 
 Action = tuple[str, Callable[[], object]]
@@ -84,7 +84,7 @@ class VisitBoard(QWidget):
 
     def show_state(self, visit: Visit, state: VisitState) -> None:
         visit.detect, visit.direction = self.detect.isChecked(), self.direction.currentData()
-        count, units = len(visit.plan.configurations), current_units()
+        count, units = len(visit.plan.layouts), current_units()
         remarks = [fault.message for fault in state.faults] + list(state.warnings[-_MOST_WARNINGS:])
         progress = f"Pass {state.configuration + 1} of {count}."
         if state.stage == "done":
@@ -92,13 +92,13 @@ class VisitBoard(QWidget):
         elif state.passes_kept and not state.faults and state.stage in ("move", "ready"):
             progress += " The last pass was checked and kept."
         self.board.instruct(
-            place_text(with_local_lengths(state.instruction, units), units),
+            with_plain_points(with_local_lengths(state.instruction, units)),
             with_local_lengths(" ".join([progress, *(f"⚠ {words}" for words in remarks)]), units),
             min((state.passes_kept + state.fraction * (state.stage != "checking")) / count, 1),
             _TONES.get(state.stage, "neutral"),
         )
         scene = plan_scene(
-            visit.plan.bridge, visit.plan.configurations, state.configuration, state.crew
+            visit.plan.bridge, visit.plan.layouts, state.configuration, state.assignment
         )
         moving = {step.sensor for step in state.steps}
         came_from = {name: place for name, place in scene.came_from.items() if name in moving}
@@ -125,7 +125,7 @@ class VisitBoard(QWidget):
         elif step and step.action == "perch":
             move = (f"Perch drone {step.sensor}…", partial(self._ask_perch, visit, step.drone))
         elif step and step.action == "connect":
-            spares = [sensor for sensor in self._heard if sensor not in state.crew.values()]
+            spares = [sensor for sensor in self._heard if sensor not in state.assignment.values()]
             if spares:
                 move = (
                     f"Use drone {spares[0]} instead",
@@ -153,7 +153,7 @@ class VisitBoard(QWidget):
             visit.repeat_pass()
 
     def _ask_perch(self, visit: Visit, drone: int) -> None:
-        planned = visit.plan.configurations[visit.state().configuration].get(drone)
+        planned = visit.plan.layouts[visit.state().configuration].get(drone)
         if planned is None:
             raise InputError("this drone has no perch in this pass")
         self.perch_dialog = PerchDialog(self, visit, drone, planned)
@@ -171,12 +171,12 @@ class VisitBoard(QWidget):
         if not (visit := self.visit):
             menu.addAction("Release, to land…", lambda: self.wants_release.emit(sensor))
             return
-        crew = visit.state().crew
+        assignment = visit.state().assignment
         actions: list[Action]
-        if (drone := next((d for d, name in crew.items() if name == sensor), None)) is None:
+        if (drone := next((d for d, name in assignment.items() if name == sensor), None)) is None:
             actions = [
                 (f"Swap in for drone {name}", partial(visit.swap, part, sensor))
-                for part, name in crew.items()
+                for part, name in assignment.items()
             ]
             actions.append(("Release, to land…", partial(self.wants_release.emit, sensor)))
         else:
@@ -186,7 +186,7 @@ class VisitBoard(QWidget):
                 *(
                     (f"Swap it for drone {spare}", partial(visit.swap, drone, spare))
                     for spare in self._heard
-                    if spare not in crew.values()
+                    if spare not in assignment.values()
                 ),
             ]
         for words, action in actions:

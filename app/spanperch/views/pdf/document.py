@@ -9,12 +9,11 @@ from pathlib import Path
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF
 from PySide6.QtGui import QPageSize, QPainter, QPdfWriter, QTextLayout, QTextOption
 
-from spanperch.report.tables import TextTable
 from spanperch.units import Units
 from spanperch.views.application import application
 from spanperch.views.drawing.canvas import CENTRE, RIGHT, Canvas, Figure, font, text_width
 from spanperch.views.theme import LIGHT
-from spanperch.wording import SIMULATED
+from spanperch.wording import SIMULATED, TextTable
 
 _UNITS_PER_INCH = 104  # figures are drawn in the window's pixels; this sets their printed size
 _DOTS_PER_INCH = 1200

@@ -6,21 +6,24 @@ from pathlib import Path
 from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QImage
 
+from spanperch.display.tla_map import tla_map
+from spanperch.kinds.overview import overview_of
+from spanperch.kinds.wording import wording_of
 from spanperch.records.review_files import photo_folder
 from spanperch.report import prose, tables
-from spanperch.report.files import Report
-from spanperch.tla_map import tla_map
+from spanperch.report.report import Report
+from spanperch.views.diagram import finding_diagram, recorded_scene
 from spanperch.views.drawing import charts
 from spanperch.views.drawing.canvas import Canvas, Figure
-from spanperch.views.drawing.diagram import finding_diagram, recorded_scene
 from spanperch.views.drawing.verdict import verdict_banner
+from spanperch.views.kinds.drawing import drawing_of
 from spanperch.views.pdf.document import PdfDocument
 from spanperch.views.photos import read_photo
 from spanperch.views.theme import LIGHT
-from spanperch.wording import explanation, visit_date
-from spanperch_core.bridge import Girder
+from spanperch.wording import visit_date
 from spanperch_core.recording import Recording
 
+_STRIP_HEIGHT = 85
 _PHOTO_PX = 1400
 _PHOTO_HEIGHT = 300
 
@@ -43,7 +46,7 @@ def write_inspection_pdf(report: Report, path: Path) -> None:
     pdf.bullets(prose.limits(revision.finding, recording))
     pdf.heading("Bridge and method")
     pdf.facts(prose.description_facts(recording, report.units))
-    pdf.paragraph(prose.method(recording))
+    pdf.paragraph(overview_of(recording.bridge).method(recording))
     _add_evidence(pdf, report, recording)
     pdf.heading("Layout and data quality")
     pdf.table(
@@ -73,17 +76,17 @@ def _add_finding(pdf: PdfDocument, report: Report, recording: Recording) -> None
         ]
     )
     pdf.figure(verdict_banner(finding), 52)
-    for paragraph in explanation(finding, recording.bridge, report.units):
+    for paragraph in wording_of(finding, report.units).explanation(recording.bridge):
         pdf.paragraph(paragraph)
     caption = "Elevation. Dots mark where a sensor was."
     if finding.cracks:
         caption += " A bracket marks a crack's 90% interval; the crack is a symbol, not to scale."
-    has_curves = finding.detection_limit_pct and finding.verdict != "inconclusive"
-    height = 340 if has_curves else 250 if finding.piers else 170
+    drawing = drawing_of(recording.bridge)
+    height = drawing.height + _STRIP_HEIGHT * len(drawing.strips(finding))
     pdf.figure(
         finding_diagram(replace(recorded_scene(recording), finding=finding)), height, caption
     )
-    if (table := tables.damage_table(finding, report.units)).rows:
+    if (table := wording_of(finding, report.units).damage_table()).rows:
         pdf.table(table)
 
 
@@ -98,12 +101,12 @@ def _add_photos(pdf: PdfDocument, report: Report) -> None:
 def _add_evidence(pdf: PdfDocument, report: Report, recording: Recording) -> None:
     finding, bridge = report.revision.finding, recording.bridge
     pdf.heading("Evidence")
-    pdf.paragraph(tables.network_text(finding, report.units))
-    if (table := tables.modes_table(finding)).rows:
+    guess = wording_of(finding, report.units).network_text()
+    pdf.paragraph(guess or "No network gave an estimate for this recording.")
+    if (table := wording_of(finding).modes_table()).rows:
         pdf.table(table)
-    if finding.modes and isinstance(bridge, Girder):
-        height = 22 + 95 * charts.shape_rows(len(finding.modes), pdf.width)
-        pdf.figure(charts.mode_shapes(finding.modes, bridge.span_m), height)
+    if shapes := drawing_of(bridge).fitted_shapes(finding):
+        pdf.figure(shapes[0], 22 + 95 * charts.shape_rows(shapes[1], pdf.width))
     if tla := tla_map(recording):
         pdf.figure(charts.tla_heat_map(tla), 220, prose.TLA_CAPTION)
     pdf.heading("Change since the baseline")

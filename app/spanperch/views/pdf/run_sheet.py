@@ -2,24 +2,23 @@
 
 from pathlib import Path
 
-from spanperch.briefing import crew_orders, plan_facts
+from spanperch.fieldwork.briefing import crew_orders, plan_facts
+from spanperch.kinds.overview import overview_of
 from spanperch.records.folder import BridgeFolder
-from spanperch.report.tables import TextTable
 from spanperch.units import Units
-from spanperch.views.drawing.diagram import elevation
+from spanperch.views.diagram import elevation
 from spanperch.views.drawing.plan import plan_scene
+from spanperch.views.kinds.drawing import drawing_of
 from spanperch.views.pdf.document import PdfDocument
 from spanperch.views.theme import LIGHT
-from spanperch.wording import abutment_names, bridge_summary, vehicle_summary
-from spanperch_core.bridge import Girder
+from spanperch.wording import TextTable, abutment_names, vehicle_summary
 from spanperch_core.files import creating
-from spanperch_core.frame_plan import FramePlan
 from spanperch_core.plan import MAX_PERCH_S, Plan
 
 
 def write_run_sheet(
     folder: BridgeFolder,
-    plan: Plan | FramePlan,
+    plan: Plan,
     path: Path,
     units: Units,
     paper: str,
@@ -30,16 +29,16 @@ def write_run_sheet(
     footer = "Times and batteries are planning estimates, not flight measurements."
     pdf = PdfDocument(f"Run sheet: {bridge.identity}", footer, units, paper)
     pdf.heading(bridge.identity, 24)
-    pdf.facts([("Structure", bridge_summary(bridge, units)), *plan_facts(plan)])
+    pdf.facts([("Structure", overview_of(bridge).summary(units)), *plan_facts(plan)])
     for warning in plan.warnings:
         pdf.paragraph(warning, colour=LIGHT.warning)
-    scene = plan_scene(bridge, plan.configurations, 0)
+    scene = plan_scene(bridge, plan.layouts, 0)
     pdf.figure(
         elevation(scene),
-        170 if isinstance(bridge, Girder) else 230,
+        drawing_of(bridge).height,
         f"The first pass. Distances are from {first}.",
     )
-    if isinstance(bridge, Girder):
+    if not plan.record_s:
         pdf.heading("Driver")
         pdf.bullets(
             [
@@ -57,7 +56,7 @@ def write_run_sheet(
             f"No perch may last over {MAX_PERCH_S / 60:g} minutes.",
         ]
     )
-    names = [*map(str, range(1, len(plan.configurations) + 1)), "End"]
+    names = [*map(str, range(1, len(plan.layouts) + 1)), "End"]
     rows = [(name, "\n".join(crew_orders(plan, k, units)), "", "") for k, name in enumerate(names)]
     pdf.table(TextTable(("Pass", "Before the pass", "Time recorded", "Remarks"), list(rows)))
     with creating(path, force) as scratch:

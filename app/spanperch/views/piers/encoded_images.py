@@ -11,8 +11,8 @@ from PySide6.QtCore import QRectF, QSignalBlocker, QTimer
 from PySide6.QtGui import QHideEvent, QImage, QShowEvent
 from PySide6.QtWidgets import QFrame
 
+from spanperch.display.traces import LiveTraces
 from spanperch.station.feed import Chunk
-from spanperch.traces import Traces
 from spanperch.views.background import explain
 from spanperch.views.drawing.canvas import CENTRE, Canvas
 from spanperch.views.figure_view import FigureView
@@ -38,7 +38,7 @@ class EncodedImagesView(QFrame):
     only while on screen, and encodes off the window's thread, so torch loads late.
     """
 
-    def __init__(self, traces: Callable[[], Traces | None]) -> None:
+    def __init__(self, traces: Callable[[], LiveTraces | None]) -> None:
         super().__init__()
         self.setProperty("role", "card")
         self._traces = traces
@@ -87,12 +87,12 @@ class EncodedImagesView(QFrame):
         self._job = worker.submit(_encode, history)
         worker.shutdown(wait=False)
 
-    def _list_sensors(self, traces: Traces | None) -> None:
+    def _list_sensors(self, traces: LiveTraces | None) -> None:
         names = {}
         for sensor in traces.sensors if traces else ():
             trace = traces.by_sensor.get(sensor) if traces else None
-            place = trace.place if trace else None
-            at = "" if place is None else f" at {place_text(place, current_units())}"
+            place = trace.location if trace else None
+            at = "" if not place else f" at {place_text(place, current_units())}"
             names[sensor] = (f"Drone {sensor}" if sensor.isdecimal() else sensor[:30]) + at
         if list(names.values()) == [self.sensor.itemText(k) for k in range(self.sensor.count())]:
             return

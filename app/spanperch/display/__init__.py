@@ -1,0 +1,1 @@
+"""Samples reduced to what a screen can show, live or replayed. No Qt."""

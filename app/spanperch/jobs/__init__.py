@@ -1,0 +1,1 @@
+"""Long work, and the processes or cluster that run it."""

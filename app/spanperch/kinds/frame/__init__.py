@@ -1,0 +1,1 @@
+"""A rigid frame on piers."""

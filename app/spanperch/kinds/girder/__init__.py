@@ -1,0 +1,1 @@
+"""One simply supported beam."""

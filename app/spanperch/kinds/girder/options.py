@@ -1,0 +1,91 @@
+"""Options that describe a girder, a test vehicle and a leapfrog."""
+
+import argparse
+
+from spanperch.kinds.options import Options
+from spanperch.kinds.simulation import Simulation
+from spanperch_core.errors import InputError, require_between
+from spanperch_core.girder import PAPER_GIRDER, Girder
+from spanperch_core.leapfrog import plan_leapfrog
+from spanperch_core.plan import Airframe, Plan
+from spanperch_core.vehicle import Vehicle
+
+_SPAN_OVER_DEPTH = 10 / 0.9  # the girder paper's beam, scaled to any span
+
+
+class GirderOptions(Options):
+    names = (
+        *("crack", "span", "depth", "width", "modulus_gpa", "axles", "axle_mass_kg", "speed"),
+        *("area", "inertia", "density", "spacing", "direction", "clearance", "keep_apart", "limit"),
+    )
+
+    @staticmethod
+    def add_to(parser: argparse.ArgumentParser, command: str) -> None:
+        if command != "demo":
+            add_girder_options(parser)
+
+    def plan(self) -> Plan:
+        given, airframe = self.arguments, Airframe(clearance_m=self.arguments.clearance)
+        return plan_leapfrog(
+            given.span, given.spacing, self.drones(3), vehicle_from(given), airframe
+        )
+
+    def simulation(self) -> Simulation:
+        from spanperch.kinds.girder.simulation import GirderSimulation
+
+        given = self.arguments
+        return GirderSimulation(
+            tuple(given.crack or ()),
+            given.conditions,
+            girder_from(given),
+            vehicle_from(given),
+            given.spacing,
+            self.drones(3),
+            given.direction,
+        )
+
+    def demo(self) -> Simulation:
+        from spanperch.kinds.girder.simulation import DEMO_CRACKS, GirderSimulation
+
+        return GirderSimulation(tuple(self.arguments.crack or DEMO_CRACKS), drones=self.drones(3))
+
+
+def add_girder_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("girder, vehicle and plan (lengths in metres)")
+    group.add_argument("--span", type=float, default=10.0, help="default 10")
+    group.add_argument("--depth", type=float, help="default 0.09 of the span")
+    group.add_argument("--width", type=float, help="default a third of the depth")
+    group.add_argument("--area", type=float, help="m², of a section that is not a rectangle")
+    group.add_argument("--inertia", type=float, help="m⁴, its second moment of area")
+    group.add_argument("--modulus-gpa", type=float, default=30.0, help="default 30")
+    group.add_argument(
+        "--density",
+        type=float,
+        default=PAPER_GIRDER.density_kg_m3,
+        help="kg/m³; default %(default)g",
+    )
+    group.add_argument("--axles", type=int, default=1, help="4 m apart; default 1")
+    group.add_argument("--axle-mass-kg", type=float, default=5000.0, help="default 5000")
+    group.add_argument("--speed", type=float, default=10.0, help="m/s; default 10")
+    group.add_argument("--spacing", type=float, default=1.0, help="between perches; default 1")
+
+
+def girder_from(arguments: argparse.Namespace) -> Girder:
+    require_between("the span", arguments.span, 0.5, 2000, "m")
+    material = (arguments.modulus_gpa * 1e9, arguments.density)
+    if (arguments.area, arguments.inertia) != (None, None):
+        section = (arguments.depth, arguments.area, arguments.inertia)
+        if None in section or arguments.width is not None:
+            raise InputError("give --depth, --area and --inertia together, and then no --width")
+        return Girder(arguments.span, *section, *material)
+    depth_m = (
+        round(arguments.span / _SPAN_OVER_DEPTH, 6) if arguments.depth is None else arguments.depth
+    )
+    width_m = round(depth_m / 3, 6) if arguments.width is None else arguments.width
+    return Girder.rectangular(arguments.span, width_m, depth_m, *material)
+
+
+def vehicle_from(arguments: argparse.Namespace) -> Vehicle:
+    require_between("the number of axles", arguments.axles, 1, 16)
+    offsets_m = tuple(4.0 * axle for axle in range(arguments.axles))
+    return Vehicle((arguments.axle_mass_kg,) * arguments.axles, offsets_m, arguments.speed)

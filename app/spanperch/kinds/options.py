@@ -1,0 +1,62 @@
+"""The command-line options that choose a kind of bridge, and describe one."""
+
+import argparse
+from abc import ABC, abstractmethod
+from typing import ClassVar
+
+from spanperch.kinds.simulation import Simulation
+from spanperch_core.bridge import KINDS, implementation
+from spanperch_core.errors import InputError
+from spanperch_core.plan import Plan
+
+
+class Options(ABC):
+    """`names` are the options that it reads. Any of `choosers` chooses this kind."""
+
+    names: ClassVar[tuple[str, ...]]
+    choosers: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        self.arguments = arguments
+
+    @staticmethod
+    @abstractmethod
+    def add_to(parser: argparse.ArgumentParser, command: str) -> None: ...
+
+    @abstractmethod
+    def plan(self) -> Plan: ...
+
+    @abstractmethod
+    def simulation(self) -> Simulation: ...
+
+    @abstractmethod
+    def demo(self) -> Simulation:
+        """It has damage, unless the options say what to plant."""
+
+    def drones(self, usual: int) -> int:
+        return usual if self.arguments.drones is None else int(self.arguments.drones)
+
+
+def add_kind_options(parser: argparse.ArgumentParser, command: str) -> None:
+    """`command` is plan, simulate or demo. Add these last: they note the others' defaults."""
+    parser.add_argument("--drones", type=int, help="default 3 on a girder")
+    for options in _of_every_kind().values():
+        options.add_to(parser, command)
+    names = (name for options in _of_every_kind().values() for name in options.names)
+    parser.set_defaults(usual={name: parser.get_default(name) for name in names})
+
+
+def options_from(arguments: argparse.Namespace) -> Options:
+    """Of the kind that they choose, or else the first."""
+    every = _of_every_kind()
+    given = [name for name, usual in arguments.usual.items() if vars(arguments).get(name) != usual]
+    kind = next((k for k in every if set(given) & set(every[k].choosers)), next(iter(every)))
+    for name in given:
+        if name not in every[kind].names:
+            other = next(k for k in every if name in every[k].names)
+            raise InputError(f"--{name.replace('_', '-')} is for a {other}, not a {kind}")
+    return every[kind](arguments)
+
+
+def _of_every_kind() -> dict[str, type[Options]]:
+    return {kind: implementation(Options, kind) for kind in KINDS}

@@ -1,0 +1,78 @@
+"""How a bridge folder's plan is made from the choices kept in it."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+from spanperch.records.folder import BridgeFolder, PlanChoice
+from spanperch.records.opening import corrected_recording
+from spanperch_core.bridge import implementation
+from spanperch_core.errors import InputError
+from spanperch_core.finding import Finding
+from spanperch_core.location import Layout
+from spanperch_core.plan import Plan
+from spanperch_core.recording import Recording
+from spanperch_models.finetune.subject import Subject
+
+
+@dataclass(frozen=True)
+class Planner(ABC):
+    """`settings` names the choices that it reads, besides the drones."""
+
+    folder: BridgeFolder
+
+    settings: ClassVar[tuple[str, ...]]
+    has_missions: ClassVar[bool] = False
+
+    @abstractmethod
+    def plan(self, choice: PlanChoice) -> Plan: ...
+
+    @abstractmethod
+    def repeating(self, visit: Recording, choice: PlanChoice) -> PlanChoice:
+        """`choice`, changed so that it repeats one of the folder's visits."""
+
+    @abstractmethod
+    def training_subject(self, plan: Plan) -> Subject: ...
+
+    def closer(self, finding: Finding) -> PlanChoice:
+        raise InputError(f"{finding.file}: found no crack to look at more closely")
+
+    def options(self, choice: PlanChoice) -> list[Plan]:
+        """The chosen plan among those of some usual spacings, widest first."""
+        return []
+
+    def forecast(self, plan: Plan) -> str:
+        """The detection limit to expect: of new damage, if there is a baseline. Takes seconds."""
+        return "Modes only: damage cannot be located"
+
+
+def planner_of(folder: BridgeFolder) -> Planner:
+    return implementation(Planner, folder.bridge.kind)(folder)
+
+
+def plan_for(folder: BridgeFolder, choice: PlanChoice | None = None) -> Plan:
+    """The folder's own plan, unless another choice is given."""
+    return planner_of(folder).plan(choice or folder.description.plan)
+
+
+def repeat_last_visit(folder: BridgeFolder) -> BridgeFolder:
+    """Restores its perches, vehicle and speed."""
+    if not (visits := folder.visits()):
+        raise InputError(f"{folder.path}: has no visit to repeat")
+    last = corrected_recording(visits[-1], every_pass=True)
+    drones = max(2, *(len(one.channels) for one in last.passes))
+    choice = planner_of(folder).repeating(last, PlanChoice(drones=drones))
+    plan_for(folder, choice)
+    return folder.planned_as(choice, last.vehicle or folder.vehicle)
+
+
+def recorded_layouts(folder: BridgeFolder, name: str) -> list[Layout]:
+    """Where one of its visits had its sensors. A pass that was repeated counts once."""
+    layouts: list[Layout] = []
+    for one in corrected_recording(folder.visit(name), every_pass=True).passes:
+        placed = {c.name: c.location for c in one.channels if c.position_m is not None}
+        numbered = all(sensor.isdecimal() for sensor in placed)
+        layout = {int(s) if numbered else k: at for k, (s, at) in enumerate(placed.items(), 1)}
+        if layout and [layout] != layouts[-1:]:
+            layouts.append(layout)
+    return layouts

@@ -1,0 +1,92 @@
+"""A finding in an inspector's words, the same in the terminal, the window and the report."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from spanperch.units import SI, Units
+from spanperch.wording import TextTable, counted, with_local_lengths
+from spanperch_core.bridge import Bridge, implementation
+from spanperch_core.finding import Finding
+
+
+@dataclass(frozen=True)
+class Wording:
+    """This one serves where only modes were found. `units` are the reader's."""
+
+    finding: Finding
+    units: Units = SI
+
+    def headline(self) -> str:
+        if self.finding.verdict == "inconclusive":
+            return "Inconclusive: no verdict"
+        if self.finding.verdict == "intact":
+            return "No damage detected"
+        if self.finding.even_loss_pct:
+            cracks = self.finding.cracks
+            also = f", and {counted(len(cracks), 'crack')}" if cracks else ""
+            return f"Damage found: stiffness lost throughout{also}"
+        return self._damage_headline()
+
+    def explanation(self, bridge: Bridge | None) -> list[str]:
+        """The paragraphs under the headline."""
+        finding, (lines, restated) = self.finding, self._damage_paragraphs(bridge)
+        if finding.verdict == "inconclusive":
+            lines.append(
+                "This visit does not show that the bridge is sound, nor that it is damaged."
+            )
+        reasons = (reason for reason in finding.reasons if reason not in restated)
+        lines += [with_local_lengths(reason, self.units) for reason in reasons]
+        if finding.change and finding.change.summary not in ("", *finding.reasons):
+            lines.append(finding.change.summary)
+        return lines
+
+    def short(self) -> str:
+        """For one cell of a table."""
+        finding = self.finding
+        if finding.verdict != "damaged":
+            return finding.reasons[0] if finding.reasons else ""
+        even = [f"{finding.even_loss_pct:.0f}% throughout"] if finding.even_loss_pct else []
+        return "; ".join((*even, *self._short_parts()))
+
+    def network_text(self) -> str:
+        """Empty where no network was tried."""
+        finding, guess = self.finding, self._first_guess()
+        model = finding.trained_model and f"{finding.trained_model}, trained for this bridge"
+        used = guess and f"The model used was {model or 'the bundled one'}."
+        return " ".join(filter(None, (guess, used, finding.model_note)))
+
+    def damage_table(self) -> TextTable:
+        return TextTable((), [])
+
+    def modes_table(self) -> TextTable:
+        hertz = enumerate(self.finding.frequencies_hz, 1)
+        return TextTable(("Mode", "Frequency, Hz"), [(str(k), f"{hz:.2f}") for k, hz in hertz])
+
+    def terminal_lines(self) -> list[str]:
+        return []
+
+    def limits(self) -> list[str]:
+        """What this visit could have missed."""
+        return []
+
+    def csv_rows(self) -> list[dict[str, Any]]:
+        """One for each thing found, in SI units."""
+        return []
+
+    def _damage_headline(self) -> str:
+        return "Damage found"
+
+    def _damage_paragraphs(self, bridge: Bridge | None) -> tuple[list[str], set[str]]:
+        """And the finding's reasons that they say again, in the reader's units."""
+        return [], set()
+
+    def _short_parts(self) -> list[str]:
+        return []
+
+    def _first_guess(self) -> str:
+        return ""
+
+
+def wording_of(finding: Finding, units: Units = SI) -> Wording:
+    made = implementation(Wording, finding.evidence.kind) if finding.evidence else Wording
+    return made(finding, units)

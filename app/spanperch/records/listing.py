@@ -1,0 +1,91 @@
+"""Every bridge under a folder with its latest verdict, each against its own baseline."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from spanperch.records.baselines import BaselineRule, named_baseline
+from spanperch.records.case import Case
+from spanperch.records.folder import BridgeFolder, is_bridge_folder
+from spanperch.records.paths import recordings_in
+from spanperch.records.review import Revision
+from spanperch.wording import visit_date
+from spanperch_core.errors import InputError
+
+MAX_ENTRIES = 5000
+NO_VISIT = "No visit yet"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One row. `problem` says why it has no revision; one bad file never stops the others."""
+
+    path: Path
+    name: str
+    date: str = ""
+    baseline: Literal[False] | None = None
+    revision: Revision | None = None
+    problem: str = ""
+
+    def open(self) -> Case:
+        case = Case(self.path, self.baseline)
+        if self.revision and self.revision.number > len(case.revisions):
+            case.add(self.revision)
+        return case
+
+
+def list_bridges(
+    folder: Path,
+    progress: Callable[[float], None] = lambda _: None,
+    known: Iterable[Entry] = (),
+    baseline: Literal[False] | None = None,
+) -> Iterator[Entry]:
+    """Analyses only what has no standing revision, on disk or in `known`, and stores nothing."""
+    if not folder.is_dir():
+        raise InputError(f"{folder}: is not a folder")
+    if is_bridge_folder(folder):
+        sources = BridgeFolder.open(folder).visits(unfinished_too=True)
+    else:
+        nested = (*folder.glob("*/bridge.json"), *folder.glob("*/*/bridge.json"))
+        sources = [*(path.parent for path in sorted(nested)), *_loose_visits(folder)]
+        if not sources:
+            raise InputError(f"{folder}: holds no bridge folders and no recordings (.h5)")
+    drafts, rule = {entry.path: entry.revision for entry in known}, BaselineRule()
+    for index, path in enumerate(sources):
+        progress(index / len(sources))
+        yield _entry(path, baseline, rule, drafts)
+
+
+def _entry(
+    path: Path,
+    baseline: Literal[False] | None,
+    rule: BaselineRule,
+    drafts: Mapping[Path, Revision | None],
+) -> Entry:
+    name = path.name
+    try:
+        if path.is_dir():
+            bridge = BridgeFolder.open(path)
+            name = bridge.bridge.identity
+            if not (visits := bridge.visits(unfinished_too=True)):
+                return Entry(path, name, problem=NO_VISIT)
+            path = visits[-1]
+        case = Case(path, baseline, rule)
+        if not case.latest and (draft := drafts.get(path)):
+            case.add(draft)
+        revision = case.current()
+        return Entry(path, case.name, visit_date(case.recording), baseline, revision)
+    except InputError as error:
+        return Entry(path, name, problem=str(error).removeprefix(f"{path}: "))
+    except Exception as error:  # a fault of ours that one file brings out must not stop the rest
+        return Entry(path, name, problem=f"the analysis failed: {error!r}")
+
+
+def _loose_visits(folder: Path) -> list[Path]:
+    """NAME-baseline.h5 has no row of its own beside NAME.h5."""
+    paths = recordings_in(folder)
+    if len(paths) > MAX_ENTRIES:
+        raise InputError(f"{folder}: holds more than {MAX_ENTRIES} recordings")
+    baselines = set(map(named_baseline, paths))
+    return [path for path in paths if path not in baselines]

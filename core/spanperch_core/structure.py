@@ -1,0 +1,46 @@
+"""What every kind of structure has, and the limits that they share."""
+
+from typing import Any, ClassVar, Literal
+
+from spanperch_core.errors import require_between
+from spanperch_core.location import Location
+from spanperch_core.vehicle import ExpectedCrossing, Vehicle
+
+GRAVITY_M_S2 = 9.80665
+MAX_SPAN_M = 2000.0
+
+type Excitation = Literal["vehicle", "ambient", "ground"]
+
+
+class Structure:
+    """A kind overrides what differs. `excitation` is what its method expects to shake it."""
+
+    kind: ClassVar[str]
+    excitation: ClassVar[Excitation]
+    sways: ClassVar[bool] = False  # its sensors measure along the bridge, and not upwards
+    whole: ClassVar[str] = "span"  # as in "the whole span"
+
+    @classmethod
+    def fields_from(cls, attributes: dict[str, Any]) -> dict[str, Any]:
+        """Its dataclass's fields, from the attributes of a recording's /bridge."""
+        return attributes
+
+    @property
+    def attributes(self) -> dict[str, Any]:
+        values = {name: int(v) if isinstance(v, bool) else v for name, v in vars(self).items()}
+        return {"kind": self.kind, **values}
+
+    @property
+    def named_perches(self) -> tuple[Location, ...]:
+        """If it has any, a drone perches nowhere else."""
+        return ()
+
+    def expected_crossing(self, vehicle: Vehicle | None) -> ExpectedCrossing | None:
+        """None unless each pass is one crossing, followed by a free decay."""
+        return None
+
+
+def require_section(whose: str, area_m2: float, inertia_m4: float, modulus_pa: float) -> None:
+    require_between(f"{whose} section area", area_m2, 1e-5, 1e3, "m²")
+    require_between(f"{whose} second moment of area", inertia_m4, 1e-11, 1e5, "m⁴")
+    require_between(f"{whose} modulus", modulus_pa, 1e8, 1e12, "Pa")

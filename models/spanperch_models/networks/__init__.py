@@ -1,0 +1,1 @@
+"""What the neural networks share: the WaveNet, and the training loop."""
