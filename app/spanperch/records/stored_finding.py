@@ -15,7 +15,7 @@ def _with_evidence(stored: Any) -> Any:
         return stored
     values = {key: value for key, value in stored.items() if value is not None}
     shown = {key: values.pop(key) for key in _EVIDENCE_KEYS & values.keys()}
-    # Before 0.4, no method was named: a frame's finding was the one with no list of damage.
+    # Version 1 names no method: a frame's finding is the one with no list of damage.
     unnamed = "frame" if "damage" not in values else "girder" if any(shown.values()) else None
     if (method := values.pop("method", unnamed)) is None:
         return values
