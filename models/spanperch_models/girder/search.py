@@ -109,14 +109,9 @@ def _refitted(
 ) -> SearchResult:
     girder = surveys[0].girder
     decay = decay_length(girder.depth_m / girder.span_m)
-    earlier = model_error
-    if model_error is not _ROUGH and set(reference.histories) == {"new"}:
-        earlier = replace(
-            model_error, frequency=0.0, shape=0.0
-        )  # no crack had a shape to allow for
     likelihoods = [
-        Likelihood(survey, visit_features(reference, visit, decay), offsets[visit], each)
-        for visit, (survey, each) in enumerate(zip(surveys, (model_error, earlier), strict=False))
+        Likelihood(survey, visit_features(reference, visit, decay), offsets[visit], model_error)
+        for visit, survey in enumerate(surveys)
     ]
     problem = Problem(likelihoods, reference)
     return SearchResult(problem, _ranked(problem.fit(starts)), model_error)

@@ -125,10 +125,10 @@ def _first_mode(passages: Sequence[Passage]) -> tuple[Decay, Floats]:
 
 
 def _loading_sd(girder: Girder, vehicle: Vehicle | None, frequency_hz: float) -> float:
-    """Tyres act on a mode as springs, and up to three times as hard near the wheels' hop."""
+    """The share by which the tyres, as springs, raise a mode's frequency."""
     tyres_n_m = priors.TYRE_N_M_PER_KG * (sum(vehicle.axle_masses_kg) if vehicle else 2e4)
     stiffness_n_m = girder.mass_kg_m * girder.span_m / 2 * (2 * np.pi * frequency_hz) ** 2
-    return (3 if frequency_hz < 20 else 1) * tyres_n_m / (3 * stiffness_n_m)
+    return tyres_n_m / (3 * stiffness_n_m)
 
 
 def _assemble(passages: Sequence[Passage], girder: Girder, decays: dict[int, Decay]) -> Survey:
@@ -152,14 +152,13 @@ def _assemble(passages: Sequence[Passage], girder: Girder, decays: dict[int, Dec
         noise = np.column_stack([decay.shape_sds[index] for decay in decays.values()])
         sizes = np.linalg.norm(values, axis=0) + 1e-300
         values, noise = values / sizes, noise / sizes
-        blur = np.outer(passage.delay_sd_s, 2 * np.pi * frequencies_hz) ** 2 * values
         # With every sensor near a node, what the band holds is mostly the other modes.
         places = (
             np.array([channel.position_m for channel in passage.traces.channels]) / girder.span_m
         )
         reach = np.mean(np.sin(np.pi * np.outer(places, orders)) ** 2, axis=0)
         intrusion = _NODE_INTRUSION * (orders > 1) * np.maximum(1 / (reach + 1e-6) - 2.5, 0)
-        errors = np.sqrt(noise**2 + blur**2 + intrusion**2 + (_SHAPE_FLOOR * orders) ** 2)
+        errors = np.sqrt(noise**2 + intrusion**2 + (_SHAPE_FLOOR * orders) ** 2)
         shapes.append(values)
         sds.append(
             np.where(np.hypot(noise.min(axis=0), intrusion) < _WORST_SHAPE_SD, errors, np.inf)

@@ -34,7 +34,6 @@ class Passage:
     entry_s: float
     exit_s: float
     frequency_hz: float
-    delay_sd_s: Floats
 
     @cached_property
     def tail(self) -> Traces:
@@ -120,9 +119,7 @@ def find_passage(source: Pass, traces: Traces, expected: ExpectedCrossing) -> Pa
     frequency_hz = tried_hz[(np.abs(band.values[:, free] @ waves) ** 2).sum(axis=0).argmax()]
     start_s = max(entry_s - _LEAD_IN_S, 0)
     traces = traces.between(start_s, exit_s + _KEPT_CYCLES / frequency_hz)
-    return Passage(
-        source, traces, entry_s - start_s, exit_s - start_s, frequency_hz, traces.delays_s
-    )
+    return Passage(source, traces, entry_s - start_s, exit_s - start_s, frequency_hz)
 
 
 def lone_crossing(
@@ -172,4 +169,4 @@ def synchronised(passage: Passage) -> Passage:
     priors = np.maximum(stated, lags_s**2 - 9 * variances)
     trust = priors / (priors + variances)
     traces = replace(passage.traces, delays_s=lags_s * trust)
-    return replace(passage, traces=traces, delay_sd_s=np.sqrt(variances * trust))
+    return replace(passage, traces=traces)
