@@ -4,12 +4,13 @@ import re
 from importlib import import_module
 from typing import cast, get_args
 
+from spanperch_core.deck import Deck
 from spanperch_core.errors import InputError, require_between
 from spanperch_core.frame import Frame
 from spanperch_core.girder import Girder
 from spanperch_core.location import Location
 
-type Bridge = Girder | Frame
+type Bridge = Girder | Frame | Deck
 
 KINDS: dict[str, type[Bridge]] = {each.kind: each for each in get_args(Bridge.__value__)}
 

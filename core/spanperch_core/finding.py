@@ -4,12 +4,13 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, get_args
 
 from spanperch_core.change import ModalChange, OverallChange
+from spanperch_core.deck_evidence import DeckEvidence
 from spanperch_core.frame_evidence import FrameEvidence
 from spanperch_core.girder_evidence import GirderEvidence
 
 type Verdict = Literal["damaged", "intact", "inconclusive"]
 type CrackHistory = Literal["new", "grown", "unchanged"]
-type Evidence = GirderEvidence | FrameEvidence
+type Evidence = GirderEvidence | FrameEvidence | DeckEvidence
 type Interval = tuple[float, float]
 
 EVIDENCE = {each.kind: each for each in get_args(Evidence.__value__)}
@@ -19,7 +20,8 @@ EVIDENCE = {each.kind: each for each in get_args(Evidence.__value__)}
 class Damage:
     """One crack, or a loss over `length_m` about its location.
 
-    The location's intervals together hold 90% of the probability.
+    The location's intervals together hold 90% of the probability. On a deck, the loss is of one
+    `girder`, or of `width_m` of the slab about `offset_m`. Spans and girders count from 1.
     """
 
     location_m: float
@@ -31,6 +33,10 @@ class Damage:
     baseline_severity_pct: float | None = None
     probability: float | None = None  # that it is there at all
     length_m: float | None = None
+    offset_m: float | None = None
+    width_m: float | None = None
+    girder: int | None = None
+    span: int | None = None
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from itertools import accumulate, batched
 
 from spanperch_core.errors import require_between
 from spanperch_core.frame import Frame
-from spanperch_core.plan import AIRFRAME, MAX_DRONES, MAX_PERCH_S, Airframe, Plan, schedule
+from spanperch_core.plan import AIRFRAME, MAX_DRONES, Airframe, Plan, schedule
 
 RECORD_S = 60.0
 SHORTEST_RECORD_S = 5.0
@@ -16,20 +16,22 @@ def plan_frame(
 ) -> Plan:
     """Each pier's base and top together, for as many piers at a time as drones and time allow."""
     require_between("the number of drones", drones, 2, MAX_DRONES)
-    longest_record_s = MAX_PERCH_S - 3 * airframe.hop_s
+    longest_record_s = airframe.max_perch_s - 3 * airframe.hop_s
     require_between("the length of a record", record_s, SHORTEST_RECORD_S, longest_record_s, "s")
     wanted = min(drones // 2, len(frame.pier_heights_m))
     for pairs in range(wanted, 0, -1):
         plan = _in_pairs(frame, pairs, record_s, airframe)
-        if plan.longest_perch_s <= MAX_PERCH_S:
+        if plan.longest_perch_s <= airframe.max_perch_s:
             break
     warnings = []
-    if plan.longest_perch_s > MAX_PERCH_S:
-        warnings.append(f"A perch lasts over {MAX_PERCH_S / 60:g} minutes: shorten the records.")
+    if plan.longest_perch_s > airframe.max_perch_s:
+        warnings.append(
+            f"A perch lasts over {airframe.max_perch_s / 60:g} minutes: shorten the records."
+        )
     if 2 * pairs < drones:
         why = "they work in pairs, one pair to a pier"
         if pairs < wanted:
-            why = f"with more, a perch would last over {MAX_PERCH_S / 60:g} minutes"
+            why = f"with more, a perch would last over {airframe.max_perch_s / 60:g} minutes"
         warnings.append(f"Only {2 * pairs} of the {drones} drones are used: {why}.")
     return replace(plan, warnings=tuple(warnings))
 

@@ -1,4 +1,4 @@
-"""Read a version 1 recording (docs/recording-format.md), trusting nothing in the file."""
+"""Read a recording (docs/recording-format.md), trusting nothing in the file."""
 
 import re
 from collections.abc import Iterator
@@ -16,12 +16,14 @@ from spanperch_core.errors import InputError, Phrase, phrase
 from spanperch_core.girder import Girder
 from spanperch_core.hdf5_writer import CHANNEL_FIELDS, FORMAT, VERSION
 from spanperch_core.recording import REAL_YEARS, Attributes, Channel, Pass, Recording
+from spanperch_core.structure import Excitation
 from spanperch_core.vehicle import Vehicle
 
 _IMPORT = Phrase("`spanperch import`", "“Import logger files” on the start page")
 MAX_CHANNELS = 20_000
 MAX_UNPACKED_BYTES = 2 << 30
 _MAP_ABOVE_BYTES = 4 << 20
+_ORDERS = ("axle_masses_kg", "axle_offsets_m", "speed_m_s")  # a vehicle's defaults are not assumed
 _BLOCK_SAMPLES = 1 << 20
 # Any other filter would have HDF5 search the disk for a plugin, and run it.
 _BUILT_IN_FILTERS = {
@@ -87,9 +89,9 @@ def _read(file: h5py.File, path: Path, with_passes: bool) -> Recording:
     root = _attributes(file)
     if root.pop("format", None) != FORMAT:
         raise InputError(phrase(t"an HDF5 file, but not a Spanperch recording; try {_IMPORT}"))
-    if (version := root.pop("version", None)) != VERSION:
+    if (version := root.pop("version", None)) not in range(1, VERSION + 1):
         raise InputError(
-            f"the recording is version {version}; this release reads version {VERSION}"
+            f"the recording is version {version}; this release reads up to version {VERSION}"
         )
     members = local_members(file)
     lacks: list[str] = []
@@ -105,8 +107,11 @@ def _read(file: h5py.File, path: Path, with_passes: bool) -> Recording:
         recorded_at = when.replace(tzinfo=when.tzinfo or UTC) if when.year in REAL_YEARS else None
     simulated = bool(root.pop("simulated", False))
     passes = _read_passes(members.get("passes"), path) if with_passes else ()
-    if bridge and (vehicle or bridge.excitation != "vehicle"):  # for files that do not say
-        passes = tuple(replace(p, excitation=p.excitation or bridge.excitation) for p in passes)
+    if bridge:
+        usual: Excitation = (
+            "vehicle" if vehicle and bridge.excitation != "ground" else bridge.excitation
+        )
+        passes = tuple(replace(p, excitation=p.excitation or usual) for p in passes)
     return Recording(
         passes, bridge, vehicle, recorded_at, simulated, _scalars(root), path, tuple(lacks)
     )
@@ -121,7 +126,7 @@ def _read_bridge(values: dict[str, Any], lacks: list[str]) -> Bridge | None:
 def _describe[Described: Bridge | Vehicle](
     noun: type[Described], values: dict[str, Any], lacks: list[str]
 ) -> Described | None:
-    required = [f.name for f in fields(noun) if f.default is MISSING or noun is Vehicle]
+    required = [f.name for f in fields(noun) if f.default is MISSING or f.name in _ORDERS]
     if missing := [name for name in required if name not in values]:
         lacks.extend(missing)
         return None

@@ -1,4 +1,4 @@
-"""Write a version 1 recording (docs/recording-format.md)."""
+"""Write a recording (docs/recording-format.md)."""
 
 import shutil
 from dataclasses import asdict
@@ -6,18 +6,20 @@ from pathlib import Path
 
 import h5py
 
+from spanperch_core.deck import Deck
 from spanperch_core.errors import InputError
 from spanperch_core.files import creating
 from spanperch_core.recording import Channel, Recording
 
 FORMAT = "spanperch-recording"
-VERSION = 1
+VERSION = 2
 # Attributes of a channel's dataset that are fields of `Channel`, other than `gaps`.
 CHANNEL_FIELDS = (
     "rate_hz",
     "start_s",
     "scale_m_s2",
     "position_m",
+    "offset_m",
     "point",
     "axis",
     "position_sd_m",
@@ -50,7 +52,9 @@ def write_hdf5(recording: Recording, path: Path, extra_bytes: int = 0) -> None:
     # The 1.8 layout lets `gaps` outgrow 64 kB, and every HDF5 reader since 2008 opens it.
     with h5py.File(path, "x", libver=("v108", "v108")) as file:
         file.attrs.update(recording.attributes)
-        file.attrs.update(format=FORMAT, version=VERSION, simulated=int(recording.simulated))
+        file.attrs.update(
+            format=FORMAT, version=_version(recording), simulated=int(recording.simulated)
+        )
         if recording.recorded_at:
             file.attrs["recorded_at"] = recording.recorded_at.isoformat()
         if bridge := recording.bridge:
@@ -63,6 +67,12 @@ def write_hdf5(recording: Recording, path: Path, extra_bytes: int = 0) -> None:
             group.attrs.update({**one_pass.stored_attributes, "direction": one_pass.direction})
             for channel in one_pass.channels:
                 _write_channel(group, channel)
+
+
+def _version(recording: Recording) -> int:
+    """Version 1 wherever it serves, so that programs which know no decks can read the file."""
+    is_wide = any(c.offset_m is not None for one in recording.passes for c in one.channels)
+    return VERSION if is_wide or isinstance(recording.bridge, Deck) else 1
 
 
 def _write_channel(group: h5py.Group, channel: Channel) -> None:

@@ -6,7 +6,14 @@ from dataclasses import replace
 
 from spanperch_core.errors import InputError, require_between
 from spanperch_core.location import layouts_of
-from spanperch_core.plan import AIRFRAME, MAX_DRONES, MAX_PERCH_S, Airframe, Plan, schedule
+from spanperch_core.plan import (
+    AIRFRAME,
+    MAX_DRONES,
+    Airframe,
+    Plan,
+    schedule,
+    spares_warning,
+)
 from spanperch_core.structure import MAX_SPAN_M
 from spanperch_core.vehicle import Vehicle
 
@@ -43,7 +50,7 @@ def plan_leapfrog(
     plan = leapfrog_over(points, span_m, spacing_m, drones, 0.0, vehicle, airframe)
     if plan is None:
         raise InputError(
-            f"no drone can hold through two crossings in {MAX_PERCH_S:g} s; "
+            f"no drone can hold through two crossings in {airframe.max_perch_s:g} s; "
             "use a faster vehicle or a smaller spacing"
         )
     if spacing_m >= airframe.clearance_m or len(points) == 1:
@@ -75,17 +82,14 @@ def leapfrog_over(
     """With as many drones as the perch limit allows: each must wait for the others to move."""
     wanted = max(2, min(drones, len(points_m)))
     crossing_s = pass_duration_s(span_m, vehicle)
-    for used in range(min(wanted, int(MAX_PERCH_S / airframe.hop_s) + 1), 1, -1):
+    for used in range(min(wanted, int(airframe.max_perch_s / airframe.hop_s) + 1), 1, -1):
         configurations = tuple(_leapfrog(points_m, used, clearance_m))
         if {x for each in configurations for x in each.values()} != set(points_m):
             return None
         plan = schedule(span_m, layouts_of(configurations), crossing_s, airframe)
-        if plan.longest_perch_s <= MAX_PERCH_S:
-            spares = (
-                f"Only {used} of the {drones} drones are used: with more, a perch would last "
-                f"over {MAX_PERCH_S / 60:g} minutes. Keep the rest as spares."
-            )
-            return replace(plan, spacing_m=spacing_m, warnings=(spares,) if used < wanted else ())
+        if plan.longest_perch_s <= airframe.max_perch_s:
+            warnings = spares_warning(used, wanted, drones, airframe)
+            return replace(plan, spacing_m=spacing_m, warnings=warnings)
     return None
 
 

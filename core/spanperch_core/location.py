@@ -27,9 +27,10 @@ class Location:
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """Metres such as 2.5, or else a name."""
+        """Metres along such as 2.5, along and across such as 2.5:1, or else a name."""
+        along, colon, across = text.partition(":")
         try:
-            return cls(float(text))
+            return cls(float(along), float(across) if colon else None)
         except ValueError:
             return cls(name=text)
 

@@ -22,6 +22,7 @@ class Airframe:
     perched_power_w: float = 10.0
     battery_wh: float = 60.0
     reserve: float = 0.3
+    max_perch_s: float = MAX_PERCH_S
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,12 @@ class Move:
     def to_json(self) -> dict[str, Any]:
         values = dict(vars(self))
         for end, at in (("from", values.pop("origin")), ("to", values.pop("destination"))):
-            values |= {f"{end}_m": at and at.along_m, f"{end}_point": at and at.name}
+            at = at or Location()
+            values |= {
+                f"{end}_m": at.along_m,
+                f"{end}_offset_m": at.across_m,
+                f"{end}_point": at.name,
+            }
         return values
 
 
@@ -73,6 +79,7 @@ class Plan:
     """Passes last `record_s`, or else one crossing each. `span_m` is the structure's length.
 
     `alternative` covers the same points with the drones kept apart, where this plan does not.
+    `lanes_m` has the offset of the vehicle's centre line in each pass, where there is a choice.
     """
 
     span_m: float
@@ -85,6 +92,8 @@ class Plan:
     record_s: float | None = None
     warnings: tuple[str, ...] = ()
     alternative: Plan | None = None
+    lanes_m: tuple[float, ...] = ()
+    max_perch_s: float = MAX_PERCH_S
 
     @property
     def configurations(self) -> tuple[dict[int, Place], ...]:
@@ -111,11 +120,16 @@ class Plan:
         return {
             **{
                 name: getattr(self, name)
-                for name in (*plain.split(), "longest_perch_s", "warnings")
+                for name in (*plain.split(), "longest_perch_s", "lanes_m", "warnings")
             },
             "moves": [move.to_json() for move in self.moves],
             "perches": [
-                {"drone": p.drone, "position_m": p.position_m, "duration_s": p.duration_s}
+                {
+                    "drone": p.drone,
+                    "position_m": p.position_m,
+                    "offset_m": p.location.across_m,
+                    "duration_s": p.duration_s,
+                }
                 for p in self.perches
             ],
             "batteries": list(map(vars, self.batteries)),
@@ -160,4 +174,20 @@ def schedule(
         used_wh = (flight_s * airframe.flight_power_w + perched_s * airframe.perched_power_w) / 3600
         needed_wh = used_wh / (1 - airframe.reserve)
         batteries.append(Battery(drone, needed_wh, math.ceil(needed_wh / airframe.battery_wh)))
-    return Plan(span_m, tuple(layouts), tuple(moves), tuple(perches), tuple(batteries), now_s)
+    return Plan(
+        span_m,
+        tuple(layouts),
+        tuple(moves),
+        tuple(perches),
+        tuple(batteries),
+        now_s,
+        max_perch_s=airframe.max_perch_s,
+    )
+
+
+def spares_warning(used: int, wanted: int, drones: int, airframe: Airframe) -> tuple[str, ...]:
+    words = (
+        f"Only {used} of the {drones} drones are used: with more, a perch would last "
+        f"over {airframe.max_perch_s / 60:g} minutes. Keep the rest as spares."
+    )
+    return (words,) if used < wanted else ()

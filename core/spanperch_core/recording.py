@@ -43,6 +43,7 @@ class Channel:
     position_sd_m: float | None = None
     clock_sd_s: float | None = None
     attributes: Attributes = field(default_factory=dict)
+    offset_m: float | None = None
 
     def __post_init__(self) -> None:
         shape = self.samples.shape
@@ -53,8 +54,8 @@ class Channel:
         require_between("rate_hz", self.rate_hz, 1e-3, 1e7)
         require_between("start_s", self.start_s, -1e11, 1e11)
         require_between("the size of scale_m_s2", abs(self.scale_m_s2), 1e-15, 1e9)
-        if self.position_m is not None:
-            require_between("position_m", self.position_m, -1e5, 1e5)
+        for name, value_m in (("position_m", self.position_m), ("offset_m", self.offset_m)):
+            require_between(name, value_m or 0, -1e5, 1e5)
         if self.position_sd_m is not None:
             require_between("position_sd_m", self.position_sd_m, 0, 1e5)
         if self.clock_sd_s is not None:
@@ -68,10 +69,12 @@ class Channel:
 
     @property
     def location(self) -> Location:
-        return Location(self.position_m, name=self.point)
+        return Location(self.position_m, self.offset_m, self.point)
 
     def moved_to(self, location: Location) -> Channel:
-        return replace(self, position_m=location.along_m, point=location.name)
+        return replace(
+            self, position_m=location.along_m, offset_m=location.across_m, point=location.name
+        )
 
     @property
     def duration_s(self) -> float:
@@ -101,6 +104,7 @@ class Pass:
     attributes: Attributes = field(default_factory=dict)
     excitation: Excitation | None = None
     temperature_c: float | None = None
+    lane_offset_m: float | None = None  # of the test vehicle's centre line, on a deck
 
     def __post_init__(self) -> None:
         if self.direction not in (1, -1):
@@ -113,11 +117,13 @@ class Pass:
         others = dict(stored)
         stated, noted = others.pop("excitation", None), others.pop("temperature_c", None)
         excitation = next((each for each in get_args(Excitation.__value__) if each == stated), None)
-        return cls(name, channels, direction, others, excitation, _temperature_c(noted))
+        lane = others.pop("lane_offset_m", None)
+        lane_m = None if lane is None else float(lane)
+        return cls(name, channels, direction, others, excitation, _temperature_c(noted), lane_m)
 
     @property
     def stored_attributes(self) -> Attributes:
-        facts = {"excitation": self.excitation, "temperature_c": self.temperature_c}
+        facts = {n: getattr(self, n) for n in ("excitation", "temperature_c", "lane_offset_m")}
         return {**self.attributes, **{k: v for k, v in facts.items() if v is not None}}
 
     @property

@@ -13,7 +13,7 @@ type Excitation = Literal["vehicle", "ambient", "ground"]
 
 
 class Structure:
-    """A kind overrides what differs. `excitation` is what its method expects to shake it."""
+    """A kind overrides what differs. `excitation` is what shakes it, where no vehicle is named."""
 
     kind: ClassVar[str]
     excitation: ClassVar[Excitation]
@@ -34,6 +34,10 @@ class Structure:
     def named_perches(self) -> tuple[Location, ...]:
         """If it has any, a drone perches nowhere else."""
         return ()
+
+    def describe(self, location: Location) -> str:
+        """The member that it is on, where there are several."""
+        return ""
 
     def expected_crossing(self, vehicle: Vehicle | None) -> ExpectedCrossing | None:
         """None unless each pass is one crossing, followed by a free decay."""

@@ -12,6 +12,7 @@ class Vehicle:
     axle_masses_kg: tuple[float, ...] = (5000.0,)
     axle_offsets_m: tuple[float, ...] = (0.0,)
     speed_m_s: float = 10.0
+    track_m: float = 1.8  # between the left and right wheels
 
     def __post_init__(self) -> None:
         require_between("the number of axles", len(self.axle_masses_kg), 1, 16)
@@ -24,6 +25,7 @@ class Vehicle:
             require_between("an axle's mass", mass_kg, 1, 1e5, "kg")
             require_between("an axle's offset", offset_m, 0, 60, "m")
         require_between("the vehicle's speed", self.speed_m_s, 0.5, 100, "m/s")
+        require_between("the vehicle's track", self.track_m, 0.5, 4, "m")
 
     def crossing_s(self, span_m: float) -> float:
         """From the first axle entering to the last one leaving."""

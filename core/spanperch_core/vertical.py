@@ -31,16 +31,22 @@ def up_direction(resting_m_s2: Floats) -> Floats:
     return resting_m_s2 / size if size > 0 else np.array([0.0, 0.0, 1.0])
 
 
+def measured_direction(channel: Channel, resting_m_s2: Floats) -> Floats:
+    """Along its `axis` if it has one, and otherwise up. On a deck, it is always up."""
+    is_vertical = channel.axis is None or channel.offset_m is not None
+    return up_direction(resting_m_s2 if is_vertical else np.array(channel.axis))
+
+
 def measured_acceleration(channel: Channel, first: int = 0, stop: int | None = None) -> Floats:
     """samples[first:stop] in m/s² about their resting level, NaN in gaps.
 
-    Triaxial data is projected on the channel's `axis` if it has one, and otherwise upwards.
+    Triaxial data is projected on its `measured_direction`.
     """
     resting = resting_level(channel)
     samples = channel.samples[first:stop].astype(np.float64)
     samples[channel.is_filler(first, stop)] = np.nan
     if samples.ndim == 1:
         return samples * channel.scale_m_s2 - resting
-    direction = up_direction(resting if channel.axis is None else np.array(channel.axis))
+    direction = measured_direction(channel, resting)
     along: Floats = samples @ (direction * channel.scale_m_s2) - resting @ direction
     return along

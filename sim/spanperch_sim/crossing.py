@@ -1,11 +1,12 @@
-"""Vehicles crossing girders, with the tyre force coupling the two. Up is positive.
+"""Vehicles crossing a bridge, with the tyre force coupling the two. Up is positive.
 
 Coupling matters only at low frequencies, so a batch of crossings steps together at 1 kHz to find
 the tyre forces. Those then drive each mode at the full rate, which needs no Python loop.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 from scipy.interpolate import CubicSpline, PPoly
@@ -13,12 +14,29 @@ from scipy.interpolate import CubicSpline, PPoly
 from spanperch_core.arrays import Complexes, Floats
 from spanperch_core.recording import SAMPLE_RATE_HZ
 from spanperch_core.structure import GRAVITY_M_S2
-from spanperch_sim.girder import GirderModes
 from spanperch_sim.oscillator import poles_of, respond, step_weights
 from spanperch_sim.quarter_car import QuarterCar
-from spanperch_sim.road import SMOOTH_ROAD, Road
+from spanperch_sim.road import SMOOTH_ROAD
 
 _RUN_UP_S = 3.0
+
+
+class WheelPaths(Protocol):
+    """The bridge's modes under each wheel, which is on it from 0 to `span_m` at most."""
+
+    @property
+    def span_m(self) -> float: ...
+
+    @property
+    def frequencies_hz(self) -> Floats: ...
+
+    def at(self, positions_m: Floats, spread_m: float = 0.0) -> Floats:
+        """From [time, wheel] to [time, wheel, mode]."""
+
+
+class Profile(Protocol):
+    def at(self, positions_m: Floats) -> Floats:
+        """The road's height under each wheel, [time, wheel]."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,13 +46,13 @@ class Crossing:
     `frequency_factor` scales every frequency, as a change of temperature does.
     """
 
-    modes: GirderModes
+    modes: WheelPaths
     damping_ratios: Floats
     axles: tuple[QuarterCar, ...]
     speed_m_s: float
     entry_s: float
     duration_s: float
-    road: Road = SMOOTH_ROAD
+    road: Profile = SMOOTH_ROAD
     direction: int = 1
     load_spread_m: float = 0.0
     speed_gain_m_s2: float = 0.0
@@ -57,26 +75,31 @@ def modal_responses(
     derivative: int = 2,
     coupling_step_s: float = 1e-3,
 ) -> list[Floats]:
-    """Each crossing's modal accelerations (or displacements, for derivative 0). [mode, time]
+    """Each crossing's modal accelerations (or displacements, for derivative 0). [mode, time]"""
+    forces = modal_forces(crossings, rate_hz, coupling_step_s)
+    return [
+        respond(c.poles, f, rate_hz, derivative) for c, f in zip(crossings, forces, strict=True)
+    ]
 
-    The crossings of a batch have the same numbers of modes and of axles.
-    """
+
+def modal_forces(
+    crossings: Sequence[Crossing], rate_hz: float, coupling_step_s: float
+) -> Iterator[Floats]:
+    """Each one's, [mode, time]. The crossings have the same numbers of modes and of axles."""
     first_s = -max(c.load_spread_m / c.speed_m_s for c in crossings) - 2 * coupling_step_s
     last_s = max(_time_on_span_s(crossing) for crossing in crossings)
     coarse_s = np.arange(first_s, last_s + 3 * coupling_step_s, coupling_step_s)
     tyre_forces = CubicSpline(coarse_s, _tyre_forces(crossings, coarse_s, coupling_step_s))
-    responses = []
     for index, crossing in enumerate(crossings):
         times_s = np.arange(round(crossing.duration_s * rate_hz)) / rate_hz - crossing.entry_s
         loaded = slice(*np.searchsorted(times_s, (coarse_s[0], coarse_s[-1])))
         shapes = crossing.modes.at(
             crossing.axle_positions_m(times_s[loaded]), crossing.load_spread_m
         )
-        modal_forces = np.zeros((shapes.shape[-1], len(times_s)))
+        forces = np.zeros((shapes.shape[-1], len(times_s)))
         fine_forces = PPoly(tyre_forces.c[:, :, index], coarse_s)(times_s[loaded])
-        modal_forces[:, loaded] = np.einsum("ta,tam->mt", fine_forces, shapes)
-        responses.append(respond(crossing.poles, modal_forces, rate_hz, derivative))
-    return responses
+        forces[:, loaded] = np.einsum("ta,tam->mt", fine_forces, shapes)
+        yield forces
 
 
 def _time_on_span_s(crossing: Crossing) -> float:

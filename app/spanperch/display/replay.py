@@ -11,7 +11,7 @@ import numpy as np
 from spanperch.station.feed import Chunk
 from spanperch_core.arrays import Floats
 from spanperch_core.recording import Channel, Pass, Recording
-from spanperch_core.vertical import resting_level, up_direction
+from spanperch_core.vertical import measured_direction, resting_level
 
 MAX_SHOWN_CHANNELS = 32
 _MAX_WINDOW_SAMPLES = 2_000_000  # over all channels: what one seek may read
@@ -28,9 +28,7 @@ class _Track:
         resting = resting_level(channel)
         self._weights: Floats = np.ones(1)
         if channel.samples.ndim == 2:
-            self._weights = up_direction(
-                resting if channel.axis is None else np.array(channel.axis)
-            )
+            self._weights = measured_direction(channel, resting)
         self._level = float(np.atleast_1d(resting) @ self._weights)
         self.forget_pages()
 

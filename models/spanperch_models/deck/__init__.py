@@ -1,0 +1,1 @@
+"""Multi-girder, tee, box and slab decks (docs/decks.md)."""
