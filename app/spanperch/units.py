@@ -9,6 +9,13 @@ from spanperch_core.errors import InputError
 _FOOT_M = 0.3048
 _INCH_M = 0.0254
 _POUND_KG = 0.45359237
+_KIP_N = 1000 * _POUND_KG * 9.80665
+_PRIMES = str.maketrans("\u2019\u2032\u201d\u2033", "''\"\"")
+# Such as 9", 1/2" or 9 1/2".
+_INCHES = r'(?:(\d+(?:\.\d+)?)[ -](?=\d+/))?(\d+(?:\.\d+)?)(?:/([1-9]\d*))?\s*"'
+_FEET_AND_INCHES = re.compile(
+    rf"""(?<![^\s+;])(?=\d)(?:(\d+(?:\.\d+)?)\s*')?(?:\s*-?\s*{_INCHES})?(?<=['"])(?![^\s+;,])"""
+)
 
 
 @dataclass(frozen=True)
@@ -35,6 +42,9 @@ class Unit:
     def text(self, value_si: float) -> str:
         return f"{self.number(value_si)} {self.symbol}"
 
+    def range_text(self, low_si: float, high_si: float) -> str:
+        return f"{self.number(low_si)} to {self.text(high_si)}"
+
 
 @dataclass(frozen=True)
 class Units:
@@ -48,6 +58,9 @@ class Units:
     mass: Unit
     speed: Unit
     temperature: Unit
+    mass_per_length: Unit
+    mass_per_area: Unit
+    rigidity: Unit
 
 
 SI = Units(
@@ -61,6 +74,9 @@ SI = Units(
     mass=Unit("kg", 1, 0),
     speed=Unit("km/h", 1 / 3.6, 1),
     temperature=Unit("°C", 1, 1),
+    mass_per_length=Unit("kg/m", 1, 0),
+    mass_per_area=Unit("kg/m²", 1, 0),
+    rigidity=Unit("MN·m²", 1e6, 0),
 )
 US = Units(
     "US",
@@ -68,11 +84,14 @@ US = Units(
     section=Unit("in", _INCH_M, 2),
     area=Unit("in²", _INCH_M**2, 1),
     inertia=Unit("in⁴", _INCH_M**4, 0),
-    modulus=Unit("ksi", 1000 * _POUND_KG * 9.80665 / _INCH_M**2, 0),
+    modulus=Unit("ksi", _KIP_N / _INCH_M**2, 0),
     density=Unit("lb/ft³", _POUND_KG / _FOOT_M**3, 1),
     mass=Unit("lb", _POUND_KG, 0),
     speed=Unit("mph", 5280 * _FOOT_M / 3600, 1),
     temperature=Unit("°F", 5 / 9, 1, 32),
+    mass_per_length=Unit("lb/ft", _POUND_KG / _FOOT_M, 0),
+    mass_per_area=Unit("lb/ft²", _POUND_KG / _FOOT_M**2, 1),
+    rigidity=Unit("kip·ft²", _KIP_N * _FOOT_M**2, 0),
 )
 UNITS = {units.name: units for units in (SI, US)}
 
@@ -84,9 +103,9 @@ def minutes_text(duration_s: float) -> str:
 
 
 def parse_numbers(name: str, text: str) -> tuple[float, ...]:
-    """Numbers with spaces between them. A decimal comma is read where it can be nothing else."""
+    """With spaces or + between them. A decimal comma is read where it can be nothing else."""
     numbers = []
-    for word in (word.rstrip(",;") for word in text.split()):
+    for word in (word.rstrip(",;") for word in re.sub(r"(?<![eE])\+", " ", text).split()):
         if re.fullmatch(r"[1-9]\d{0,2},\d{3}", word):
             plain, decimal = word.replace(",", ""), word.replace(",", ".")
             raise InputError(f"{name}: is {word} meant as {plain} or {decimal}? Type one of those")
@@ -99,8 +118,30 @@ def parse_numbers(name: str, text: str) -> tuple[float, ...]:
     return tuple(numbers)
 
 
+def parse_measures(name: str, text: str, unit: Unit = SI.length) -> tuple[float, ...]:
+    """In SI. Bare numbers are in `unit`; a length may also be in feet and inches, as 78'-9"."""
+
+    def in_unit(match: re.Match[str]) -> str:
+        feet, whole, inches, divisor = (float(each or 0) for each in match.groups())
+        inches = whole + inches / (divisor or 1)
+        if feet and inches >= 12:
+            raise InputError(f"{name}: {match[0]} has 12 inches or more")
+        return repr(round(unit.of(feet * _FOOT_M + inches * _INCH_M), 9))
+
+    if unit in (SI.length, SI.section, US.length, US.section):
+        text = _FEET_AND_INCHES.sub(in_unit, text.translate(_PRIMES).replace("''", '"'))
+    return tuple(map(unit.to_si, parse_numbers(name, text)))
+
+
+def parse_measure(name: str, text: str, unit: Unit = SI.length) -> float:
+    return _only(name, parse_measures(name, text, unit))
+
+
 def parse_number(name: str, text: str) -> float:
-    number, *more = parse_numbers(name, text)
-    if more:
+    return _only(name, parse_numbers(name, text))
+
+
+def _only(name: str, numbers: tuple[float, ...]) -> float:
+    if len(numbers) > 1:
         raise InputError(f"{name}: give one number, without spaces")
-    return number
+    return numbers[0]

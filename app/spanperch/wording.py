@@ -39,10 +39,15 @@ def chance_text(probability: float) -> str:
     return ">99%" if probability > 0.99 else "<1%" if probability < 0.01 else f"{probability:.0%}"
 
 
-def place_text(location: Location, units: Units) -> str:
+def place_text(location: Location, units: Units, bridge: Bridge | None = None) -> str:
+    """Such as "4 m", "4 m on girder 2" or "4 m, 1.5 m across"."""
     if location.name or location.along_m is None:
         return with_plain_points(str(location))
-    return units.length.text(location.along_m)
+    along = units.length.text(location.along_m)
+    if member := bridge and bridge.describe(location):
+        return f"{along} on {member}"
+    across_m = location.across_m
+    return along if across_m is None else f"{along}, {units.length.text(across_m)} across"
 
 
 def with_plain_points(text: str) -> str:

@@ -1,12 +1,12 @@
 """A finding in an inspector's words, the same in the terminal, the window and the report."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from spanperch.units import SI, Units
 from spanperch.wording import TextTable, counted, with_local_lengths
 from spanperch_core.bridge import Bridge, implementation
-from spanperch_core.finding import Finding
+from spanperch_core.finding import Damage, Finding
 
 
 @dataclass(frozen=True)
@@ -22,9 +22,7 @@ class Wording:
         if self.finding.verdict == "intact":
             return "No damage detected"
         if self.finding.even_loss_pct:
-            cracks = self.finding.cracks
-            also = f", and {counted(len(cracks), 'crack')}" if cracks else ""
-            return f"Damage found: stiffness lost throughout{also}"
+            return ", and ".join(("Damage found: stiffness lost throughout", *self._counts()))
         return self._damage_headline()
 
     def explanation(self, bridge: Bridge | None) -> list[str]:
@@ -73,6 +71,12 @@ class Wording:
         """One for each thing found, in SI units."""
         return []
 
+    def _counts(self) -> list[str]:
+        """Of each sort of local damage."""
+        zones = sum(loss.length_m is not None for loss in self.finding.cracks)
+        counts = {"crack": len(self.finding.cracks) - zones, "softened zone": zones}
+        return [counted(count, noun) for noun, count in counts.items() if count]
+
     def _damage_headline(self) -> str:
         return "Damage found"
 
@@ -85,6 +89,42 @@ class Wording:
 
     def _first_guess(self) -> str:
         return ""
+
+    def _intervals(self, loss: Damage) -> str:
+        return " or ".join(self.units.length.range_text(*each) for each in loss.location_90_m)
+
+    def _loss_rows(self) -> list[dict[str, Any]]:
+        return [
+            asdict(loss)
+            | {
+                "location_90_m": "; ".join(f"{a:.3f} to {b:.3f}" for a, b in loss.location_90_m),
+                "severity_90_pct": "{:.1f} to {:.1f}".format(*loss.severity_90_pct),
+            }
+            for loss in self.finding.damage
+        ]
+
+
+def extent_m(loss: Damage) -> tuple[float, float]:
+    """Where it begins and ends. A crack does both at one place."""
+    half_m = (loss.length_m or 0) / 2
+    return max(loss.location_m - half_m, 0), loss.location_m + half_m
+
+
+def extent_text(loss: Damage, units: Units) -> str:
+    """Such as "9 to 11 m", or "10 m" for a crack."""
+    length = units.length
+    return length.range_text(*extent_m(loss)) if loss.length_m else length.text(loss.location_m)
+
+
+def severity_cells(loss: Damage) -> tuple[str, str, str]:
+    """For a table: the loss, its interval, and its history."""
+    was = f" (was {loss.baseline_severity_pct:.0f}%)" if loss.baseline_severity_pct else ""
+    interval = "{:.1f} to {:.1f}%".format(*loss.severity_90_pct)
+    return f"{loss.severity_pct:.1f}%", interval, (loss.since_baseline or "–") + was
+
+
+def frequency_cell(frequency_hz: float, sd_hz: float) -> str:
+    return f"{frequency_hz:.2f} ± {max(sd_hz, 0.01):.2f}"
 
 
 def wording_of(finding: Finding, units: Units = SI) -> Wording:

@@ -17,6 +17,7 @@ _COLUMNS = (
     *("worst_detection_limit_pct", "frequencies_hz", "frequency_shifts_pct", "reasons", "baseline"),
     *("revision", "signed_at", "inspector", "condition_state", "rating", "notes", "sha256"),
     *("probability", "length_m", "baseline_note"),
+    *("span", "girder", "offset_m", "width_m", "bearing_support", "bearing_stiffness_pct"),
 )
 
 
@@ -44,7 +45,7 @@ def report_json(report: Report) -> dict[str, Any]:
 
 
 def report_rows(report: Report) -> Iterator[dict[str, Any]]:
-    """One for each crack or pier, or one for the visit if there is neither."""
+    """One for each loss, bearing or pier, or one for the visit if there is none."""
     finding, whole = report.revision.finding, report_json(report)
     change = finding.change
     visit = {

@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from spanperch.records.preferences import prefer
-from spanperch.units import SI, UNITS, Unit, Units, parse_number, parse_numbers
+from spanperch.units import SI, UNITS, Unit, Units, parse_measure, parse_measures
 from spanperch.views.widgets import choice, label, row
 from spanperch_core.errors import InputError
 
@@ -67,12 +67,12 @@ class QuantityField(QLineEdit):
     def values(self) -> tuple[float, ...]:
         if self._given and self.text() == self._given_text:
             return self._given
-        return tuple(map(self._unit.to_si, parse_numbers(self.name, self.text())))
+        return parse_measures(self.name, self.text(), self._unit)
 
     def value(self) -> float:
         if len(self._given) == 1 and self.text() == self._given_text:
             return self._given[0]
-        return self._unit.to_si(parse_number(self.name, self.text()))
+        return parse_measure(self.name, self.text(), self._unit)
 
     def _convert(self) -> None:
         try:

@@ -1,10 +1,9 @@
-"""A beam's cracks in words and tables."""
+"""A beam's cracks and softened zones in words and tables."""
 
-from dataclasses import asdict
 from typing import Any, cast
 
-from spanperch.kinds.wording import Wording
-from spanperch.wording import TextTable, counted
+from spanperch.kinds.wording import Wording, extent_text, frequency_cell, severity_cells
+from spanperch.wording import TextTable
 from spanperch_core.bridge import Bridge
 from spanperch_core.finding import Damage
 from spanperch_core.girder_evidence import GirderEvidence
@@ -40,12 +39,12 @@ class GirderWording(Wording):
             [
                 (
                     str(number),
-                    "Whole span" if loss.length_m else self.units.length.text(loss.location_m),
-                    "–" if loss.length_m else self._intervals(loss),
-                    f"{loss.severity_pct:.1f}%",
-                    "{:.1f} to {:.1f}%".format(*loss.severity_90_pct),
-                    (loss.since_baseline or "–")
-                    + (f" (was {was:.0f}%)" if (was := loss.baseline_severity_pct) else ""),
+                    *(
+                        (extent_text(loss, self.units), self._intervals(loss))
+                        if loss in self.finding.cracks
+                        else ("Whole span", "–")
+                    ),
+                    *severity_cells(loss),
                 )
                 for number, loss in enumerate(self.finding.damage, 1)
             ],
@@ -55,7 +54,7 @@ class GirderWording(Wording):
         rows: list[tuple[str, ...]] = [
             (
                 str(mode.order),
-                f"{mode.frequency_hz:.2f} ± {max(mode.frequency_sd_hz, 0.01):.2f}",
+                frequency_cell(mode.frequency_hz, mode.frequency_sd_hz),
                 f"{mode.fitted_frequency_hz:.2f}",
                 f"{mode.damping_ratio:.1%}",
             )
@@ -69,8 +68,9 @@ class GirderWording(Wording):
         for crack in self.finding.cracks:
             low, high = crack.severity_90_pct
             intervals = " or ".join(f"{a:.2f}-{b:.2f}" for a, b in crack.location_90_m)
+            what = f"Zone: {crack.length_m:.2f} m long, about" if crack.length_m else "Crack:"
             lines.append(
-                f"Crack: {crack.location_m:.2f} m (90%: {intervals}), "
+                f"{what} {crack.location_m:.2f} m (90%: {intervals}), "
                 f"{crack.severity_pct:.1f}% (90%: {low:.1f}-{high:.1f})"
             )
         if (guess := self._evidence.wavenet) and lines:
@@ -87,21 +87,13 @@ class GirderWording(Wording):
         ]
 
     def csv_rows(self) -> list[dict[str, Any]]:
-        losses = [
-            asdict(loss)
-            | {
-                "location_90_m": "; ".join(f"{a:.3f} to {b:.3f}" for a, b in loss.location_90_m),
-                "severity_90_pct": "{:.1f} to {:.1f}".format(*loss.severity_90_pct),
-            }
-            for loss in self.finding.damage
-        ]
         limit = {"worst_detection_limit_pct": max(self._limits_pct, default=None)}
-        return [row | limit for row in losses or [{}]]
+        return [row | limit for row in self._loss_rows() or [{}]]
 
     def _damage_headline(self) -> str:
         cracks = self.finding.cracks
         word = "likely" if cracks and about_doubt(cracks[0]) else "found"
-        return f"Damage {word}: {counted(len(cracks), 'crack')}"
+        return f"Damage {word}: {' and '.join(self._counts())}"
 
     def _damage_paragraphs(self, bridge: Bridge | None) -> tuple[list[str], set[str]]:
         origin, cracks = (bridge and bridge.first_abutment), self.finding.cracks
@@ -111,7 +103,7 @@ class GirderWording(Wording):
     def _short_parts(self) -> list[str]:
         length = self.units.length
         return [
-            f"{crack.severity_pct:.0f}% at {length.text(crack.location_m)}"
+            f"{crack.severity_pct:.0f}% at {extent_text(crack, self.units)}"
             + (f" or {length.text(crack.mirror_m)}" if crack.mirror_m is not None else "")
             + (f", {crack.probability:.0%} likely" if about_doubt(crack) else "")
             + (f" ({crack.since_baseline})" if crack.since_baseline else "")
@@ -127,19 +119,13 @@ class GirderWording(Wording):
             "the verdict comes from fitting the beam's physics."
         )
 
-    def _intervals(self, crack: Damage) -> str:
-        length = self.units.length
-        spans = (
-            f"{length.number(low)} to {length.text(high)}" for low, high in crack.location_90_m
-        )
-        return " or ".join(spans)
-
     def _crack_text(self, crack: Damage, origin: str) -> str:
         (low, high), length = crack.severity_90_pct, self.units.length
+        what, of = ("zone", " of its middle") if crack.length_m else ("section", "")
         sentences = [
-            f"Look {length.text(crack.location_m)} from {origin} "
-            f"(90% interval {self._intervals(crack)}).",
-            f"The section there has lost {crack.severity_pct:.0f}% of its bending stiffness "
+            f"Look {extent_text(crack, self.units)} from {origin} "
+            f"(90% interval{of} {self._intervals(crack)}).",
+            f"The {what} there has lost {crack.severity_pct:.0f}% of its bending stiffness "
             f"({low:.0f} to {high:.0f}%).",
         ]
         if doubt := about_doubt(crack):
@@ -147,5 +133,6 @@ class GirderWording(Wording):
         if crack.since_baseline:
             sentences.append(_SINCE_BASELINE[crack.since_baseline])
         if crack.mirror_m is not None:
-            sentences.append(f"A crack at {length.text(crack.mirror_m)} also fits: look at both.")
+            twin = "A zone about" if crack.length_m else "A crack at"
+            sentences.append(f"{twin} {length.text(crack.mirror_m)} also fits: look at both.")
         return " ".join(sentences)

@@ -1,0 +1,1 @@
+"""A deck: a slab, perhaps on girders."""
