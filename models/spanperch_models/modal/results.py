@@ -43,7 +43,10 @@ class Pole:
 
 @dataclass(frozen=True, eq=False)
 class Mode:
-    """`shape` has an entry for each point, peaks at 1, and is NaN where it could not be joined."""
+    """`shape` has an entry for each point, peaks at 1, and is NaN where it could not be joined.
+
+    `shape_covariance` is known where all passes were fitted together. It leaves the scale free.
+    """
 
     frequency_hz: float
     frequency_sd_hz: float
@@ -52,6 +55,7 @@ class Mode:
     shape: Floats
     shape_sd: Floats
     pass_names: tuple[str, ...]
+    shape_covariance: Floats | None = None
 
     @property
     def half_width_hz(self) -> float:
@@ -66,14 +70,18 @@ class Harmonic:
 
 @dataclass(frozen=True, eq=False)
 class ModalAnalysis:
+    """`modes` are sure. A `doubtful` one may be real, but is too faint or too odd to rely on."""
+
     points: tuple[Point, ...]
     modes: tuple[Mode, ...]
     harmonics: tuple[Harmonic, ...] = ()
     notes: tuple[str, ...] = ()
+    doubtful: tuple[Mode, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         return {
             "modes": [self._mode_json(mode) for mode in self.modes],
+            "doubtful": [self._mode_json(mode) for mode in self.doubtful],
             "harmonics": [vars(harmonic) for harmonic in self.harmonics],
             "notes": list(self.notes),
         }
@@ -89,6 +97,7 @@ class ModalAnalysis:
             "shape_sd": mode.shape_sd[known].tolist(),
             "points": [self.points[index].name for index in known],
             "positions_m": [self.points[index].position_m for index in known],
+            "offsets_m": [self.points[index].location.across_m for index in known],
             "passes": list(mode.pass_names),
         }
 

@@ -5,7 +5,6 @@ keeps its decay there and is shifted down in frequency, so every band is a small
 one sample a cycle, whatever the logger's rate.
 """
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,9 +13,10 @@ import numpy as np
 from scipy import fft
 
 from spanperch_core.arrays import Complexes, Flags, Floats
-from spanperch_core.recording import Channel, Pass, Recording
+from spanperch_core.recording import Pass, Recording
+from spanperch_models.modal.channels import points_of, usable_channels
 from spanperch_models.modal.results import Point
-from spanperch_models.signals.alignment import is_on_clock, on_clock, shared_time_s, stopped_early
+from spanperch_models.signals.alignment import is_on_clock, on_clock, shared_time_s
 from spanperch_models.signals.passage import Passage, lone_crossing
 
 MAX_FREQUENCY_HZ = 400.0
@@ -30,8 +30,6 @@ _MAX_SEGMENT_SAMPLES = 1 << 22
 _MAX_SEGMENT_BINS = 1 << 21
 _MAX_SEGMENTS_A_PASS = 12
 _TRIMMED_ABOVE = 4096
-_MAX_FILLER_SHARE = 0.5
-_MIN_FRESH_SHARE = 0.85
 _WIDEST_LAST_BAND = 1.7
 _BELOW, _ABOVE, _OVERLAP = 0.75, 1.2, 1.04
 _RING_DOWN_CYCLES, _BRIEF_CYCLES, _JOLT_CYCLES = 40, 10, 0.04
@@ -120,14 +118,8 @@ def segments_of(
     recording: Recording, one_pass: Pass, max_frequency_hz: float, notes: list[str]
 ) -> Iterator[SpectralSegment]:
     """Whatever cannot be used is explained in `notes`."""
-    rates_hz = {channel: _fresh_rate_hz(channel) for channel in one_pass.channels}
-    channels = [channel for channel in one_pass.channels if rates_hz[channel]]
-    short = stopped_early(channels)
-    channels = [channel for channel in channels if channel not in short]
-    if unusable := [channel.name for channel in one_pass.channels if channel not in channels]:
-        notes.append(
-            f"pass {one_pass.name}: {', '.join(unusable)} left out (dead, or mostly missing)"
-        )
+    rates_hz = usable_channels(one_pass, notes)
+    channels = list(rates_hz)
     if not channels:
         return
     start_s, shared_s = shared_time_s(channels)
@@ -135,7 +127,7 @@ def segments_of(
     if shared_s * top_hz < _MIN_BINS:
         notes.append(f"pass {one_pass.name}: its channels share too short a time to show a mode")
         return
-    points = _points(one_pass, channels)
+    points = points_of(one_pass, channels)
 
     limit_s = min(
         _MAX_SEGMENT_SAMPLES / max(c.rate_hz for c in channels),
@@ -168,31 +160,6 @@ def segments_of(
 def _quick_length(count: int) -> int:
     """Giving up a percent or two of a long transform makes it several times as fast."""
     return int(fft.prev_fast_len(count)) if count > _TRIMMED_ABOVE else count
-
-
-def _fresh_rate_hz(channel: Channel) -> float:
-    """A logger that polls faster than its sensor repeats samples, and every peak with them.
-
-    Zero for a channel that is dead, or mostly gaps.
-    """
-    count = len(channel.samples)
-    filler = np.diff(np.minimum(channel.gaps, count)).sum()
-    if count < 2 or filler > _MAX_FILLER_SHARE * count:
-        return 0.0
-    starts = range(0, count - 1, max(2048, count // 16))
-    steps = [np.diff(channel.samples[first : first + 2049], axis=0) for first in starts]
-    fresh = max(float(step.reshape(len(step), -1).any(axis=1).mean()) for step in steps)
-    return channel.rate_hz * (fresh if fresh < _MIN_FRESH_SHARE else 1)
-
-
-def _points(one_pass: Pass, channels: list[Channel]) -> tuple[Point, ...]:
-    """Drones move between passes, so a point is known by its location wherever it has one."""
-    names = {c: str(c.location) if c.location else c.name for c in one_pass.channels}
-    uses = Counter(names.values())
-    return tuple(
-        Point(names[c] if uses[names[c]] == 1 else f"{names[c]} {c.name}", c.location)
-        for c in channels
-    )
 
 
 def _crossing(

@@ -1,0 +1,134 @@
+"""The free decays of a whole visit, as weighted spectra over about an octave.
+
+On the bins of its own transform, a decay is exactly a sum of terms c/(σ + i(ω - ω_k)), however
+short it is cut. Modes outside the band add a smooth curve, which is projected out.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy import fft
+
+from spanperch_core.arrays import Complexes, Flags, Floats, Integers
+from spanperch_models.modal.decays import Decay
+
+USUAL_DAMPING = 0.02
+_CYCLES = 18  # of the band's lowest frequency
+_FEWEST_BINS = 8
+_MOST_DECAYS = 10  # of one layout: the strongest
+_LEAST_EXCESS_SDS = 4.0  # of a decay's power over the noise
+_MISFIT = 0.02  # what gains, clocks and perches leave unexplained, however strong the signal
+
+
+@dataclass(frozen=True, eq=False)
+class DecayBand:
+    """Arrays are [layout, decay, channel, bin] or a part of that, padded with zero weights.
+
+    `points` numbers each channel's place. `spectra` have noise of variance 1.
+    """
+
+    range_hz: tuple[float, float]
+    point_count: int
+    points: Integers
+    channel_weights: Floats
+    bin_weights: Floats
+    omega: Floats
+    smooth: Floats
+    spectra: Complexes
+    amplitudes: Floats
+    pass_names: tuple[str, ...]
+
+    @classmethod
+    def of(
+        cls, decays: Sequence[Decay], point_count: int, low_hz: float, high_hz: float
+    ) -> Self | None:
+        """None where no decay rises above the noise."""
+        layouts: dict[tuple[int, ...], list[_Spectrum]] = {}
+        for decay in decays:
+            if (spectrum := _Spectrum.of(decay, low_hz, high_hz)) is not None:
+                layouts.setdefault(decay.points, []).append(spectrum)
+        if not layouts:
+            return None
+        groups = [sorted(each, key=lambda s: -s.excess)[:_MOST_DECAYS] for each in layouts.values()]
+        bins = max(len(each.omega) for group in groups for each in group)
+        size = (len(groups), max(map(len, groups)), max(map(len, layouts)), bins)
+        points, weights = np.zeros(size[::2], np.intp), np.zeros(size[::2])
+        omega, bin_weights = np.ones((*size[:2], bins)), np.zeros((*size[:2], bins))
+        spectra, amplitudes = np.zeros(size, complex), np.ones(size[:2])
+        for row, (places, group) in enumerate(zip(layouts, groups, strict=True)):
+            noise = np.mean([each.noise for each in group], axis=0)
+            scale = np.median(noise)
+            points[row, : len(places)], weights[row, : len(places)] = places, scale / noise
+            for column, each in enumerate(group):
+                values, count = each.values / noise[:, None], len(each.omega)
+                power = (np.abs(values) ** 2).mean(axis=0)
+                omega[row, column, :count] = each.omega
+                bin_weights[row, column, :count] = (1 + _MISFIT**2 * power) ** -0.5
+                spectra[row, column, : len(places), :count] = values
+                amplitudes[row, column] = np.sqrt(power.max())
+        curves = (omega / (2 * np.pi * low_hz))[..., None] ** np.arange(-1, 2)
+        smooth = np.linalg.qr(curves * bin_weights[..., None])[0]
+        names = tuple(dict.fromkeys(each.pass_name for group in groups for each in group))
+        layout = (points, weights, bin_weights, omega, smooth)
+        band = cls((low_hz, high_hz), point_count, *layout, spectra, amplitudes, names)
+        return replace(band, spectra=band.weighted(spectra))
+
+    @cached_property
+    def is_private(self) -> Flags:
+        """[layout, channel]: whether no other layout has that point. Padding counts as private."""
+        used = self.channel_weights > 0
+        return ~used | (np.bincount(self.points[used], minlength=self.point_count) < 2)[self.points]
+
+    @cached_property
+    def is_decay(self) -> Flags:
+        return np.asarray(self.bin_weights.any(axis=-1))
+
+    @cached_property
+    def half_width(self) -> float:
+        """Of a usual peak, in rad/s."""
+        return float(2 * np.pi * USUAL_DAMPING * np.sqrt(np.prod(self.range_hz)))
+
+    def weighted(self, curves: Complexes) -> Complexes:
+        """[layout, decay, any, bin], as the spectra are: weighted, less what is smooth."""
+        curves = curves * self.bin_weights[:, :, None]
+        return np.asarray(curves - (curves @ self.smooth) @ self.smooth.mT)
+
+    def peaks(self, omega: Floats, damping: Floats | float) -> Complexes:
+        """[layout, decay, mode, bin], not weighted. `omega` is [mode] or [layout, decay, mode]."""
+        detuned = self.omega[:, :, None] - omega[..., None]
+        return np.asarray(self.half_width / ((omega * damping)[..., None] + 1j * detuned))
+
+    def reweighted(self, factors: Floats) -> Self:
+        """With each decay's weight multiplied."""
+        return replace(
+            self,
+            bin_weights=self.bin_weights * factors[..., None],
+            spectra=self.spectra * factors[..., None, None],
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class _Spectrum:
+    pass_name: str
+    omega: Floats
+    values: Complexes
+    noise: Floats
+    excess: float
+
+    @classmethod
+    def of(cls, decay: Decay, low_hz: float, high_hz: float) -> Self | None:
+        count = min(decay.values.shape[1], round(_CYCLES / low_hz * decay.rate_hz))
+        frequencies_hz = fft.rfftfreq(count, 1 / decay.rate_hz)
+        inside = (frequencies_hz >= low_hz) & (frequencies_hz <= min(high_hz, decay.top_hz))
+        if inside.sum() < _FEWEST_BINS:
+            return None
+        values = fft.rfft(decay.values[:, :count], norm="ortho")[:, inside]
+        noise = decay.noise.between(low_hz, high_hz)
+        powers = np.abs(values / noise[:, None]) ** 2
+        excess = (powers.mean() - 1) * np.sqrt(powers.size)
+        if excess < _LEAST_EXCESS_SDS:
+            return None
+        return cls(decay.pass_name, 2 * np.pi * frequencies_hz[inside], values, noise, excess)
