@@ -1,6 +1,7 @@
 """Which of a pass's channels can show a mode, and the points that they measure."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from spanperch_models.signals.alignment import stopped_early
 
 _MAX_FILLER_SHARE = 0.5
 _MIN_FRESH_SHARE = 0.85
+_SAME_PERCH_M = 0.15  # a drone that takes over a reference on a deck lands about this near
 
 
 def usable_channels(one_pass: Pass, notes: list[str]) -> dict[Channel, float]:
@@ -47,3 +49,24 @@ def points_of(one_pass: Pass, channels: list[Channel]) -> tuple[Point, ...]:
         Point(names[c] if uses[names[c]] == 1 else f"{names[c]} {c.name}", c.location)
         for c in channels
     )
+
+
+def distinct_points(
+    passes: Iterable[tuple[Point, ...]],
+) -> tuple[tuple[Point, ...], dict[Point, int]]:
+    """In order along the bridge, and the index among them of every pass's points."""
+    same: dict[Point, Point] = {}
+    for points in passes:
+        known = [each for each in dict.fromkeys(same.values()) if each not in points]
+        for point in (each for each in points if each not in same):
+            near = (k for k in known if k.location.distance_m(point.location) < _SAME_PERCH_M)
+            same[point] = point if point.location.across_m is None else next(near, point)
+            known = [each for each in known if each != same[point]]
+
+    def order(point: Point) -> tuple[float, float]:
+        along_m = np.inf if point.position_m is None else point.position_m
+        return along_m, point.location.across_m or 0.0
+
+    ordered = sorted(dict.fromkeys(same.values()), key=order)
+    index = {point: number for number, point in enumerate(ordered)}
+    return tuple(ordered), {point: index[kept] for point, kept in same.items()}

@@ -18,8 +18,10 @@ from spanperch_models.modal.decays import Decay
 USUAL_DAMPING = 0.02
 _CYCLES = 18  # of the band's lowest frequency
 _FEWEST_BINS = 8
+_STRONG, _WAIT_CYCLES, _LONGEST_WAIT_S = 30.0, 1.0, 0.5  # cycles for each tenfold power over that
 _MOST_DECAYS = 10  # of one layout: the strongest
 _LEAST_EXCESS_SDS = 4.0  # of a decay's power over the noise
+_SLACK = 1.5  # what chance adds to the power of a few residuals
 _MISFIT = 0.02  # what gains, clocks and perches leave unexplained, however strong the signal
 
 
@@ -27,7 +29,7 @@ _MISFIT = 0.02  # what gains, clocks and perches leave unexplained, however stro
 class DecayBand:
     """Arrays are [layout, decay, channel, bin] or a part of that, padded with zero weights.
 
-    `points` numbers each channel's place. `spectra` have noise of variance 1.
+    `points` numbers each channel's place. `raw_spectra` have noise of variance 1.
     """
 
     range_hz: tuple[float, float]
@@ -36,8 +38,7 @@ class DecayBand:
     channel_weights: Floats
     bin_weights: Floats
     omega: Floats
-    smooth: Floats
-    spectra: Complexes
+    raw_spectra: Complexes
     amplitudes: Floats
     pass_names: tuple[str, ...]
 
@@ -69,12 +70,13 @@ class DecayBand:
                 bin_weights[row, column, :count] = (1 + _MISFIT**2 * power) ** -0.5
                 spectra[row, column, : len(places), :count] = values
                 amplitudes[row, column] = np.sqrt(power.max())
-        curves = (omega / (2 * np.pi * low_hz))[..., None] ** np.arange(-1, 2)
-        smooth = np.linalg.qr(curves * bin_weights[..., None])[0]
         names = tuple(dict.fromkeys(each.pass_name for group in groups for each in group))
-        layout = (points, weights, bin_weights, omega, smooth)
-        band = cls((low_hz, high_hz), point_count, *layout, spectra, amplitudes, names)
-        return replace(band, spectra=band.weighted(spectra))
+        layout = (points, weights, bin_weights, omega)
+        return cls((low_hz, high_hz), point_count, *layout, spectra, amplitudes, names)
+
+    @cached_property
+    def spectra(self) -> Complexes:
+        return self.weighted(self.raw_spectra)
 
     @cached_property
     def is_private(self) -> Flags:
@@ -93,21 +95,28 @@ class DecayBand:
 
     def weighted(self, curves: Complexes) -> Complexes:
         """[layout, decay, any, bin], as the spectra are: weighted, less what is smooth."""
-        curves = curves * self.bin_weights[:, :, None]
-        return np.asarray(curves - (curves @ self.smooth) @ self.smooth.mT)
+        # Real and imaginary parts lie side by side, which makes these products real.
+        parts = (curves * self.bin_weights[:, :, None]).view(float)
+        parts -= (parts @ self._smooth) @ self._smooth.mT
+        return np.asarray(parts.view(complex))
 
     def peaks(self, omega: Floats, damping: Floats | float) -> Complexes:
         """[layout, decay, mode, bin], not weighted. `omega` is [mode] or [layout, decay, mode]."""
-        detuned = self.omega[:, :, None] - omega[..., None]
-        return np.asarray(self.half_width / ((omega * damping)[..., None] + 1j * detuned))
+        poles = (omega * (damping - 1j))[..., None] / self.half_width
+        return np.asarray(np.reciprocal(poles + 1j / self.half_width * self.omega[:, :, None]))
 
-    def reweighted(self, factors: Floats) -> Self:
-        """With each decay's weight multiplied."""
-        return replace(
-            self,
-            bin_weights=self.bin_weights * factors[..., None],
-            spectra=self.spectra * factors[..., None, None],
-        )
+    def doubting(self, residuals: Complexes) -> Self:
+        """Where a decay fits worse than noise allows, as under an unseen car, it counts less."""
+        channels = (self.channel_weights > 0).sum(axis=1)[:, None, None]
+        excess = (np.abs(residuals) ** 2).sum(axis=2) / channels
+        nearby = np.pad(excess, ((0, 0), (0, 0), (1, 1)), "edge")
+        excess = np.maximum(excess, (nearby[..., 2:] + nearby[..., :-2] + excess) / 3)
+        return replace(self, bin_weights=self.bin_weights / np.maximum(excess / _SLACK, 1) ** 0.5)
+
+    @cached_property
+    def _smooth(self) -> Floats:
+        powers = (self.omega / self.omega.max())[..., None] ** np.arange(-1, 2)
+        return np.kron(np.linalg.qr(powers * self.bin_weights[..., None])[0], np.eye(2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,15 +129,27 @@ class _Spectrum:
 
     @classmethod
     def of(cls, decay: Decay, low_hz: float, high_hz: float) -> Self | None:
-        count = min(decay.values.shape[1], round(_CYCLES / low_hz * decay.rate_hz))
-        frequencies_hz = fft.rfftfreq(count, 1 / decay.rate_hz)
+        """The last axle may not quite have left. A strong decay can afford to wait for it."""
+        noise = decay.noise.between(low_hz, high_hz)
+        if (prompt := cls._from(0, decay, noise, low_hz, high_hz)) is None:
+            return None
+        peak = (np.abs(prompt.values / noise[:, None]) ** 2).mean(axis=0).max()
+        cycles = _WAIT_CYCLES * np.log10(max(peak / _STRONG, 1))
+        wait = round(min(cycles / low_hz, _LONGEST_WAIT_S) * decay.rate_hz)
+        return cls._from(wait, decay, noise, low_hz, high_hz) if wait else prompt
+
+    @classmethod
+    def _from(
+        cls, first: int, decay: Decay, noise: Floats, low_hz: float, high_hz: float
+    ) -> Self | None:
+        values = decay.values[:, first:][:, : round(_CYCLES / low_hz * decay.rate_hz)]
+        frequencies_hz = fft.rfftfreq(max(values.shape[1], 1), 1 / decay.rate_hz)
         inside = (frequencies_hz >= low_hz) & (frequencies_hz <= min(high_hz, decay.top_hz))
         if inside.sum() < _FEWEST_BINS:
             return None
-        values = fft.rfft(decay.values[:, :count], norm="ortho")[:, inside]
-        noise = decay.noise.between(low_hz, high_hz)
-        powers = np.abs(values / noise[:, None]) ** 2
+        spectra = fft.rfft(values, norm="ortho")[:, inside]
+        powers = np.abs(spectra / noise[:, None]) ** 2
         excess = (powers.mean() - 1) * np.sqrt(powers.size)
         if excess < _LEAST_EXCESS_SDS:
             return None
-        return cls(decay.pass_name, 2 * np.pi * frequencies_hz[inside], values, noise, excess)
+        return cls(decay.pass_name, 2 * np.pi * frequencies_hz[inside], spectra, noise, excess)

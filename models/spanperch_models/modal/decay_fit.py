@@ -200,16 +200,18 @@ class DecayFit:
         v = np.concatenate([np.tile(modes, channels), count + np.arange(2 * count)])
         across_gram, along_gram = across.mT @ across, (along.conj() @ along.mT).real
         spatial = across_gram[:, channels:, u][:, None]
-        mixed = spatial * (self._curves.conj() @ along.mT)[..., v]
-        solved = np.linalg.inv(self._gram) @ mixed
-        stacked = (each.reshape(layouts, -1, len(u)) for each in (mixed.conj(), solved))
+        # What a decay's amplitudes can take up instead.
+        whitening = np.linalg.inv(np.linalg.cholesky(self._gram))
+        mixed = whitening @ (spatial * (self._curves.conj() @ along.mT).take(v, axis=-1))
+        taken = np.concatenate([mixed.real, mixed.imag], axis=2)
+        stacked = taken.reshape(layouts, -1, len(u))
         matrix = across_gram[:, u[:, None], u] * along_gram.sum(axis=1)[:, v[:, None], v]
-        matrix -= (next(stacked).mT @ next(stacked)).real
+        matrix -= stacked.mT @ stacked
         pull = (across.mT[:, None] @ (self.residuals @ along.conj().mT).real)[..., u, v]
         # A pace moves every frequency of one decay.
         paced = slice(channels * count, (channels + 1) * count)
         cross = (spatial * along_gram[:, :, count : 2 * count, v]).sum(axis=2)
-        cross -= (mixed[..., paced].sum(axis=-1).conj()[:, :, None] @ solved)[:, :, 0].real
+        cross -= np.vecmat(taken[..., paced].sum(axis=-1), taken)
         own = np.eye(decays) * (cross[..., paced].sum(axis=-1) + _PACE_WEIGHT)[..., None]
         pace_pull = pull[..., paced].sum(axis=-1) - _PACE_WEIGHT * self.paces
         matrix, pull = np.block([[matrix, cross.mT], [cross, own]]), pull.sum(axis=1)
@@ -229,14 +231,16 @@ class DecayFit:
         coupling = inverse @ (local * own[:, :, None] * ~own[:, None])
         step = np.matvec(inverse, pull * own)
         size = (len(self._shared_points) + 2) * count
-        matrix, vector = np.zeros((size + 1, size + 1)), np.zeros(size + 1)
-        np.add.at(matrix, (columns[:, :, None], columns[:, None]), local - local @ coupling)
-        np.add.at(vector, columns, pull - np.matvec(local, step))
+        matrix, vector = np.zeros((size, size)), np.zeros(size)
+        for row, kept in enumerate(~own):
+            at, rows = columns[row, kept], local[row, kept]
+            matrix[np.ix_(at, at)] += rows[:, kept] - rows @ coupling[row][:, kept]
+            vector[at] += pull[row, kept] - rows @ step[row]
         prior = np.repeat(
             [_SHAPE_WEIGHT, _FREQUENCY_WEIGHT, _DAMPING_WEIGHT], [size - 2 * count, count, count]
         )
         values = np.append(self.shapes[self._shared_points], [0 * self.poles[0], self.poles[1]])
-        matrix, vector = matrix[:-1, :-1] + np.diag(prior), vector[:-1] - prior * values
+        matrix, vector = matrix + np.diag(prior), vector - prior * values
         return inverse, coupling, step, matrix, vector
 
     def _stepped(self, caution: float, privately: bool = False) -> Self:

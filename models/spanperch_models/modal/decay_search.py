@@ -13,16 +13,19 @@ _GRID_STEP = 0.015  # in the logarithm of frequency
 _OVER_CHANCE, _LEAST_GAIN = 1.3, 12.0
 _MISFIT = 0.04  # a mode must explain more than this share of the motion at its frequency
 _MOST_FAILURES = 2
+_WORST_MISFIT = 2.5
 
 
-def searched(fit: DecayFit) -> DecayFit:
-    """`fit` may hold modes that the band below found in this one's margin."""
-    fit = _grown(fit.refined(3))
-    # A decay that another vehicle spoilt fits worse than the noise allows, and then counts less.
-    band = fit.band
+def searched(fit: DecayFit) -> DecayFit | None:
+    """`fit` may hold modes that the band below found in this one's margin.
+
+    None where most decays fit far worse than noise allows: the bridge was not ringing freely.
+    """
+    fit, band = _grown(fit.refined(3)), fit.band
     counts = (band.bin_weights > 0).sum(axis=-1) * (band.channel_weights > 0).sum(axis=-1)[:, None]
-    factors = np.maximum(fit.misfits / np.maximum(counts, 1), 1) ** -0.5
-    fit = _pruned(replace(fit, band=band.reweighted(factors)).refined(6))
+    if np.median(fit.misfits[band.is_decay] / counts[band.is_decay]) > _WORST_MISFIT:
+        return None
+    fit = _pruned(replace(fit, band=band.doubting(fit.residuals)).refined(6))
     return _pruned(_grown(fit).refined(10))
 
 

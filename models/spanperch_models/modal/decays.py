@@ -55,7 +55,7 @@ class Noise:
 class Decay:
     """`values` is [channel, time], and `points` numbers each channel's place.
 
-    `strength` is how far the vehicle that left it stood above the noise, in power.
+    `jolt` is the greatest power of the forces before it, in multiples of the noise's.
     """
 
     pass_name: str
@@ -63,7 +63,7 @@ class Decay:
     values: Floats
     rate_hz: float
     noise: Noise
-    strength: float
+    jolt: float
 
     @property
     def top_hz(self) -> float:
@@ -85,8 +85,7 @@ def decays_in(
         return []
     noise = Noise.of(values, lost, rate_hz)
     return [
-        Decay(pass_name, points, values[:, part].copy(), rate_hz, noise, strength)
-        for part, strength in parts
+        Decay(pass_name, points, values[:, s].copy(), rate_hz, noise, jolt) for s, jolt in parts
     ]
 
 

@@ -1,6 +1,7 @@
 """A recording's modes, with no settings to tune and no poles to pick."""
 
 from collections.abc import Callable, Iterator
+from operator import itemgetter
 from typing import Literal
 
 import numpy as np
@@ -8,6 +9,8 @@ from threadpoolctl import ThreadpoolController
 
 from spanperch_core.errors import require_between
 from spanperch_core.recording import Recording
+from spanperch_models.modal.channels import distinct_points, points_of, usable_channels
+from spanperch_models.modal.decays import Decay, decays_in
 from spanperch_models.modal.evidence import MIN_EVIDENCE, are_twins
 from spanperch_models.modal.fdd import peak_poles
 from spanperch_models.modal.harmonics import harmonic_at, is_steady, is_undamped
@@ -17,6 +20,7 @@ from spanperch_models.modal.joining import (
     merge,
     significant,
 )
+from spanperch_models.modal.joint import DAMPING_RANGE, joint_modes
 from spanperch_models.modal.results import Harmonic, ModalAnalysis, Point, Pole
 from spanperch_models.modal.segments import (
     MAX_FREQUENCY_HZ,
@@ -26,23 +30,77 @@ from spanperch_models.modal.segments import (
 )
 from spanperch_models.modal.ssi import Subspace
 
-type Algorithm = Literal["ssi", "fdd"]
-_PROPOSERS: dict[Algorithm, Callable[[OctaveBand], list[Pole]]] = {
-    "ssi": lambda band: Subspace(band).poles(),
-    "fdd": peak_poles,
-}
+type Algorithm = Literal["auto", "ssi", "fdd"]
+_FEWEST_JOINT_MODES, _FEWEST_DECAYS = 3, 4
+_CLEAR_JOLT = 7.0  # steady shaking does not reach it by chance
+_PART_SHAPES = (
+    "some shapes cover only some points: passes join through a sensor that they share, "
+    "and only where the mode shows in both and that sensor is not at its node"
+)
 _SAME_HARMONIC_SHIFT = 0.01
 _BLAS = ThreadpoolController().select(user_api="blas")  # finding it searches every library
 
 
 def identify_modes(
     recording: Recording,
-    method: Algorithm = "ssi",
+    method: Algorithm = "auto",
     max_frequency_hz: float = MAX_FREQUENCY_HZ,
     progress: Callable[[float], None] = lambda share: None,
 ) -> ModalAnalysis:
-    """Poor data gives no modes, and notes that say why."""
+    """Poor data gives no modes, and notes that say why.
+
+    Where vehicles leave the bridge ringing, "auto" fits all passes together. Otherwise, as under
+    steady shaking or on one beam with its test vehicle, it is "ssi": each pass alone, then joined.
+    """
     require_between("the highest frequency", max_frequency_hz, 0.01, 1e5, "Hz")
+    with _BLAS.limit(limits=1):  # the matrices are small, so more threads only wait
+        is_timed = recording.is_ambient or not recording.expected_crossing
+        if method == "auto" and is_timed:
+            joint = _from_decays(recording, max_frequency_hz, progress)
+            if len(joint.modes) >= _FEWEST_JOINT_MODES:
+                return joint
+        propose = peak_poles if method == "fdd" else lambda band: Subspace(band).poles()
+        return _pass_by_pass(recording, propose, max_frequency_hz, progress)
+
+
+def _from_decays(
+    recording: Recording, max_frequency_hz: float, progress: Callable[[float], None]
+) -> ModalAnalysis:
+    notes: list[str] = []
+    passes = [one for one in recording.passes if one.excitation != "ground"]
+    usable = {one: rates_hz for one in passes if (rates_hz := usable_channels(one, notes))}
+    seen = {one: points_of(one, list(rates_hz)) for one, rates_hz in usable.items()}
+    points, place = distinct_points(seen.values())
+    decays: list[Decay] = []
+    for done, (one, rates_hz) in enumerate(usable.items()):
+        progress(done / len(usable) / 3)
+        numbered = sorted(
+            zip(map(place.__getitem__, seen[one]), rates_hz, strict=True), key=itemgetter(0)
+        )
+        numbers, channels = zip(*numbered, strict=True)
+        decays += decays_in(one.name, channels, numbers, min(rates_hz.values()))
+    rung = {decay.pass_name for decay in decays}
+    is_rung = len(decays) >= _FEWEST_DECAYS and 2 * len(rung) > len(usable)
+    if not is_rung or max(decay.jolt for decay in decays) < _CLEAR_JOLT:
+        return ModalAnalysis(points, ())
+    if still := [one.name for one in usable if one.name not in rung]:
+        notes.append(f"pass {', '.join(still)}: no vehicle left the bridge ringing; repeat it")
+    places = np.array([(p.location.along_m, p.location.across_m) for p in points], float)
+    top_hz = min(max_frequency_hz, max(decay.top_hz for decay in decays))
+    sure, others = joint_modes(decays, places, top_hz, lambda share: progress((1 + 2 * share) / 3))
+    if any(np.isnan(mode.shape).any() for mode in sure):
+        notes.append(_PART_SHAPES)
+    tones_hz = [mode.frequency_hz for mode in others if mode.damping_ratio < DAMPING_RANGE[0] / 2]
+    doubtful = (m for m in others if DAMPING_RANGE[0] < m.damping_ratio < DAMPING_RANGE[1])
+    return ModalAnalysis(points, tuple(sure), _harmonics(tones_hz), tuple(notes), tuple(doubtful))
+
+
+def _pass_by_pass(
+    recording: Recording,
+    propose: Callable[[OctaveBand], list[Pole]],
+    max_frequency_hz: float,
+    progress: Callable[[float], None],
+) -> ModalAnalysis:
     notes: list[str] = []
     found: list[tuple[Pole, int, str, bool]] = []
     tones_hz: list[float] = []
@@ -50,13 +108,10 @@ def identify_modes(
     for number, segment in enumerate(all_segments(recording, max_frequency_hz, notes)):
         searched[segment.pass_name] = segment.points
         progress((len(searched) - 1) / len(recording.passes))
-        with _BLAS.limit(limits=1):  # the matrices are small, so more threads only wait
-            poles, tones = _segment_poles(segment, _PROPOSERS[method])
+        poles, tones = _segment_poles(segment, propose)
         found += [(pole, number, segment.pass_name, segment.driven) for pole in poles]
         tones_hz += [tone.frequency_hz for tone in tones]
-    unique = dict.fromkeys(point for seen in searched.values() for point in seen)
-    points = tuple(sorted(unique, key=lambda p: np.inf if p.position_m is None else p.position_m))
-    place = {point: index for index, point in enumerate(points)}
+    points, place = distinct_points(searched.values())
     detections = [
         Detection(pole, number, name, tuple(place[point] for point in searched[name]), driven)
         for pole, number, name, driven in found
@@ -64,10 +119,7 @@ def identify_modes(
     groups = significant(group_detections(detections), len(searched))
     modes = sorted((merge(group, points) for group in groups), key=lambda mode: mode.frequency_hz)
     if any(np.isnan(mode.shape).any() for mode in modes):
-        notes.append(
-            "some shapes cover only some points: passes join through a sensor that they share, "
-            "and only where the mode shows in both and that sensor is not at its node"
-        )
+        notes.append(_PART_SHAPES)
     if searched and not modes:
         notes.append("no resonance stands out from the noise; record for longer, or under traffic")
     return ModalAnalysis(points, tuple(modes), _harmonics(tones_hz), tuple(notes))

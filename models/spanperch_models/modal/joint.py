@@ -10,35 +10,43 @@ from spanperch_models.modal.decay_band import DecayBand
 from spanperch_models.modal.decay_fit import DecayFit
 from spanperch_models.modal.decay_search import searched, worth
 from spanperch_models.modal.decays import Decay
-from spanperch_models.modal.results import Mode, mac
+from spanperch_models.modal.kriging import kriged
+from spanperch_models.modal.results import Measurement, Mode
 
 _LOWEST_HZ = 0.9
 _BELOW, _ABOVE = 0.72, 1.3  # margins, in which modes are fitted and left to the next band
 _CUT = (1.7, 2.1)  # where a band may end, in multiples of where it starts
-_ENOUGH_MODES = 16
-_DAMPING_RANGE = (0.002, 0.1)
-_MOST_SHAPE_ERROR = 0.3  # of its norm
-_LEAST_WORTH = 1.5
-_TWIN_MAC, _TWIN_HALF_WIDTHS = 0.8, 3.0
+_ENOUGH_MODES = 12
+DAMPING_RANGE = (0.002, 0.1)  # under it lies machinery
+_MOST_SHAPE_ERROR = 0.33  # of its norm
+_HEAVY_DAMPING = 0.04  # as a vehicle's own modes have, so such a mode must be twice as clear
+_LEAST_WORTH = 2.7
+_ECHO_REACH, _ECHO_SHARE = 0.2, 0.25
 
 
 def joint_modes(
     decays: Sequence[Decay],
-    point_count: int,
+    places: Floats,
     top_hz: float,
     progress: Callable[[float], None] = lambda share: None,
 ) -> tuple[list[Mode], list[Mode]]:
-    """The sure modes, and the doubtful. No band is begun once there are enough sure ones."""
+    """The sure modes, and the doubtful. No band is begun once there are enough sure ones.
+
+    `places` is [point, metres along and across], NaN where they are not known.
+    """
     sure: list[Mode] = []
     doubtful: list[Mode] = []
     low_hz, below = _LOWEST_HZ, None
     while low_hz < top_hz and len(sure) < _ENOUGH_MODES:
         progress(np.log(low_hz / _LOWEST_HZ) / np.log(top_hz / _LOWEST_HZ))
         high_hz = _CUT[1] * low_hz
-        if band := DecayBand.of(decays, point_count, _BELOW * low_hz, _ABOVE * high_hz):
-            below = fit = searched(_started(band, below))
+        if band := DecayBand.of(decays, len(places), _BELOW * low_hz, _ABOVE * high_hz):
+            if (fit := searched(_started(band, below))) is None:
+                # Pass by pass, a deck's close modes are lost, so what was found here is better.
+                return ([], []) if np.isnan(places).any() else (sure, doubtful)
+            below = fit
             high_hz = _widest_gap(fit.frequencies_hz, _CUT[0] * low_hz, high_hz)
-            for mode, is_sure in _modes_of(fit):
+            for mode, is_sure in _modes_of(fit, places):
                 if low_hz <= mode.frequency_hz < min(high_hz, top_hz):
                     (sure if is_sure else doubtful).append(mode)
         low_hz = high_hz
@@ -60,19 +68,22 @@ def _widest_gap(frequencies_hz: Floats, low_hz: float, high_hz: float) -> float:
 
 
 def _is_plausible(fit: DecayFit) -> Flags:
-    return (fit.damping_ratios > _DAMPING_RANGE[0]) & (fit.damping_ratios < _DAMPING_RANGE[1])
+    return (fit.damping_ratios > DAMPING_RANGE[0]) & (fit.damping_ratios < DAMPING_RANGE[1])
 
 
-def _modes_of(fit: DecayFit) -> Iterator[tuple[Mode, bool]]:
+def _modes_of(fit: DecayFit, places: Floats) -> Iterator[tuple[Mode, bool]]:
     if not fit.count:
         return
     (variances, covariances), worths, joined = fit.covariances(), worth(fit), _joined(fit.band)
     for index in np.argsort(fit.frequencies_hz):
-        shape, covariance = fit.shapes[:, index] * joined, covariances[index]
+        raw, covariance = fit.shapes[joined, index], covariances[index][np.ix_(joined, joined)]
         # A shape has no scale, so its error is what lies square to it.
-        square = np.diag(joined * 1.0) - np.outer(shape, shape) / (shape @ shape + 1e-30)
-        peak = shape[np.abs(shape).argmax()] or 1.0
-        shape_sd = np.sqrt(np.abs((square @ covariance @ square).diagonal())) / abs(peak)
+        square = np.eye(len(raw)) - np.outer(raw, raw) / (raw @ raw + 1e-30)
+        measured = Measurement(np.flatnonzero(joined), raw, square @ covariance @ square)
+        shape, shape_sd = np.full((2, len(joined)), np.nan)
+        shape[joined], shape_sd[joined] = kriged(places[joined], raw, measured.covariance)
+        peak = shape[np.nanargmax(np.abs(shape))] or 1.0
+        shape, shape_sd = shape / peak, np.sqrt(np.abs(shape_sd)) / abs(peak)
         frequency_hz, damping = fit.frequencies_hz[index], fit.damping_ratios[index]
         frequency_sd, damping_sd = np.sqrt(np.abs(variances[:, index]))
         mode = Mode(
@@ -80,21 +91,25 @@ def _modes_of(fit: DecayFit) -> Iterator[tuple[Mode, bool]]:
             float(frequency_hz * frequency_sd),
             float(damping),
             float(damping * damping_sd),
-            np.where(joined, shape / peak, np.nan),
-            np.where(joined, shape_sd, np.nan),
+            shape,
+            shape_sd,
             fit.band.pass_names,
-            covariance / peak**2,
+            measured,
         )
-        is_clear = np.linalg.norm(shape_sd) < _MOST_SHAPE_ERROR * np.linalg.norm(shape / peak)
+        allowed = _MOST_SHAPE_ERROR / (2 if damping > _HEAVY_DAMPING else 1)
+        is_clear = np.nansum(shape_sd**2) < allowed**2 * np.nansum(shape**2)
         is_sure = is_clear and _is_plausible(fit)[index] and worths[index] > _LEAST_WORTH
-        yield mode, bool(is_sure and not _has_stronger_twin(fit, index, worths))
+        yield mode, bool(is_sure and not _is_echo(fit, index, worths))
 
 
-def _has_stronger_twin(fit: DecayFit, index: int, worths: Floats) -> bool:
-    """A mode whose frequency wanders with its size takes two poles of one shape to fit."""
-    reach = _TWIN_HALF_WIDTHS * (fit.damping_ratios + fit.damping_ratios[index])
-    near = (np.abs(fit.poles[0] - fit.poles[0, index]) < reach) & (worths > worths[index])
-    return any(mac(shape, fit.shapes[:, index]) > _TWIN_MAC for shape in fit.shapes.T[near])
+def _is_echo(fit: DecayFit, index: int, worths: Floats) -> bool:
+    """Two modes are never alike in shape. One that stronger neighbours add up to is only them,
+    moved by a vehicle's mass or by the size of the motion."""
+    near = (np.abs(fit.poles[0] - fit.poles[0, index]) < _ECHO_REACH) & (worths > worths[index])
+    order = np.argsort(np.abs(fit.poles[0, near] - fit.poles[0, index]))
+    basis = np.linalg.qr(fit.shapes[:, near][:, order[: len(fit.shapes) // 3]])[0]
+    shape = fit.shapes[:, index]
+    return bool(((shape @ basis) ** 2).sum() > _ECHO_SHARE * shape @ shape)
 
 
 def _joined(band: DecayBand) -> Flags:

@@ -6,6 +6,7 @@ import numpy as np
 
 from spanperch_core.arrays import Floats
 from spanperch_core.recording import Pass, Recording
+from spanperch_models.modal.channels import distinct_points
 from spanperch_models.modal.fdd import singular_values, spaced_frequencies_hz
 from spanperch_models.modal.identify import all_segments
 from spanperch_models.modal.joining import Detection, merge
@@ -26,7 +27,8 @@ class DiagramPole:
 
     def as_mode(self, points: tuple[Point, ...]) -> Mode:
         """Its shape covers this pass's points only."""
-        places = tuple(points.index(point) for point in self.segment.points)
+        place = distinct_points([points, self.segment.points])[1]
+        places = tuple(place[point] for point in self.segment.points)
         return merge(
             [Detection(self.subspace.pole(self.index), 0, self.segment.pass_name, places)], points
         )

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from spanperch_core.arrays import Complexes, Floats
+from spanperch_core.arrays import Complexes, Floats, Integers
 from spanperch_core.location import Location
 
 
@@ -42,10 +42,19 @@ class Pole:
 
 
 @dataclass(frozen=True, eq=False)
+class Measurement:
+    """A shape as the data alone give it, at any scale, for a model to be fitted to."""
+
+    points: Integers
+    shape: Floats
+    covariance: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Mode:
     """`shape` has an entry for each point, peaks at 1, and is NaN where it could not be joined.
 
-    `shape_covariance` is known where all passes were fitted together. It leaves the scale free.
+    `measurement` is known where all passes were fitted together.
     """
 
     frequency_hz: float
@@ -55,7 +64,7 @@ class Mode:
     shape: Floats
     shape_sd: Floats
     pass_names: tuple[str, ...]
-    shape_covariance: Floats | None = None
+    measurement: Measurement | None = None
 
     @property
     def half_width_hz(self) -> float:

@@ -60,12 +60,11 @@ def on_clock(channel: Channel, start_s: float, count: int, rate_hz: float) -> tu
 def resampled(values: Floats, places: Floats, step: float) -> Floats:
     """Band-limited values at fractional indices that are `step` apart. Nothing is delayed."""
     from scipy.ndimage import map_coordinates
-    from scipy.signal import resample
 
     length = fft.next_fast_len(len(values), real=True)
     fine = fft.next_fast_len(math.ceil(_OVERSAMPLING * length / max(step, 1)), real=True)
-    padded = np.pad(values, (0, length - len(values)))
-    smooth = resample(padded, fine, window=lambda cycles: 1.0 * (np.abs(cycles) <= 0.5 / step))
+    # Not scipy.signal.resample: importing that takes as long as a whole visit does here.
+    smooth = fft.irfft(fft.rfft(values, length)[: int(length / 2 / step) + 1], fine) * fine / length
     return np.asarray(map_coordinates(smooth, [places * fine / length], mode="grid-wrap"))
 
 

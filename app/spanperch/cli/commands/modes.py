@@ -12,7 +12,12 @@ from spanperch.cli.options import add_json
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE")
-    parser.add_argument("--method", choices=("ssi", "fdd"), default="ssi")
+    parser.add_argument(
+        "--method",
+        choices=("auto", "ssi", "fdd"),
+        default="auto",
+        help="auto fits all passes together where vehicles leave free decays, and is ssi elsewhere",
+    )
     parser.add_argument(
         "--max-frequency", type=float, metavar="HZ", help="search no higher (default: 400)"
     )
@@ -42,5 +47,7 @@ def run(arguments: argparse.Namespace) -> None:
             f"{number:4}  {mode.frequency_hz:8.3f} ± {mode.frequency_sd_hz:6.3f}  "
             f"{100 * mode.damping_ratio:6.2f} ± {100 * mode.damping_sd:4.2f}  {shape}"
         )
+    if doubtful := ", ".join(f"{mode.frequency_hz:.2f}" for mode in analysis.doubtful):
+        print(f"Doubtful, and not used: {doubtful} Hz.")
     for harmonic in analysis.harmonics:
         print(f"Set aside {harmonic.frequency_hz:.2f} Hz: {harmonic.cause}.")
