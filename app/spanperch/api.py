@@ -14,7 +14,9 @@ from spanperch.records.trained import ModelChoice
 from spanperch.report.report import Report
 from spanperch.views.reports import write_report
 from spanperch_core.crack import Crack
+from spanperch_core.deck import Deck
 from spanperch_core.errors import InputError
+from spanperch_core.example_decks import DECKS
 from spanperch_core.finding import Finding
 from spanperch_core.frame import Frame
 from spanperch_core.girder import Girder
@@ -25,31 +27,40 @@ from spanperch_core.recording import Recording
 from spanperch_core.tla import tla
 from spanperch_core.vehicle import Vehicle
 from spanperch_core.vertical import measured_acceleration as acceleration
+from spanperch_models.deck.prediction import plan_visit as plan_deck
 from spanperch_models.finetune.card import Card
 from spanperch_models.finetune.progress import Progress
 from spanperch_models.modal.identify import identify_modes as modes
 from spanperch_sim.conditions import CONDITIONS
+from spanperch_sim.deck import SoftBearing, Zone
+from spanperch_sim.deck_inspection import simulate_deck
 from spanperch_sim.inspection import simulate_inspection as simulate
 
 __all__ = [
     "CONDITIONS",
+    "DECKS",
     "Card",
     "Crack",
+    "Deck",
     "Finding",
     "Frame",
     "Girder",
     "InputError",
     "Plan",
     "Recording",
+    "SoftBearing",
     "Vehicle",
+    "Zone",
     "acceleration",
     "analyze",
     "modes",
     "open",
     "plan",
+    "plan_deck",
     "report",
     "save",
     "simulate",
+    "simulate_deck",
     "tla",
     "train",
 ]

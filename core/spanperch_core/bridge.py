@@ -12,6 +12,7 @@ from spanperch_core.location import Location
 
 type Bridge = Girder | Frame | Deck
 
+NAMES = ("identity", "first_abutment", "second_abutment")  # fields of every kind
 KINDS: dict[str, type[Bridge]] = {each.kind: each for each in get_args(Bridge.__value__)}
 
 

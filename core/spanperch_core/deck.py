@@ -2,19 +2,20 @@
 
 import math
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from spanperch_core.errors import InputError, require_between
 from spanperch_core.location import Location
 from spanperch_core.structure import Excitation, Structure, require_section
-from spanperch_core.vehicle import Vehicle
+from spanperch_core.vehicle import ExpectedCrossing, Vehicle
 
 MAX_SPANS, MAX_GIRDERS, MAX_SKEW_DEG = 5, 24, 45.0
 SPAN_RANGE_M = (4.0, 80.0)
 LANE_WIDTH_M = 3.6
 _SLAB_LINES = 4
+_FIRST_FREQUENCY_HZ_M = 90.0  # a rule of thumb, over the longest span
 _KERB_M = 0.4  # taken by each barrier
 _SUPPORT_REACH_M = 0.5  # a girder's end reaches past its bearing
 
@@ -26,6 +27,8 @@ class Deck(Structure):
 
     kind: ClassVar[str] = "deck"
     excitation: ClassVar[Excitation] = "ambient"
+    has_width: ClassVar[bool] = True
+    usual_drones: ClassVar[int] = 6
     whole: ClassVar[str] = "deck"
 
     spans_m: tuple[float, ...]
@@ -90,7 +93,6 @@ class Deck(Structure):
 
     @property
     def lean(self) -> float:
-        """How far a support lies further ahead for each metre to the right."""
         return math.tan(math.radians(self.skew_deg))
 
     @property
@@ -147,6 +149,17 @@ class Deck(Structure):
 
     def crossing_s(self, vehicle: Vehicle) -> float:
         return vehicle.crossing_s(self.length_m + abs(self.lean) * vehicle.track_m)
+
+    def expected_crossing(self, vehicle: Vehicle | None) -> ExpectedCrossing | None:
+        frequency_hz = min(_FIRST_FREQUENCY_HZ_M / max(self.spans_m), 7.0)
+        return ExpectedCrossing(self.crossing_s(vehicle), frequency_hz) if vehicle else None
+
+    def carried(self, location: Location, corrected: Any) -> Location:
+        """A perch on a girder stays on it."""
+        lines_m = getattr(corrected, "girder_offsets_m", ())
+        if location.across_m in self.girder_offsets_m and len(lines_m) == len(self.lines_m):
+            return replace(location, across_m=lines_m[self.lines_m.index(location.across_m)])
+        return location
 
     def _require_across(self, what: str, offsets_m: tuple[float, ...]) -> None:
         if offsets_m:

@@ -9,6 +9,7 @@ import numpy as np
 from spanperch_core.arrays import Floats
 from spanperch_core.deck import Deck
 from spanperch_core.errors import InputError, require_between
+from spanperch_core.finding import Interval
 from spanperch_core.leapfrog import MAX_POINTS, pass_duration_s
 from spanperch_core.location import Layout, Location
 from spanperch_core.plan import AIRFRAME, Airframe, Plan, schedule, spares_warning
@@ -24,13 +25,20 @@ def usual_spacing_m(deck: Deck) -> float:
     return round(max(deck.spans_m) / (_STATIONS_A_SPAN + 1), 2)
 
 
-def deck_points(deck: Deck, spacing_m: float) -> list[Location]:
-    """Across the deck at each station. A span's stations lie evenly about its middle."""
+def deck_points(deck: Deck, spacing_m: float, closer_m: Interval | None = None) -> list[Location]:
+    """Across the deck at each station. A span's stations lie evenly about its middle, and there
+    is another between each two within `closer_m`."""
     require_between("the spacing", spacing_m, 0.2, max(deck.spans_m) / 2, "m")
     stations: list[float] = []
     for start_m, span_m in zip(deck.supports_m, deck.spans_m, strict=False):
         count = max(round(span_m / spacing_m) - 1, 1)
         stations += (start_m + span_m / 2 + spacing_m * (k - (count - 1) / 2) for k in range(count))
+    if closer_m:
+        halves = {round(x + side * spacing_m / 2, 2) for x in stations for side in (-1, 1)}
+        clear = (
+            x for x in halves if min(abs(x - each) for each in deck.supports_m) > spacing_m / 4
+        )
+        stations = sorted({*stations, *(x for x in clear if closer_m[0] <= x <= closer_m[1])})
     if len(stations) * len(deck.lines_m) > MAX_POINTS:
         raise InputError(f"a spacing of {spacing_m:g} m gives more than {MAX_POINTS} points")
     return [Location(round(x, 2), y) for x in stations for y in deck.lines_m]
@@ -75,12 +83,13 @@ def plan_deck(
     vehicle: Vehicle | None = None,
     record_s: float = TRAFFIC_RECORD_S,
     airframe: Airframe = AIRFRAME,
+    closer_m: Interval | None = None,
 ) -> Plan:
     """With no `vehicle`, passes are timed under traffic. `predicted` gives the modes' shapes."""
     require_between("the number of drones on a deck", drones, *DRONES)
     require_between("the length of a pass", record_s, 10, 3600, "s")
     spacing_m = usual_spacing_m(deck) if spacing_m is None else spacing_m
-    points = deck_points(deck, spacing_m)
+    points = deck_points(deck, spacing_m, closer_m)
     shapes, lanes_m = predicted(points), deck.lanes_m if vehicle else ()
     pass_s = pass_duration_s(deck.length_m, vehicle) if vehicle else record_s
     wanted = min(drones, len(points))

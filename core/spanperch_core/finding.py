@@ -76,7 +76,8 @@ class Finding:
 
     @property
     def cracks(self) -> tuple[Damage, ...]:
-        return tuple(loss for loss in self.damage if loss.length_m is None)
+        """Every loss that has a place: all but an even one over the whole structure."""
+        return tuple(x for x in self.damage if x.length_m is None or x.probability is not None)
 
     @property
     def even_loss_pct(self) -> float | None:

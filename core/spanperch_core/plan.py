@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from spanperch_core.errors import require_between
 from spanperch_core.location import Layout, Location, Place, configurations_of
 
 MAX_PERCH_S = 300.0
@@ -23,6 +24,9 @@ class Airframe:
     battery_wh: float = 60.0
     reserve: float = 0.3
     max_perch_s: float = MAX_PERCH_S
+
+    def __post_init__(self) -> None:
+        require_between("the longest perch", self.max_perch_s / 60, 1, 600, "minutes")
 
 
 @dataclass(frozen=True)

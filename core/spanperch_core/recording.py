@@ -177,7 +177,9 @@ class Recording:
 
     @property
     def expected_crossing(self) -> ExpectedCrossing | None:
-        return self.bridge.expected_crossing(self.vehicle) if self.bridge else None
+        """Of one beam. A deck's passes are cut by what they hold, and not by the vehicle's time."""
+        bridge = self.bridge
+        return bridge.expected_crossing(self.vehicle) if bridge and not bridge.has_width else None
 
     @property
     def label(self) -> str:

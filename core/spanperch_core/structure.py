@@ -18,6 +18,8 @@ class Structure:
     kind: ClassVar[str]
     excitation: ClassVar[Excitation]
     sways: ClassVar[bool] = False  # its sensors measure along the bridge, and not upwards
+    has_width: ClassVar[bool] = False  # its perches have offsets, and vehicles keep to lanes
+    usual_drones: ClassVar[int] = 3
     whole: ClassVar[str] = "span"  # as in "the whole span"
 
     @classmethod
@@ -38,6 +40,15 @@ class Structure:
     def describe(self, location: Location) -> str:
         """The member that it is on, where there are several."""
         return ""
+
+    @property
+    def lean(self) -> float:
+        """How far a support lies further ahead for each metre to the right."""
+        return 0.0
+
+    def carried(self, location: Location, corrected: Any) -> Location:
+        """Where a perch on it is, on a corrected description of it."""
+        return location
 
     def expected_crossing(self, vehicle: Vehicle | None) -> ExpectedCrossing | None:
         """None unless each pass is one crossing, followed by a free decay."""

@@ -7,6 +7,7 @@ import time
 from collections.abc import Sequence
 
 from spanperch_core.errors import InputError, require_between
+from spanperch_core.location import Location
 from spanperch_firmware_bridge import wire
 from spanperch_firmware_bridge.downlink import Downlink
 from spanperch_firmware_bridge.endpoint import Endpoint, Received
@@ -58,12 +59,12 @@ class Agent:
         self._command = wire.Command(self.stream, 0, 0, math.nan)
         self._outcome = Outcome.DONE
         self._perched_at_ns: int | None = None
-        self._position_m = math.nan
+        self._perch = Location()
         self._station_heard_at = -math.inf
         self._ended_at = math.inf
 
-    def note_perch(self, position_m: float) -> None:
-        self._perched_at_ns, self._position_m = self._clock.now_ns(), position_m
+    def note_perch(self, location: Location) -> None:
+        self._perched_at_ns, self._perch = self._clock.now_ns(), location
 
     @property
     def finished(self) -> bool:
@@ -131,7 +132,7 @@ class Agent:
             self._outcome = Outcome.NOT_READY_TO_FLY
         else:
             self._outcome = Outcome.PENDING
-            self._craft.begin(Order(command.order), command.position_m)
+            self._craft.begin(Order(command.order), wire.perch_of(command))
         self._report_now()
 
     def _follow_order(self) -> None:
@@ -142,13 +143,13 @@ class Agent:
         self._outcome = outcome
         self._report_now()
         if outcome == Outcome.DONE and self._command.order == Order.PERCH:
-            self.note_perch(self._command.position_m)
+            self.note_perch(wire.perch_of(self._command))
         elif (
             outcome in (Outcome.DONE, Outcome.AUTOPILOT_SILENT)
             and self._command.order != Order.HOLD
         ):
             # With no answer the gripper may have moved, so the perch must be confirmed again.
-            self._perched_at_ns, self._position_m = None, math.nan
+            self._perched_at_ns, self._perch = None, Location()
 
     def _report_now(self) -> None:
         self._status_due = dict.fromkeys(self._status_due, 0.0)
@@ -171,6 +172,7 @@ class Agent:
                 Flag.READY_TO_FLY: state.ready_to_fly,
                 Flag.HAS_AUTOPILOT: state.has_autopilot,
             }
+            position_m, offset = wire.perch_fields(self._perch)
             status = wire.Status(
                 stream=self.stream,
                 device=self._device,
@@ -180,7 +182,8 @@ class Agent:
                 next_block=self.history.next_block,
                 perched_at_ns=self._perched_at_ns or 0,
                 scale_m_s2=self._source.scale_m_s2,
-                position_m=self._position_m,
+                position_m=position_m,
+                offset=offset,
                 gnss_sd_s=self._clock.gnss_sd_s,
                 sampling_sd_s=self._source.sampling_sd_s,
                 sensor_rate_hz=self._source.sensor_rate_hz,

@@ -4,6 +4,7 @@ import math
 import time
 from typing import Any
 
+from spanperch_core.location import Location
 from spanperch_firmware_bridge.endpoint import Endpoint
 from spanperch_firmware_bridge.framing import Frame, Sender, heartbeat, mavlink, payload_of
 from spanperch_firmware_bridge.sources import CraftState
@@ -79,7 +80,7 @@ class AutopilotCraft:
             True, ready, health.battery_remaining if health.battery_remaining >= 0 else None
         )
 
-    def begin(self, order: Order, position_m: float) -> None:
+    def begin(self, order: Order, perch: Location) -> None:
         beat = self._fresh(mavlink.MAVLINK_MSG_ID_HEARTBEAT)
         self._outcome, self._tries, self._retry_at = Outcome.PENDING, 0, 0.0
         if order != Order.HOLD:

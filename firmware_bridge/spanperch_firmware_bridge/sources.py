@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from spanperch_core.location import Location
 from spanperch_firmware_bridge.wire import Order, Outcome
 
 type Counts = NDArray[np.int16]  # [n, 3]
@@ -55,7 +56,7 @@ class CraftState:
 class Craft(Protocol):
     def state(self) -> CraftState: ...
 
-    def begin(self, order: Order, position_m: float) -> None:
+    def begin(self, order: Order, perch: Location) -> None:
         """Start on an order, dropping any other."""
 
     def outcome(self) -> Outcome:
@@ -68,7 +69,7 @@ class PlacedByHand:
     def state(self) -> CraftState:
         return CraftState()
 
-    def begin(self, order: Order, position_m: float) -> None:
+    def begin(self, order: Order, perch: Location) -> None:
         self._outcome = Outcome.UNSUPPORTED if order == Order.HOLD else Outcome.DONE
 
     def outcome(self) -> Outcome:

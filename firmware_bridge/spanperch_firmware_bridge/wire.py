@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from enum import IntEnum, IntFlag
 from typing import Any, ClassVar
 
+from spanperch_core.location import Location
 from spanperch_core.recording import SAMPLE_RATE_HZ
 from spanperch_firmware_bridge.framing import Frame
 
@@ -60,7 +61,7 @@ class Status:
     """The agent holds blocks [first_block, next_block). NaN or -1 stands for unknown."""
 
     TYPE: ClassVar[int] = 0xD350
-    LAYOUT: ClassVar[struct.Struct] = struct.Struct("<IIqqqqqddfffIBBb")
+    LAYOUT: ClassVar[struct.Struct] = struct.Struct("<IIqqqqqddfffIBBbI")
 
     stream: int
     device: int
@@ -78,6 +79,7 @@ class Status:
     outcome: int
     flags: int
     battery_pct: int
+    offset: int = 0
 
     @property
     def is_sound(self) -> bool:
@@ -87,6 +89,7 @@ class Status:
             and abs(self.clock_ns + self.utc_offset_ns) < 2**62
             and 1e-9 < self.scale_m_s2 < 1e3
             and (math.isnan(self.position_m) or abs(self.position_m) < 1e5)
+            and self.offset < 1e8
             and not self.gnss_sd_s < 0
             and 0 <= self.sampling_sd_s < 1e3
             and self.outcome <= max(Outcome)
@@ -149,12 +152,13 @@ class Command:
     """Obeyed once, if `number` is above the last. The status carries the outcome."""
 
     TYPE: ClassVar[int] = 0xD355
-    LAYOUT: ClassVar[struct.Struct] = struct.Struct("<IIBd")
+    LAYOUT: ClassVar[struct.Struct] = struct.Struct("<IIBdI")
 
     stream: int
     number: int
     order: int
     position_m: float
+    offset: int = 0
 
 
 type Message = Status | Samples | Preview | Absent | Resend | Command
@@ -178,6 +182,20 @@ def unpack(frame: Frame) -> Message | None:
     padded = frame.payload.ljust(_ENVELOPE.size + _DATA_BYTES, b"\0")
     message: Message = kind(*kind.LAYOUT.unpack_from(padded, _ENVELOPE.size))
     return message
+
+
+def perch_fields(location: Location) -> tuple[float, int]:
+    """`position_m` and `offset`. The offset is in millimetres plus one, so that the zero which an
+    older agent or station leaves there means that it is unknown."""
+    along_m, across_m = location.along_m, location.across_m
+    offset = 0 if across_m is None else 1 + round(1000 * across_m)
+    return math.nan if along_m is None else along_m, offset
+
+
+def perch_of(message: Status | Command) -> Location:
+    if math.isnan(message.position_m):
+        return Location()
+    return Location(message.position_m, (message.offset - 1) / 1000 if message.offset else None)
 
 
 def unwrap(low_bits: int, near: int) -> int:

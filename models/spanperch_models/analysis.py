@@ -10,7 +10,7 @@ from spanperch_core.finding import Finding, PassFault
 from spanperch_core.recording import Pass, Recording
 from spanperch_core.vehicle import Vehicle
 from spanperch_models.baseline import require_fit_baseline
-from spanperch_models.method import Trained, method_for
+from spanperch_models.method import Progress, Trained, method_for
 from spanperch_models.modal.compare import compare_recordings, modes_of
 from spanperch_models.overall_change import judged_for_season
 from spanperch_models.season import Season
@@ -19,10 +19,14 @@ from spanperch_models.version import analysis_version
 
 MAX_PASS_SAMPLES = 60_000_000  # 32 sensors for five minutes are 48 million
 MAX_CHANNELS = 3000
+_COMPARING_SHARE = 0.5  # of the time
 
 
 def analyze(
-    recording: Recording, baseline: Recording | None = None, trained: Trained = None
+    recording: Recording,
+    baseline: Recording | None = None,
+    trained: Trained = None,
+    progress: Progress = lambda share: None,
 ) -> Finding:
     """Raises InputError only for an unfit baseline or a recording past the limits of size."""
     for each in filter(None, (recording, baseline)):
@@ -33,10 +37,13 @@ def analyze(
         simulated=recording.simulated,
         model_versions={"analysis": analysis_version()},
     )
+    done = _COMPARING_SHARE * bool(baseline)
     # The matrices are small: more BLAS threads only wait on each other.
     with threadpool_limits(1, "blas"):
         if baseline:
             require_fit_baseline(recording, baseline)
+            modes_of(recording, lambda share: progress(done * share / 2))
+            modes_of(baseline, lambda share: progress(done * (1 + share) / 2))
             blank = replace(
                 blank,
                 baseline=baseline.path.name if baseline.path else "",
@@ -49,7 +56,9 @@ def analyze(
         method = method_for(bridge)
         if objection := method.objection(recording):
             return _modes_only(blank, recording, objection)
-        finding = method.diagnose(blank, recording, baseline, trained)
+        finding = method.diagnose(
+            blank, recording, baseline, trained, lambda s: progress(done + (1 - done) * s)
+        )
     if baseline is None:
         return finding
     return judged_for_season(finding, bridge, Season.between(baseline, recording))

@@ -5,11 +5,9 @@ from dataclasses import asdict
 
 import numpy as np
 
-from spanperch_core.bridge import Bridge
+from spanperch_core.bridge import NAMES, Bridge
 from spanperch_core.errors import InputError
 from spanperch_core.recording import Recording
-
-_NAMES = ("identity", "first_abutment", "second_abutment")
 
 
 def require_like_origin(recording: Recording, baseline: Recording) -> None:
@@ -57,7 +55,7 @@ def bridge_difference(ours: Bridge, theirs: Bridge) -> str | None:
     if ours.kind != theirs.kind:
         return f"it is of a {theirs.kind}, not a {ours.kind}"
     for (name, value), other in zip(asdict(ours).items(), asdict(theirs).values(), strict=True):
-        if name in _NAMES:
+        if name in NAMES:
             same = not (value and other) or value.casefold().split() == other.casefold().split()
         elif name.endswith(("modulus_pa", "density_kg_m3")) and ours.identity and theirs.identity:
             same = True  # materials are estimates, and may be revised between visits

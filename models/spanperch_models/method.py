@@ -1,6 +1,6 @@
 """What a method of diagnosis offers. Each kind of bridge has one, in `<kind>.method`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 from spanperch_core.bridge import Bridge, implementation
@@ -9,6 +9,7 @@ from spanperch_core.recording import Pass, Recording
 from spanperch_core.vehicle import Vehicle
 
 type Trained = tuple[Any, str] | None  # a network for this very bridge, and its version
+type Progress = Callable[[float], None]  # it may raise, to cancel
 
 
 class Method(Protocol):
@@ -20,8 +21,17 @@ class Method(Protocol):
     def check_pass(self, one_pass: Pass, vehicle: Vehicle | None) -> Sequence[PassFault]:
         """What is wrong with one pass, as far as it shows without the others."""
 
+    def heavy_vehicles(self, so_far: Pass) -> int | None:
+        """How many a pass under traffic has caught. None where passes do not wait for any."""
+        return None
+
     def diagnose(
-        self, blank: Finding, recording: Recording, baseline: Recording | None, trained: Trained
+        self,
+        blank: Finding,
+        recording: Recording,
+        baseline: Recording | None,
+        trained: Trained,
+        progress: Progress,
     ) -> Finding:
         """Fill in `blank`, which is inconclusive until shown otherwise."""
 

@@ -1,19 +1,20 @@
 """A whole simulated visit to a deck, under a test truck or ordinary traffic."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from spanperch_core.arrays import Floats
 from spanperch_core.deck import Deck
+from spanperch_core.errors import require_between
 from spanperch_core.location import Layout, Location
 from spanperch_core.plan import Plan
-from spanperch_core.recording import Channel, Pass, Recording, pass_name
+from spanperch_core.recording import SAMPLE_RATE_HZ, Channel, Pass, Recording, pass_name
 from spanperch_core.sections import DUMP_TRUCK
 from spanperch_core.vehicle import Vehicle
 from spanperch_sim.conditions import Range
-from spanperch_sim.deck import DeckStructure, draw_as_built, in_another_season
+from spanperch_sim.deck import DeckStructure, SoftBearing, Zone, draw_as_built, in_another_season
 from spanperch_sim.deck_modes import DeckModes, deck_modes
 from spanperch_sim.deck_traffic import RATE_HZ, DeckDynamics, Journey, draw_traffic
 from spanperch_sim.sensor import Accelerometer, SensorGrade
@@ -54,6 +55,26 @@ def draw_deck(
     if conditions.as_built:
         structure = in_another_season(draw_as_built(deck, np.random.default_rng(seed)), rng)
     return structure, rng
+
+
+def simulate_deck(
+    deck: Deck,
+    plan: Plan,
+    zones: Sequence[Zone] = (),
+    soft_bearings: Sequence[SoftBearing] = (),
+    vehicle: Vehicle | None = None,
+    seed: int = 0,
+    season: int = 0,
+    rate_hz: float = SAMPLE_RATE_HZ,
+    conditions: DeckConditions = DECK_CONDITIONS["field"],
+) -> Recording:
+    """One seed is one bridge as built, and each season is another visit to it."""
+    require_between("the rate", rate_hz, 200, SAMPLE_RATE_HZ, "Hz")
+    require_between("the season", season, 0, 1e6)
+    structure, rng = draw_deck(deck, conditions, seed, season)
+    structure = replace(structure, zones=tuple(zones), soft_bearings=tuple(soft_bearings))
+    modes = audible_modes(structure, rate_hz)
+    return simulate_deck_visit(deck, modes, plan, vehicle, conditions, rng, rate_hz)
 
 
 def audible_modes(structure: DeckStructure, rate_hz: float = RATE_HZ) -> DeckModes:

@@ -32,18 +32,16 @@ def add_baseline(parser: argparse.ArgumentParser, by_name: bool = True) -> None:
     )
 
 
-def add_like(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--like",
-        type=Path,
-        metavar="PATH",
-        help="take the bridge and vehicle from this bridge folder or recording",
-    )
+def add_like(
+    parser: argparse.ArgumentParser,
+    words: str = "take the bridge and vehicle from this bridge folder or recording",
+) -> None:
+    parser.add_argument("--like", type=Path, metavar="PATH", help=words)
 
 
 def like_from(arguments: argparse.Namespace) -> Recording:
     """A recording with no passes, and with whatever bridge and vehicle --like gives."""
-    from spanperch.records.opening import open_recording
+    from spanperch.records.opening import corrected_recording
 
     if arguments.like is None:
         return Recording(())
@@ -52,7 +50,7 @@ def like_from(arguments: argparse.Namespace) -> Recording:
 
         folder = BridgeFolder.open(arguments.like)
         return Recording((), folder.bridge, folder.vehicle)
-    earlier = open_recording(arguments.like)
+    earlier = corrected_recording(arguments.like, every_pass=True)
     return Recording((), earlier.bridge, earlier.vehicle)
 
 

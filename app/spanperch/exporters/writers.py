@@ -54,7 +54,12 @@ def _write_csv(passes: Passes, simulated: bool, path: Path) -> None:
     def place(series: Series) -> dict[str, Any]:
         channel = series.channel
         if channel.position_m is not None:
-            return {spreadsheet_text(f"{channel.name} position (m)"): channel.position_m}
+            metres = {"position": channel.position_m, "offset": channel.offset_m}
+            return {
+                spreadsheet_text(f"{channel.name} {name} (m)"): value
+                for name, value in metres.items()
+                if value is not None
+            }
         if channel.point:
             return {spreadsheet_text(f"{channel.name} point"): spreadsheet_text(channel.point)}
         return {}
@@ -101,6 +106,7 @@ def _write_uff(passes: Passes, simulated: bool, path: Path) -> None:
             place = channel.point or "NONE"
             if channel.position_m is not None:
                 place = f"position {channel.position_m:.6f} m"
+                place += "" if channel.offset_m is None else f", offset {channel.offset_m:.6f} m"
             functions = [
                 {
                     "type": 58,
@@ -149,7 +155,7 @@ def _write_matlab(passes: Passes, simulated: bool, path: Path) -> None:
 
     def described(series: Series) -> dict[str, Any]:
         channel = series.channel
-        fields = ("name", "rate_hz", "start_s", "position_m", "point")
+        fields = ("name", "rate_hz", "start_s", "position_m", "offset_m", "point")
         known = {f: value for f in fields if (value := getattr(channel, f)) is not None}
         return known | {"unit": "m/s2", "acceleration": series.values_m_s2()}
 

@@ -56,5 +56,13 @@ def begin_visit(
         return Visit.resume(station, resume, temperature_c)
     plan = plan_for(folder)
     vehicle = None if plan.record_s else folder.vehicle
-    orders = VisitPlan(plan.layouts, folder.bridge, vehicle, plan.record_s, temperature_c)
+    orders = VisitPlan(
+        plan.layouts,
+        folder.bridge,
+        vehicle,
+        plan.record_s,
+        temperature_c,
+        plan.lanes_m,
+        plan.max_perch_s,
+    )
     return Visit(station, orders, folder.new_visit_path())

@@ -2,8 +2,9 @@
 
 from spanperch.units import Units, minutes_text
 from spanperch.wording import place_text
+from spanperch_core.bridge import Bridge
 from spanperch_core.location import Layout, Location
-from spanperch_core.plan import MAX_PERCH_S, Plan
+from spanperch_core.plan import Plan
 
 OPTION_HEADINGS = ("Spacing", "Perches", "Crossings", "Time", "Batteries", "Detection limit")
 
@@ -27,20 +28,22 @@ def plan_facts(plan: Plan) -> list[tuple[str, str]]:
         ("Time on site", f"about {plan.duration_s / 60:.0f} min"),
         (
             "Longest perch",
-            f"{minutes_text(plan.longest_perch_s)} of {minutes_text(MAX_PERCH_S)} allowed",
+            f"{minutes_text(plan.longest_perch_s)} of {minutes_text(plan.max_perch_s)} allowed",
         ),
         ("Batteries", f"{_packs(plan)} for {len(plan.batteries)} drones"),
     ]
 
 
-def crew_orders(plan: Plan, index: int, units: Units) -> list[str]:
-    """What each drone does before pass `index`. One past the last pass, they all land."""
+def crew_orders(plan: Plan, index: int, units: Units, bridge: Bridge | None = None) -> list[str]:
+    """What each drone, and then the driver, does for pass `index`. After the last, all land."""
     stages: list[Layout] = [{}, *plan.layouts, {}]
     before, after = stages[index : index + 2]
     moving = [move.drone for move in plan.moves if move.configuration == index]
     orders = []
     for drone in dict.fromkeys((*moving, *after)):
-        start, end = (place_text(each.get(drone, Location()), units) for each in (before, after))
+        start, end = (
+            place_text(each.get(drone, Location()), units, bridge) for each in (before, after)
+        )
         if drone not in after:
             orders.append(f"Drone {drone} lands.")
         elif drone not in before:
@@ -49,6 +52,8 @@ def crew_orders(plan: Plan, index: int, units: Units) -> list[str]:
             orders.append(f"Drone {drone} moves from {start} to {end}.")
         else:
             orders.append(f"Drone {drone} holds at {end}.")
+    for lane_m in plan.lanes_m[index : index + 1]:
+        orders.append(f"The truck crosses {units.length.text(lane_m)} from the left edge.")
     return orders
 
 

@@ -53,14 +53,14 @@ class Mapping(Calibration):
     """Without `columns`, every column that can be acceleration is taken.
 
     The unit here serves columns that state none. `places` gives a channel, by its own name or
-    its first column's, a position in metres or a point on a frame.
+    its first column's, a position in metres, that and an offset on a deck, or a point on a frame.
     """
 
     rate_hz: Annotated[float, Field(ge=1e-3, le=1e7)] | None = None
     time_column: str | None = None
     time_unit: str | None = None
     columns: dict[str, ColumnMapping] | None = None
-    places: dict[str, float | str] = {}
+    places: dict[str, float | tuple[float, float] | str] = {}
     missing_as_gaps: bool = False
 
     @field_validator("time_unit")

@@ -13,6 +13,7 @@ import numpy as np
 from spanperch.importers.limits import require_columns
 from spanperch_core.arrays import Floats
 from spanperch_core.errors import InputError, phrase
+from spanperch_core.location import Location, Place
 
 HEAD_ROWS = 2000
 # Exports of simulated data carry these words near their start, so that they stay marked.
@@ -48,6 +49,11 @@ class Column:
     labelled: bool = True
     sensor: str = ""
     position_m: float | None = None
+    offset_m: float | None = None
+
+    @property
+    def place(self) -> Place | None:
+        return None if self.position_m is None else Location(self.position_m, self.offset_m).place
 
 
 @dataclass(frozen=True, eq=False)

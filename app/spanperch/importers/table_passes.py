@@ -165,7 +165,7 @@ class TableImport:
                 "so its true bandwidth is lower than its rate suggests"
             )
         column, places = selection.roles[indices[0]].column, self._mapping.places
-        place = places.get(name, places.get(column.name, column.position_m))
+        place = places.get(name, places.get(column.name, column.place))
         return Channel(
             name,
             filled.samples,

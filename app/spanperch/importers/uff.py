@@ -91,12 +91,15 @@ def _column(function: dict[str, Any]) -> Column:
         quantity = "a spectrum"
     elif abs(function["rsp_dir"]) > max(_DIRECTIONS):
         quantity = "rotation"
-    position = re.fullmatch(r"position (-?\d+(?:\.\d+)?) m", function["id5"])
+    position = re.fullmatch(
+        r"position (-?\d+(?:\.\d+)?) m(?:, offset (-?\d+(?:\.\d+)?) m)?", function["id5"]
+    )
     return Column(
         _name(function),
         _text(function["ordinate_axis_units_lab"]),
         quantity,
         position_m=float(position[1]) if position else None,
+        offset_m=float(position[2]) if position and position[2] else None,
     )
 
 

@@ -81,7 +81,11 @@ class Variable:
             marks = "xyz" if self.width == 3 else [str(n + 1) for n in range(self.width)]
             named = [(f"{name} {mark}", unit) for mark in marks]
         position_m = self.setting(re.compile("positionm"), int | float)
-        return [Column(name, unit or stated, position_m=position_m) for name, unit in named]
+        offset_m = self.setting(re.compile("offsetm"), int | float)
+        return [
+            Column(name, unit or stated, position_m=position_m, offset_m=offset_m)
+            for name, unit in named
+        ]
 
 
 def is_series(array: Any) -> bool:

@@ -2,12 +2,12 @@
 
 import argparse
 from abc import ABC, abstractmethod
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from spanperch.kinds.simulation import Simulation
 from spanperch_core.bridge import KINDS, implementation
 from spanperch_core.errors import InputError
-from spanperch_core.plan import Plan
+from spanperch_core.plan import MAX_PERCH_S, Airframe, Plan
 
 
 class Options(ABC):
@@ -33,24 +33,41 @@ class Options(ABC):
     def demo(self) -> Simulation:
         """It has damage, unless the options say what to plant."""
 
+    def limit(self, plan: Plan) -> tuple[dict[str, Any], str]:
+        """The plan's forecast detection limits, as JSON and in words."""
+        raise InputError("--limit is for a girder or a deck")
+
+    @property
+    def airframe(self) -> Airframe:
+        given = vars(self.arguments)
+        clearance_m, minutes = given.get("clearance", Airframe.clearance_m), given["perch_minutes"]
+        return Airframe(clearance_m, max_perch_s=60 * minutes)
+
     def drones(self, usual: int) -> int:
         return usual if self.arguments.drones is None else int(self.arguments.drones)
 
 
 def add_kind_options(parser: argparse.ArgumentParser, command: str) -> None:
     """`command` is plan, simulate or demo. Add these last: they note the others' defaults."""
-    parser.add_argument("--drones", type=int, help="default 3 on a girder")
+    parser.add_argument("--drones", type=int, help="default 3 on a girder, and 6 on a deck")
+    add_perch_limit(parser, MAX_PERCH_S / 60)
     for options in _of_every_kind().values():
         options.add_to(parser, command)
     names = (name for options in _of_every_kind().values() for name in options.names)
     parser.set_defaults(usual={name: parser.get_default(name) for name in names})
 
 
+def add_perch_limit(parser: argparse.ArgumentParser, usual: float | None = None) -> None:
+    words = f"how long the fleet's drones can hold a perch; {MAX_PERCH_S / 60:g} unless it is set"
+    parser.add_argument("--perch-minutes", type=float, default=usual, metavar="N", help=words)
+
+
 def options_from(arguments: argparse.Namespace) -> Options:
     """Of the kind that they choose, or else the first."""
     every = _of_every_kind()
     given = [name for name, usual in arguments.usual.items() if vars(arguments).get(name) != usual]
-    kind = next((k for k in every if set(given) & set(every[k].choosers)), next(iter(every)))
+    chosen = [kind for kind in every if set(given) & set(every[kind].choosers)]
+    kind = chosen[-1] if chosen else next(iter(every))
     for name in given:
         if name not in every[kind].names:
             other = next(k for k in every if name in every[k].names)

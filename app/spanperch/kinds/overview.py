@@ -40,6 +40,10 @@ class Overview:
     def question(self, doubts: Doubts, units: Units) -> None:
         """Add each value that is possible but unlikely, such as a slip of units."""
 
+    def better_described(self) -> Bridge | None:
+        """A first draft of it as another kind, on which damage could be located."""
+        return None
+
     def changed(self, changes: dict[str, Any]) -> Bridge:
         """With these fields, as `spanperch bridge` gives them."""
         if changes.keys() - vars(self.bridge).keys():

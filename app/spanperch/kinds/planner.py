@@ -7,8 +7,9 @@ from typing import ClassVar
 from spanperch.records.folder import BridgeFolder, PlanChoice
 from spanperch.records.opening import corrected_recording
 from spanperch_core.bridge import implementation
-from spanperch_core.errors import InputError
+from spanperch_core.errors import InputError, Phrase
 from spanperch_core.finding import Finding
+from spanperch_core.frame_plan import RECORD_S
 from spanperch_core.location import Layout
 from spanperch_core.plan import Plan
 from spanperch_core.recording import Recording
@@ -23,6 +24,7 @@ class Planner(ABC):
 
     settings: ClassVar[tuple[str, ...]]
     has_missions: ClassVar[bool] = False
+    limit_words: ClassVar[str] = ""  # what `forecast` gives
 
     @abstractmethod
     def plan(self, choice: PlanChoice) -> Plan: ...
@@ -31,11 +33,16 @@ class Planner(ABC):
     def repeating(self, visit: Recording, choice: PlanChoice) -> PlanChoice:
         """`choice`, changed so that it repeats one of the folder's visits."""
 
-    @abstractmethod
-    def training_subject(self, plan: Plan) -> Subject: ...
+    def training_subject(self, plan: Plan) -> Subject:
+        words = f"there is nothing to train: a {self.folder.bridge.kind}'s fit needs no network."
+        raise InputError(Phrase(f"{self.folder.path}: {words}", words))
+
+    def usual(self, choice: PlanChoice) -> tuple[float, float]:
+        """The spacing and the length of a pass, where the choice leaves them open."""
+        return choice.spacing_m or self.folder.bridge.length_m / 10, choice.record_s or RECORD_S
 
     def closer(self, finding: Finding) -> PlanChoice:
-        raise InputError(f"{finding.file}: found no crack to look at more closely")
+        raise InputError(f"{finding.file}: found no damage to look at more closely")
 
     def options(self, choice: PlanChoice) -> list[Plan]:
         """The chosen plan among those of some usual spacings, widest first."""
@@ -61,7 +68,9 @@ def repeat_last_visit(folder: BridgeFolder) -> BridgeFolder:
         raise InputError(f"{folder.path}: has no visit to repeat")
     last = corrected_recording(visits[-1], every_pass=True)
     drones = max(2, *(len(one.channels) for one in last.passes))
-    choice = planner_of(folder).repeating(last, PlanChoice(drones=drones))
+    choice = planner_of(folder).repeating(
+        last, PlanChoice(drones=drones, max_perch_s=folder.description.plan.max_perch_s)
+    )
     plan_for(folder, choice)
     return folder.planned_as(choice, last.vehicle or folder.vehicle)
 

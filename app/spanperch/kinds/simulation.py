@@ -1,6 +1,6 @@
 """A simulated inspection: the bridge, what is planted in it, and the plan."""
 
-from typing import ClassVar, Protocol
+from typing import TYPE_CHECKING, ClassVar, Protocol
 
 from spanperch.units import Units
 from spanperch_core.bridge import Bridge
@@ -10,12 +10,19 @@ from spanperch_core.recording import Recording
 
 
 class Simulation(Protocol):
-    """`activity` says what happens during a pass. The analysis never sees one of these."""
+    """`activity` says what happens during a pass. The analysis never sees one of these.
+
+    `pace` speeds up a demo whose passes would take minutes.
+    """
 
     activity: ClassVar[str]
+    pace: ClassVar[float] = 1.0
+    has_baseline: ClassVar[bool] = False
 
-    @property
-    def bridge(self) -> Bridge: ...
+    if TYPE_CHECKING:  # so that a dataclass can have it as a field
+
+        @property
+        def bridge(self) -> Bridge: ...
 
     @property
     def plan(self) -> Plan: ...
@@ -25,6 +32,10 @@ class Simulation(Protocol):
         """The standard deviations of each drone's position in metres, and its clock in seconds."""
 
     def recording(self, seed: int) -> Recording: ...
+
+    def baseline(self, seed: int) -> Recording:
+        """If it `has_baseline`: an earlier visit to the same bridge, when it was sound."""
+        raise NotImplementedError
 
     def against(self, finding: Finding, units: Units) -> str:
         """What was planted, beside what was found."""

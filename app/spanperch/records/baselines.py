@@ -18,6 +18,7 @@ from spanperch_core.finding import Finding
 from spanperch_core.hdf5_reader import read_recording
 from spanperch_core.recording import Recording
 from spanperch_models.baseline import could_precede, require_fit_baseline
+from spanperch_models.method import Progress
 
 # A file, False for none, or None for whichever the rule gives.
 type BaselineChoice = Path | Literal[False] | None
@@ -96,13 +97,14 @@ def analyze_against(
     baseline: Baseline | None,
     model: ModelChoice = None,
     read: Callable[[Path], Recording] = corrected_recording,
+    progress: Progress = lambda share: None,
 ) -> Finding:
     """A baseline that was asked for must be usable. One that was found is left out if it is not.
 
     If that one is an earlier visit, there is then no all-clear: it would show far fainter damage.
     """
     if baseline is None:
-        return analyze(recording, None, model)
+        return analyze(recording, None, model, progress)
     earlier = None
     try:
         if baseline.problem:
@@ -116,12 +118,12 @@ def analyze_against(
             raise
         cause = str(error)
     else:
-        return analyze(recording, earlier, model)
+        return analyze(recording, earlier, model, progress)
     # Names only: a bridge folder travels, and its reports go to other people.
     for path in filter(None, (baseline.path, recording.path)):
         cause = cause.replace(str(path.parent / "_")[:-1], "")
     note = f"The baseline was not used. {cause}."
-    finding = replace(analyze(recording, None, model), baseline_note=note)
+    finding = replace(analyze(recording, None, model, progress), baseline_note=note)
     if finding.verdict == "intact" and (earlier is None or could_precede(recording, earlier)):
         advice = "This visit alone shows no damage. Put the baseline right, or analyse without it."
         reasons = (f"{note} {advice}", *finding.reasons[1:])

@@ -26,13 +26,14 @@ from spanperch.records.review import (
 from spanperch.records.review_files import load_review, photo_folder, save_review
 from spanperch.records.trained import model_for
 from spanperch.wording import bridge_name
+from spanperch_core.bridge import Bridge
 from spanperch_core.errors import InputError
 from spanperch_core.files import replacing, sha256_of
 from spanperch_core.finding import Finding
 from spanperch_models.version import analysis_version
 
 MAX_PHOTO_BYTES = 40 << 20
-_QUICK_SAMPLES = 20_000_000
+_QUICK_SAMPLES = 40_000_000
 _PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png")
 _writing = threading.Lock()
 
@@ -63,6 +64,11 @@ class Case:
             if self.folder and not named
             else bridge_name(self.recording)
         )
+
+    @property
+    def bridge(self) -> Bridge | None:
+        """As its description now stands."""
+        return self.review.corrections.bridge or self.recording.bridge
 
     @property
     def revisions(self) -> tuple[Revision, ...]:
@@ -103,9 +109,15 @@ class Case:
     ) -> Revision:
         """Changes nothing, so it may run on any thread. Give the result to `add`."""
         corrections, baseline = self.review.corrections, self.baseline(choice)
-        progress(0.3)
-        finding = analyze_against(corrections.applied_to(self.recording), baseline)
-        progress(0.9)
+        progress(0.0)
+        recording = corrections.applied_to(self.recording)
+        finding = analyze_against(recording, baseline, progress=progress)
+        progress(1.0)
+        return self.revision_against(finding, corrections, baseline)
+
+    def revision_against(
+        self, finding: Finding, corrections: Corrections, baseline: Baseline | None
+    ) -> Revision:
         revision = self.revision_of(finding, corrections)
         if baseline is None:
             return revision

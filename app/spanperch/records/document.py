@@ -17,7 +17,7 @@ class _Header(BaseModel):
 
 
 class Document(BaseModel):
-    """A subclass names its format in `FORMAT`."""
+    """A subclass names its format in `FORMAT`. Each version only adds keys, so the older ones open."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", ser_json_inf_nan="strings")
     FORMAT: ClassVar[str]
@@ -30,10 +30,10 @@ class Document(BaseModel):
     def load(cls, path: Path) -> Self:
         content = read_bytes(path)
         header = _parsed(content, _Header, path)
-        if (header.format, header.version) != (cls.FORMAT, cls.VERSION):
+        if header.format != cls.FORMAT or not 1 <= header.version <= cls.VERSION:
             raise InputError(
                 f"{path}: is {header.format} version {header.version}; "
-                f"this release reads {cls.FORMAT} version {cls.VERSION}"
+                f"this release reads {cls.FORMAT} up to version {cls.VERSION}"
             )
         return _parsed(content, cls, path)
 

@@ -11,10 +11,12 @@ from pydantic import StringConstraints, model_validator
 from spanperch.records.document import Document, make_folder
 from spanperch.records.paths import recordings_in
 from spanperch_core.bridge import KINDS, Bridge
+from spanperch_core.deck import Deck
 from spanperch_core.errors import InputError
 from spanperch_core.files import fresh_path, journal_path
 from spanperch_core.frame import Frame
 from spanperch_core.girder import Girder
+from spanperch_core.plan import MAX_PERCH_S, Airframe
 from spanperch_core.vehicle import Vehicle
 
 DESCRIPTION_FILE = "bridge.json"
@@ -36,14 +38,21 @@ class PlanChoice:
     keep_apart: bool = True
     repeats: FileName | None = None
     closer_m: tuple[float, float] | None = None
-    record_s: float | None = None  # of each pass on a frame
+    record_s: float | None = None  # of each pass on a frame, or under traffic
+    test_truck: bool = False  # on a deck, in place of ordinary traffic
+    max_perch_s: float = MAX_PERCH_S
+
+    @property
+    def airframe(self) -> Airframe:
+        return Airframe(max_perch_s=self.max_perch_s)
 
 
 class Description(Document):
-    FORMAT = "spanperch-bridge"
+    FORMAT, VERSION = "spanperch-bridge", 2
 
     girder: Girder | None = None
     frame: Frame | None = None
+    deck: Deck | None = None
     vehicle: Vehicle = Vehicle()
     plan: PlanChoice = PlanChoice()
     baseline: FileName | None = None
@@ -76,7 +85,8 @@ class BridgeFolder:
             raise InputError(f"{path}: already holds a bridge; open it, or choose another folder")
         for part in (VISITS, "reports"):
             make_folder(path / part)
-        Description(**_by_kind(bridge), vehicle=vehicle).save(path / DESCRIPTION_FILE)
+        plan = PlanChoice(drones=bridge.usual_drones)
+        Description(**_by_kind(bridge), vehicle=vehicle, plan=plan).save(path / DESCRIPTION_FILE)
         return cls.open(path)
 
     @classmethod
@@ -124,10 +134,13 @@ class BridgeFolder:
         return fresh_path(make_folder(self.visit("")), (day or date.today()).isoformat(), ".h5")
 
     def described_as(self, bridge: Bridge, vehicle: Vehicle) -> Self:
-        """Visits already recorded keep the description that they were recorded with."""
+        """Visits already recorded keep the description that they were made with, until corrected."""
         if not bridge.identity.strip():
             raise InputError("give the bridge a name or number")
-        return self._changed(**_by_kind(bridge), vehicle=vehicle)
+        plan = self.description.plan
+        if bridge.kind != self.bridge.kind:  # another kind's spacing and perches mean nothing
+            plan = PlanChoice(drones=bridge.usual_drones, max_perch_s=plan.max_perch_s)
+        return self._changed(**_by_kind(bridge), vehicle=vehicle, plan=plan)
 
     def planned_as(self, plan: PlanChoice, vehicle: Vehicle) -> Self:
         return self._changed(plan=plan, vehicle=vehicle)

@@ -6,7 +6,7 @@ from datetime import datetime
 from spanperch.records.document import Document
 from spanperch.records.folder import FileName
 from spanperch.records.stored_finding import StoredFinding
-from spanperch_core.bridge import require_perch
+from spanperch_core.bridge import Bridge, require_perch
 from spanperch_core.errors import InputError, require_between
 from spanperch_core.location import Location, Place
 from spanperch_core.recording import Channel, Pass, Recording
@@ -23,8 +23,11 @@ class Relocation:
 
 @dataclass(frozen=True)
 class Corrections:
+    """`bridge` replaces the description that the recording was made with."""
+
     excluded_passes: tuple[str, ...] = ()
     relocations: tuple[Relocation, ...] = ()
+    bridge: Bridge | None = None
 
     def excluding(self, pass_name: str, excluded: bool = True) -> Corrections:
         names = set(self.excluded_passes) - {pass_name} | ({pass_name} if excluded else set())
@@ -39,7 +42,7 @@ class Corrections:
         first = last = _index_of(recording, pass_name)
         if (recorded := places[first]) is None:
             raise InputError(f"{recording.label}: pass {pass_name} has no sensor {sensor}")
-        require_perch(recording.bridge, location)
+        require_perch(self.bridge or recording.bridge, location)
         while recorded and first > 0 and places[first - 1] == recorded:
             first -= 1
         while recorded and last + 1 < len(passes) and places[last + 1] == recorded:
@@ -48,6 +51,18 @@ class Corrections:
         kept = [r for r in self.relocations if r.sensor != sensor or r.pass_name not in held]
         moved = [Relocation(name, sensor, location.place) for name in held if location != recorded]
         return replace(self, relocations=(*kept, *moved))
+
+    def describing(self, recording: Recording, bridge: Bridge) -> Corrections:
+        """Perches that were on a member move with it."""
+        before, moved = self.bridge or recording.bridge, []
+        for one in recording.passes:
+            for channel in one.channels:
+                location = self.location(one, channel)
+                location = before.carried(location, bridge) if before else location
+                if location != channel.location:
+                    moved.append(Relocation(one.name, channel.name, location.place))
+        corrected = None if bridge == recording.bridge else bridge
+        return replace(self, relocations=tuple(moved), bridge=corrected)
 
     def location(self, one_pass: Pass, channel: Channel) -> Location:
         key = (one_pass.name, channel.name)
@@ -65,6 +80,8 @@ class Corrections:
         )
         if not passes:
             raise InputError(f"{recording.label}: every pass is excluded; include at least one")
+        if self.bridge:
+            return replace(recording, passes=passes, bridge=self.bridge, lacks=())
         return replace(recording, passes=passes)
 
 
@@ -121,7 +138,7 @@ class Review(Document):
     `pass_digests` are those of the recording that it belongs to.
     """
 
-    FORMAT = "spanperch-review"
+    FORMAT, VERSION = "spanperch-review", 2
 
     pass_digests: tuple[str, ...] = ()
     corrections: Corrections = Corrections()

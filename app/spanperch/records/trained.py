@@ -18,6 +18,7 @@ from spanperch_core.recording import Recording
 from spanperch_models.baseline import bridge_difference
 from spanperch_models.finetune.card import Card
 from spanperch_models.finetune.subject import outside_scope
+from spanperch_models.method import Progress
 
 # A model's card, the bundled networks, or None for whichever the recording's folder offers.
 type ModelChoice = Path | Literal["bundled"] | None
@@ -148,13 +149,16 @@ def model_for(recording: Recording, choice: ModelChoice = None) -> tuple[Trained
 
 
 def analyze(
-    recording: Recording, baseline: Recording | None = None, model: ModelChoice = None
+    recording: Recording,
+    baseline: Recording | None = None,
+    model: ModelChoice = None,
+    progress: Progress = lambda share: None,
 ) -> Finding:
     """The finding, with the bridge's own model where it has one that is fit for this recording."""
     from spanperch_models import analysis
 
     trained, note = model_for(recording, model)
-    finding = analysis.analyze(recording, baseline, trained.network if trained else None)
+    finding = analysis.analyze(recording, baseline, trained.network if trained else None, progress)
     name = trained.name if trained else None
     return replace(finding, trained_model=name, model_note=note or None)
 

@@ -1,4 +1,4 @@
-"""Bringing a visit into a bridge folder."""
+"""Bringing a visit into a bridge folder, and into line with its description."""
 
 import math
 import shutil
@@ -9,9 +9,10 @@ from pathlib import Path
 from spanperch.records.document import make_folder
 from spanperch.records.folder import BridgeFolder
 from spanperch.records.opening import open_recording
-from spanperch.records.paths import recording_path
+from spanperch.records.paths import recording_path, review_path
 from spanperch.records.review import Review
 from spanperch.records.review_files import load_review, photo_folder, save_review
+from spanperch_core.bridge import NAMES, Bridge
 from spanperch_core.errors import InputError
 from spanperch_core.files import creating, replacing
 from spanperch_core.hdf5_reader import read_recording
@@ -46,6 +47,35 @@ def add_visit(folder: BridgeFolder, source: Path) -> Path:
             save_review(review, replace(recording, path=path))
     adopt_visit(folder, path)
     return path
+
+
+def misdescribed_visits(folder: BridgeFolder) -> list[Path]:
+    """Those that are analysed as another structure than the folder now describes."""
+    found = []
+    for path in folder.visits():
+        with suppress(InputError):  # its analysis says what is wrong with it
+            review = Review.load(review_path(path)) if review_path(path).exists() else Review()
+            bridge = review.corrections.bridge or read_recording(path, with_passes=False).bridge
+            found += [path] * is_misdescribed(bridge, folder)
+    return found
+
+
+def is_misdescribed(bridge: Bridge | None, folder: BridgeFolder | None) -> bool:
+    """Names aside."""
+    if bridge is None or folder is None:
+        return False
+    return (
+        replace(bridge, **{name: getattr(folder.bridge, name) for name in NAMES}) != folder.bridge
+    )
+
+
+def correct_descriptions(folder: BridgeFolder) -> list[Path]:
+    """Give the folder's description to each visit that lacks it, as a correction in its review."""
+    for path in (paths := misdescribed_visits(folder)):
+        review = load_review(recording := open_recording(path))
+        corrections = review.corrections.describing(recording, folder.bridge)
+        save_review(review.model_copy(update={"corrections": corrections}), recording)
+    return paths
 
 
 def adopt_visit(folder: BridgeFolder, visit: Path) -> BridgeFolder:

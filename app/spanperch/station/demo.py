@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from spanperch.kinds.simulation import Simulation
+from spanperch.records.baselines import named_baseline
 from spanperch.records.opening import open_recording, prepare_to_write
 from spanperch.station.feed import Feed
 from spanperch.station.live_feed import LiveFeed
@@ -21,9 +22,11 @@ from spanperch.station.scripted_sensor import ScriptedSensor
 from spanperch.station.simulated_drone import SimulatedClock, SimulatedCraft
 from spanperch.station.station import Station
 from spanperch.station.status import DroneStatus
+from spanperch.units import SI
+from spanperch.wording import place_text
 from spanperch_core.errors import InputError, require_between
 from spanperch_core.finding import Finding
-from spanperch_core.frame import point_words
+from spanperch_core.hdf5_writer import write_recording
 from spanperch_core.recording import SAMPLE_RATE_HZ, Pass, Recording
 from spanperch_core.vehicle import Vehicle
 from spanperch_firmware_bridge.agent import Agent, run_agents
@@ -33,6 +36,7 @@ from spanperch_firmware_bridge.wire import BLOCK_NS, BLOCK_SAMPLES
 
 _FLIGHT_S = 0.3
 _TRIES = 5
+_FASTEST = 20.0
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ class DemoSettings:
 
     def __post_init__(self) -> None:
         require_between("the outage", self.outage_s, 0, 10, "s")
-        require_between("the speed", self.speed, 0.1, 20)
+        require_between("the speed", self.speed, 0.1, _FASTEST)
 
 
 @dataclass(frozen=True)
@@ -80,7 +84,10 @@ class Demo:
         self, simulation: Simulation, settings: DemoSettings, path: Path, force: bool = False
     ) -> None:
         prepare_to_write(path, force)
+        if simulation.has_baseline:
+            prepare_to_write(named_baseline(path), force)
         self.settings = settings
+        self.speed = min(settings.speed * simulation.pace, _FASTEST)
         self.path = path
         self.simulation, self.plan = simulation, simulation.plan
         self.vehicle: Vehicle | None = None  # known once it runs
@@ -91,6 +98,7 @@ class Demo:
             settings.loss, settings.duplicates, settings.reordering, settings.seed
         )
         self._roster = Roster()
+        self._roster.max_perch_s = self.plan.max_perch_s
         self.feed: Feed = LiveFeed(self._roster, usual_axis(simulation.bridge))
         self._clock = SimulatedClock(clock_sd_s)
         self._sensors: dict[str, ScriptedSensor] = {}
@@ -118,9 +126,22 @@ class Demo:
         from spanperch_models.analysis import analyze
 
         recording = open_recording(self.path)
-        self.result = DemoResult(recording, analyze(recording))
+        baseline = None
+        if self.simulation.has_baseline:
+            earlier = self.simulation.baseline(self.settings.seed)
+            write_recording(earlier, named_baseline(self.path), self._force)
+            baseline = open_recording(named_baseline(self.path))
+        try:
+            finding = analyze(recording, baseline, progress=self._analysing)
+        except _Cancelled:
+            return None
+        self.result = DemoResult(recording, finding)
         self._progress = DemoProgress("done", last, 1.0, "Finished")
         return self.result
+
+    def _analysing(self, share: float) -> None:
+        self._wait(lambda: True)
+        self._progress = replace(self._progress, fraction=0.9 + share / 10)
 
     def cancel(self) -> None:
         """Makes `run` return soon. The passes recorded so far are kept."""
@@ -134,7 +155,7 @@ class Demo:
 
     @contextlib.contextmanager
     def _flying(self, script: Recording, station: Station) -> Iterator[None]:
-        speed = self.settings.speed
+        speed = self.speed
         channels = {channel.name: channel for one in script.passes for channel in one.channels}
         self._sensors = {name: ScriptedSensor(channel, speed) for name, channel in channels.items()}
         with Endpoint([f"udpout:127.0.0.1:{station.udp_port}"], faults=self._faults) as endpoint:
@@ -160,14 +181,15 @@ class Demo:
             if move.configuration != index:
                 continue
             drone, placement = str(move.drone), placements.get(str(move.drone))
-            to = point_words(str(move.destination or "the ground"))
+            bridge = self.simulation.bridge
+            to = place_text(move.destination, SI, bridge) if move.destination else "the ground"
             self._report("moving", index, 0.0, f"Drone {drone} flies to {to}")
             # Running the demo is the operator's confirmation: these drones are simulated.
             if move.origin:
                 self._insist(partial(station.release, drone, confirmed=True))
             if placement:
                 stream = self._insist(
-                    partial(station.perch, drone, move.to_m, confirmed=True)
+                    partial(station.perch, drone, placement.location.place, confirmed=True)
                 ).stream
                 with station.lock:
                     stream.place(placement)

@@ -13,6 +13,7 @@ from spanperch_core.location import Layout, Location
 from spanperch_firmware_bridge.wire import Flag
 
 _SAME_PERCH_M = 0.05
+_AS_PLANNED_M = 0.001  # offsets travel in millimetres
 
 
 @dataclass(frozen=True)
@@ -27,11 +28,14 @@ class Step:
     sensor: str
     action: Literal["connect", "release", "perch", "wait"]
     to: Location | None
+    member: str = ""  # such as "girder 2"
 
     @property
     def instruction(self) -> str:
         name = f"drone {self.sensor}"
-        place = self.to or "the ground"
+        place = str(self.to or "the ground")
+        if self.to and self.member:
+            place = f"{self.to.along_m:g} m on {self.member}"
         facing = ", nose towards the far abutment" if self.to and self.to.name else ""
         return {
             "connect": f"Switch on {name} and check its link, or swap in another drone.",
@@ -82,7 +86,7 @@ class DroneAssignment:
     def perch(self, drone: int, planned: Location, placement: Placement, confirmed: bool) -> None:
         self._require_turn(drone)
         ticket = self._station.perch(
-            self.sensor(drone), placement.location.along_m, confirmed=confirmed
+            self.sensor(drone), placement.location.place, confirmed=confirmed
         )
         self._orders[drone] = (ticket, (planned, placement))
         self.refusal = None
@@ -111,6 +115,15 @@ class DroneAssignment:
         perches = (self._perch_at(drone, place) for drone, place in configuration.items())
         return {perch.stream: perch.placement for perch in perches if perch}
 
+    def whereabouts(self, drones: set[int]) -> dict[str, Location]:
+        """Where each is perched now: as confirmed, or else by its own word."""
+        found = {}
+        for drone in sorted(drones):
+            stream, perch = self._station.stream(self.sensor(drone)), self._confirmed_perch(drone)
+            if stream and (location := perch.placement.location if perch else stream.perch):
+                found[stream.sensor] = location
+        return found
+
     def _require_turn(self, drone: int) -> None:
         for other in [*self._orders, self._flying]:
             if other is not None and other != drone:
@@ -122,7 +135,7 @@ class DroneAssignment:
         stream = self._station.stream(self.sensor(drone))
         if perch := self._confirmed_perch(drone):
             return perch if perch.planned == place else None
-        if stream and Location(stream.position_m) == place:
+        if stream and stream.perch.distance_m(place) < _AS_PLANNED_M:
             placement = Placement(place, None, POSITION_SD_M["drone"], "drone")
             return _Perch(stream, stream.status.perched_at_ns, place, placement)
         return None
@@ -146,6 +159,6 @@ class DroneAssignment:
         if self._perch_at(drone, place):
             return None
         # After a restart, a drone may already be on its perch, and only needs it confirmed.
-        apart_m = Location(stream.position_m).distance_m(place)
-        elsewhere = self._confirmed_perch(drone) or (stream.position_m and apart_m > _SAME_PERCH_M)
+        apart_m = stream.perch.distance_m(place)
+        elsewhere = self._confirmed_perch(drone) or (stream.perch and apart_m > _SAME_PERCH_M)
         return Step(drone, sensor, "release" if gripping and elsewhere else "perch", place)

@@ -1,10 +1,11 @@
-"""Simulated drones under a simulated girder, in real time, with a vehicle crossing regularly."""
+"""Simulated drones under a simulated bridge, in real time, with vehicles crossing regularly."""
 
 import math
 import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Protocol
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from spanperch_core.arrays import Floats
 from spanperch_core.crack import Crack
 from spanperch_core.errors import require_between
 from spanperch_core.girder import PAPER_GIRDER, Girder
+from spanperch_core.location import Location
 from spanperch_core.recording import SAMPLE_RATE_HZ
 from spanperch_core.vehicle import Vehicle
 from spanperch_firmware_bridge.agent import Agent, run_agents
@@ -71,7 +73,18 @@ class FleetSettings:
         return self.vehicle.crossing_s(self.girder.span_m)
 
 
-class _Traffic:
+class Traffic(Protocol):
+    """What shakes the bridge, a `period` of samples at a time."""
+
+    period: int
+
+    def perches(self, drones: int) -> Sequence[Location]:
+        """Where the drones start."""
+
+    def vertical_m_s2(self, cycle: int, perch: Location) -> Floats: ...
+
+
+class _BeamTraffic:
     """One bridge, road and vehicle, drawn from the field conditions. Each period has a crossing."""
 
     def __init__(self, settings: FleetSettings) -> None:
@@ -87,7 +100,13 @@ class _Traffic:
         )
         self._latest: tuple[int, Floats] = (-1, np.empty(0))
 
-    def vertical_m_s2(self, cycle: int, position_m: float) -> Floats:
+    def perches(self, drones: int) -> list[Location]:
+        """`spacing_m` apart, or closer if they would not all fit."""
+        spacing_m = min(self._settings.spacing_m, self._settings.girder.span_m / (drones + 1))
+        return [Location(round(spacing_m * (index + 1), 9)) for index in range(drones)]
+
+    def vertical_m_s2(self, cycle: int, perch: Location) -> Floats:
+        position_m = perch.along_m or 0.0
         if self._latest[0] != cycle:
             rng = np.random.default_rng([self._settings.seed, 0, cycle])
             speed_m_s = self._crossing.speed_m_s * (1 + FIELD.speed_spread * rng.uniform(-1, 1))
@@ -107,14 +126,14 @@ class _Sensor:
     sampling_sd_s = 0.0
 
     def __init__(
-        self, traffic: _Traffic, clock: SimulatedClock, settings: FleetSettings, drone: int
+        self, traffic: Traffic, clock: SimulatedClock, settings: FleetSettings, drone: int
     ) -> None:
         self.ended = False
         self._traffic = traffic
         self._clock = clock
         self._rng = np.random.default_rng([settings.seed, drone])
         self._device = Accelerometer.draw(_GRADE, self._rng)
-        self._position_m: float | None = None
+        self._perch: Location | None = None
         self._total = np.ceil(settings.seconds * SAMPLE_RATE_HZ / BLOCK_SAMPLES) * BLOCK_SAMPLES
         self._origin = self._given = 0
         self._cycle: tuple[int, Counts] | None = None
@@ -122,10 +141,11 @@ class _Sensor:
     def start(self, counter_ns: int) -> None:
         self._origin = self._clock.reading_at(counter_ns) // BLOCK_NS * BLOCK_SAMPLES
 
-    def move(self, position_m: float | None) -> None:
-        self._position_m = position_m
-        if position_m is not None:
-            self._position_m = self._rng.normal(position_m, FIELD.position_sd_m)
+    def move(self, perch: Location | None) -> None:
+        self._perch = perch
+        if perch is not None:
+            along_m = self._rng.normal(perch.along_m or 0, FIELD.position_sd_m)
+            self._perch = replace(perch, along_m=along_m)
             self._device = self._device.perched_again(self._rng)
         self._cycle = None
 
@@ -142,25 +162,26 @@ class _Sensor:
 
     def counts(self, cycle: int) -> Counts:
         if self._cycle is None or self._cycle[0] != cycle:
-            if self._position_m is None:
+            if self._perch is None:
                 vertical: Floats = self._rng.normal(0, _ROTOR_SHAKE_M_S2, self._traffic.period)
             else:
-                vertical = self._traffic.vertical_m_s2(cycle, self._position_m)
+                vertical = self._traffic.vertical_m_s2(cycle, self._perch)
             self._cycle = (cycle, self._device.measure(vertical, self._rng))
         return self._cycle[1]
 
 
 class Fleet:
-    """The drones start perched `spacing_m` apart, or closer if they would not all fit."""
+    """With no `traffic`, they are under the settings' girder."""
 
-    def __init__(self, endpoint: Endpoint, settings: FleetSettings) -> None:
+    def __init__(
+        self, endpoint: Endpoint, settings: FleetSettings, traffic: Traffic | None = None
+    ) -> None:
         self.agents: list[Agent] = []
         self._endpoint = endpoint
         self._sensors: list[_Sensor] = []
-        traffic = _Traffic(settings)
-        spacing_m = min(settings.spacing_m, settings.girder.span_m / (settings.drones + 1))
+        traffic = traffic or _BeamTraffic(settings)
         rng = np.random.default_rng(settings.seed)
-        for index in range(settings.drones):
+        for index, perch in enumerate(traffic.perches(settings.drones)):
             clock = SimulatedClock(_GRADE.clock_sd_s)
             if not settings.gnss:
                 offset_ns = int(rng.integers(10**5)) * BLOCK_NS
@@ -169,10 +190,9 @@ class Fleet:
             sensor = _Sensor(traffic, clock, settings, drone)
             craft = SimulatedCraft(_FLIGHT_S, sensor.move)
             agent = Agent(endpoint, drone, sensor, craft, clock, sharing=settings.drones)
-            position_m = round(spacing_m * (index + 1), 9)
-            sensor.move(position_m)
+            sensor.move(perch)
             sensor.counts(0)
-            agent.note_perch(position_m)
+            agent.note_perch(perch)
             self.agents.append(agent)
             self._sensors.append(sensor)
 

@@ -10,7 +10,6 @@ from spanperch.station.roster import Roster
 from spanperch.station.stream import Stream
 from spanperch.station.timebase import Timebase
 from spanperch_core.arrays import Floats
-from spanperch_core.location import Location
 from spanperch_core.vertical import up_direction
 from spanperch_firmware_bridge.wire import BLOCK_NS, BLOCK_SAMPLES, BLOCKS_PER_S, Flag
 
@@ -91,7 +90,7 @@ class LiveFeed:
         cursor.block += len(counts)
         cursor.time_s += len(counts) * BLOCK_NS / 1e9
         rate_hz = float(BLOCKS_PER_S * counts.shape[1])
-        location = placement.location or Location(stream.position_m)
+        location = placement.location or stream.perch
         return Chunk(stream.sensor, start_s, rate_hz, along, restart, location)
 
     def _start(self, stream: Stream, first: int, counts: Floats, setting: _Setting) -> _Cursor:

@@ -1,10 +1,10 @@
 """An order to a drone, repeated until the drone's status gives its outcome."""
 
-import math
 import threading
 import time
 
 from spanperch.station.stream import Stream
+from spanperch_core.location import Location
 from spanperch_firmware_bridge import wire
 from spanperch_firmware_bridge.wire import Order, Outcome
 
@@ -22,14 +22,14 @@ _REFUSALS = {
 class Ticket:
     """Once `done` is set, `refusal` is None if the order was carried out."""
 
-    def __init__(self, stream: Stream, number: int, order: Order, position_m: float | None) -> None:
+    def __init__(self, stream: Stream, number: int, order: Order, perch: Location) -> None:
         self.stream = stream
         self.sensor = stream.sensor
         self.order = order
         self.number = number
         self.done = threading.Event()
         self.refusal: str | None = None
-        self._position_m = math.nan if position_m is None else position_m
+        self._perch = wire.perch_fields(perch)
         self._given_at = time.monotonic()
         self._repeat_at = 0.0
 
@@ -52,5 +52,5 @@ class Ticket:
             self.fail("no answer came, so look at it; check its link, and that it is paired")
         elif not heard and now >= self._repeat_at:
             self._repeat_at = now + _REPEAT_S
-            return wire.Command(status.stream, self.number, self.order, self._position_m)
+            return wire.Command(status.stream, self.number, self.order, *self._perch)
         return None

@@ -7,6 +7,7 @@ from spanperch.station.recorder import free_name
 from spanperch.station.status import LOST_AFTER_S, DroneStatus
 from spanperch.station.stream import RING_BLOCKS, Stream
 from spanperch.station.timebase import Timebase
+from spanperch_core.plan import MAX_PERCH_S
 from spanperch_firmware_bridge import wire
 from spanperch_firmware_bridge.endpoint import Received
 from spanperch_firmware_bridge.history import BlockRing
@@ -23,6 +24,7 @@ class Roster:
 
     def __init__(self) -> None:
         self.lock = threading.RLock()
+        self.max_perch_s = MAX_PERCH_S  # a visit sets its own fleet's
         self.streams: dict[int, Stream] = {}
         self.notices: deque[str] = deque(maxlen=_MAX_NOTICES)
 
@@ -35,7 +37,11 @@ class Roster:
             streams = self.current()
             clocks = Timebase(streams)
             return tuple(
-                s.describe(clocks.source(s), clocks.sd_s(s, s.status.clock_ns // wire.SAMPLE_NS))
+                s.describe(
+                    clocks.source(s),
+                    clocks.sd_s(s, s.status.clock_ns // wire.SAMPLE_NS),
+                    self.max_perch_s,
+                )
                 for s in streams
             )
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 
 from spanperch.station.clock import UTC_OFFSET_NS
+from spanperch_core.location import Location
 from spanperch_firmware_bridge.sources import AgentClock, CraftState
 from spanperch_firmware_bridge.wire import Order, Outcome
 
@@ -31,26 +32,26 @@ class SimulatedClock(AgentClock):
 
 
 class SimulatedCraft:
-    """Flies wherever it is told to perch. `moved` hears the new position, or None for the air."""
+    """Flies wherever it is told to perch. `moved` hears the new perch, or None for the air."""
 
     def __init__(
-        self, flight_s: float, moved: Callable[[float | None], None] = lambda _: None
+        self, flight_s: float, moved: Callable[[Location | None], None] = lambda _: None
     ) -> None:
         self._flight_s = flight_s
         self._moved = moved
         self._started_at = time.monotonic()
-        self._arrival: tuple[float, float] | None = None
+        self._arrival: tuple[float, Location] | None = None
 
     def state(self) -> CraftState:
         battery_pct = max(round(100 - (time.monotonic() - self._started_at) * _DRAIN_PCT_S), 0)
         return CraftState(has_autopilot=True, ready_to_fly=battery_pct > 0, battery_pct=battery_pct)
 
-    def begin(self, order: Order, position_m: float) -> None:
+    def begin(self, order: Order, perch: Location) -> None:
         self._arrival = None
         if order != Order.HOLD:
             self._moved(None)
         if order == Order.PERCH:
-            self._arrival = (time.monotonic() + self._flight_s, position_m)
+            self._arrival = (time.monotonic() + self._flight_s, perch)
 
     def outcome(self) -> Outcome:
         if self._arrival:

@@ -15,6 +15,7 @@ from spanperch.station.roster import Roster
 from spanperch.station.status import LOST_AFTER_S, DroneStatus
 from spanperch.station.stream import Stream
 from spanperch_core.errors import InputError
+from spanperch_core.location import Location, Place
 from spanperch_firmware_bridge import wire
 from spanperch_firmware_bridge.endpoint import Endpoint, Received
 from spanperch_firmware_bridge.framing import Sender, heartbeat, mavlink, payload_of
@@ -99,9 +100,9 @@ class Station:
         with self.lock:
             return [self._order(stream, Order.HOLD, None) for stream in self.roster.current()]
 
-    def perch(self, sensor: str, position_m: float | None, *, confirmed: bool) -> Ticket:
+    def perch(self, sensor: str, place: Place | None, *, confirmed: bool) -> Ticket:
         """Close the gripper, and have the drone remember where it is."""
-        return self._confirmed_order(sensor, Order.PERCH, position_m, confirmed)
+        return self._confirmed_order(sensor, Order.PERCH, place, confirmed)
 
     def release(self, sensor: str, *, confirmed: bool) -> Ticket:
         """Open the gripper. The drone itself refuses unless it is ready to fly."""
@@ -125,21 +126,22 @@ class Station:
             pass_recorder.close()
 
     def _confirmed_order(
-        self, sensor: str, order: Order, position_m: float | None, confirmed: bool
+        self, sensor: str, order: Order, place: Place | None, confirmed: bool
     ) -> Ticket:
         if not confirmed:
             raise InputError(f"the operator has not confirmed the {order.name.lower()}")
         with self.lock:
             if (stream := self.stream(sensor)) is None:
                 raise InputError(f"drone {sensor} has not been heard")
-            return self._order(stream, order, position_m)
+            return self._order(stream, order, place)
 
-    def _order(self, stream: Stream, order: Order, position_m: float | None) -> Ticket:
+    def _order(self, stream: Stream, order: Order, place: Place | None) -> Ticket:
         number = stream.status.command_number
         if earlier := self._tickets.get(stream):
             earlier.fail("a later order replaced it")
             number = max(number, earlier.number)
-        ticket = self._tickets[stream] = Ticket(stream, (number + 1) % wire.WRAP, order, position_m)
+        number = (number + 1) % wire.WRAP
+        ticket = self._tickets[stream] = Ticket(stream, number, order, Location.of(place))
         if self._closing.is_set():
             ticket.fail("the station has stopped")
         return ticket

@@ -34,6 +34,7 @@ class DroneStatus:
     position_m: float | None
     perch_left_s: float | None
     perch_quality: PerchQuality
+    offset_m: float | None = None
 
     @property
     def lost(self) -> bool:

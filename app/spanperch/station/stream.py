@@ -9,7 +9,7 @@ from spanperch.station.clock import station_now_ns
 from spanperch.station.placement import Placement
 from spanperch.station.status import ClockSource, DroneStatus, PerchQuality
 from spanperch_core.arrays import Floats
-from spanperch_core.plan import MAX_PERCH_S
+from spanperch_core.location import Location
 from spanperch_core.recording import SAMPLE_RATE_HZ
 from spanperch_core.structure import GRAVITY_M_S2
 from spanperch_firmware_bridge import wire
@@ -67,9 +67,9 @@ class Stream:
         return self.status.gnss_sd_s < _GOOD_GNSS_S
 
     @property
-    def position_m(self) -> float | None:
-        known = self.has(Flag.PERCHED) and not math.isnan(self.status.position_m)
-        return self.status.position_m if known else None
+    def perch(self) -> Location:
+        """Where the drone says that it is perched, if it does."""
+        return wire.perch_of(self.status) if self.has(Flag.PERCHED) else Location()
 
     @property
     def placement(self) -> Placement | None:
@@ -149,7 +149,7 @@ class Stream:
         means = self.counts(first, stop).mean(axis=1, keepdims=True)
         return np.where(previewed, self.previews.get(blocks), means)
 
-    def describe(self, clock: ClockSource, clock_sd_s: float) -> DroneStatus:
+    def describe(self, clock: ClockSource, clock_sd_s: float, max_perch_s: float) -> DroneStatus:
         status = self.status
         stop = self.next_block - BLOCKS_PER_S // 4  # later blocks may be on their way
         blocks = np.arange(max(stop - 3 * BLOCKS_PER_S, self._loss_from_block), stop)
@@ -174,8 +174,9 @@ class Stream:
             preview=self.previewing,
             perched=self.has(Flag.PERCHED),
             ready_to_fly=self.has(Flag.READY_TO_FLY),
-            position_m=self.position_m,
-            perch_left_s=MAX_PERCH_S - perched_s if self.has(Flag.PERCHED) else None,
+            position_m=self.perch.along_m,
+            offset_m=self.perch.across_m,
+            perch_left_s=max_perch_s - perched_s if self.has(Flag.PERCHED) else None,
             perch_quality=self._perch_quality(),
         )
 

@@ -9,7 +9,6 @@ from spanperch.station.placement import POSITION_SD_M, Placement
 from spanperch.station.stream import Stream
 from spanperch.station.timebase import Timebase
 from spanperch_core.journal import SAMPLE_BYTES, JournalWriter
-from spanperch_core.location import Location
 from spanperch_core.recording import Channel
 from spanperch_firmware_bridge.wire import BLOCK_SAMPLES, HISTORY_BLOCKS, Flag
 
@@ -44,7 +43,7 @@ class Track:
         self._scale_m_s2 = stream.status.scale_m_s2
         self._moved = False
         self._placement = placement or Placement(
-            Location(stream.position_m), position_sd_m=POSITION_SD_M["drone"], source="drone"
+            stream.perch, position_sd_m=POSITION_SD_M["drone"], source="drone"
         )
 
     @property

@@ -12,6 +12,7 @@ from spanperch.station.placement import NOSE_ALONG_THE_BRIDGE, placement_at
 from spanperch.station.recorder import PassOrder, PassRecorder, Recorder
 from spanperch.station.station import Station
 from spanperch.station.stream import Stream
+from spanperch.station.traffic_watch import LONGEST, TrafficWatch
 from spanperch.station.trigger import find_crossing
 from spanperch.station.visit_plan import (
     CONFIGURATION,
@@ -55,6 +56,8 @@ class Visit:
         names = [one.name for one in earlier.passes] if earlier else []
         self._passes = max((int(name) for name in names if name.isdecimal()), default=0)
         self._pass: PassRecorder | None = None
+        self._traffic: TrafficWatch | None = None
+        station.roster.max_perch_s = plan.max_perch_s
         self._rejected: tuple[Pass, tuple[PassFault, ...]] | None = None
         self._kept: Pass | None = None
         self._armed_at: dict[Stream, int] = {}
@@ -110,6 +113,7 @@ class Visit:
                 warnings=(*warnings, *self._station.notices()),
                 assignment=assignment,
                 can_repeat=self._kept is not None and stage in ("move", "ready"),
+                perches=self._assignment.whereabouts(self._drones),
             )
 
     def hold_all(self) -> None:
@@ -195,7 +199,15 @@ class Visit:
 
     def _steps(self) -> tuple[Step, ...]:
         self._assignment.follow_orders()
-        return () if self._pass else self._assignment.steps(self._configuration, self._drones)
+        steps = () if self._pass else self._assignment.steps(self._configuration, self._drones)
+        bridge = self.plan.bridge
+        return tuple(
+            replace(s, member=bridge.describe(s.to)) if bridge and s.to else s for s in steps
+        )
+
+    @property
+    def _lane_m(self) -> float | None:
+        return next(iter(self.plan.lanes_m[self._index :]), None)
 
     def _stage(self, steps: tuple[Step, ...]) -> Stage:
         if self._error:
@@ -207,15 +219,17 @@ class Visit:
         return "move" if steps else "repeat" if self._rejected else "ready"
 
     def _instruction(self, stage: Stage, steps: tuple[Step, ...]) -> str:
-        go = "Send the vehicle." if self.plan.crossed else "Start the pass."
+        lane = f", {self._lane_m:g} m from the left edge" if self._lane_m is not None else ""
+        go = f"Send the vehicle{lane}." if self.plan.crossed else "Start the pass."
+        recording = "Recording. Keep other traffic off the bridge."
         if self.plan.crossed and not self.detect:
-            go = "Start the pass, then send the vehicle."
+            go = f"Start the pass, then send the vehicle{lane}."
         next_step = steps[0].instruction if steps else ""
         return {
             "move": next_step,
             "ready": go,
             "repeat": f"Repeat this pass. {go}",
-            "recording": "Recording. Keep other traffic off the bridge.",
+            "recording": self._traffic.words if self._traffic else recording,
             "downloading": "Collecting the rest of the pass. Leave the drones perched.",
             "checking": "Checking the pass.",
             "done": f"Every pass is recorded. {next_step}".strip(),
@@ -250,6 +264,8 @@ class Visit:
     def _watch(self) -> None:
         if self._pass and self._pass.done.is_set():
             self._check(self._pass)
+        if self._pass and self._traffic:
+            self._wait_for_traffic(self._pass, self._traffic)
         with self._lock:
             if self._pass or self._steps() or not self.detect or not self.plan.crossed:
                 self._armed_at = {}
@@ -261,6 +277,14 @@ class Visit:
             if found := find_crossing(self._armed_at, self.plan.crossed.first_frequency_hz):
                 self._begin(*found, 0.0)
 
+    def _wait_for_traffic(self, recording: PassRecorder, traffic: TrafficWatch) -> None:
+        with self._lock:
+            if recording.sampled or not traffic.collect(recording.tracks.values()):
+                return
+        ours = (d for d in self._station.drones() if d.sensor in recording.order.placements)
+        if traffic.has_enough(min((d.perch_left_s or 0 for d in ours), default=0)):
+            recording.stop()
+
     def _begin(self, lead: Stream, block: int, extra_s: float) -> None:
         first = block * BLOCK_SAMPLES
         if self.plan.crossed:
@@ -269,6 +293,9 @@ class Visit:
         # Until it has been checked, a pass counts as cut short: a crash leaves it so.
         attributes: Attributes = {CONFIGURATION: self._index, SET_ASIDE: "cut short"}
         placements = self._assignment.placements(self._configuration)
+        if self.plan.bridge and self.plan.waits_for_traffic:
+            self._traffic = TrafficWatch(self.plan.bridge, self.plan.pass_s)
+            extra_s = (LONGEST - 1) * self.plan.pass_s
         order = PassOrder(
             Pass(
                 pass_name(self._passes),
@@ -277,6 +304,7 @@ class Visit:
                 attributes,
                 self.plan.excitation,
                 self.plan.temperature_c,
+                self._lane_m,
             ),
             self.plan.pass_s + extra_s,
             {stream.sensor: placement for stream, placement in placements.items()},

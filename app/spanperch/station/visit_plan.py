@@ -10,7 +10,7 @@ from spanperch_core.bridge import Bridge
 from spanperch_core.errors import InputError, require_between
 from spanperch_core.journal_recovery import SET_ASIDE
 from spanperch_core.location import Layout, configurations_of, layouts_of
-from spanperch_core.plan import MAX_DRONES
+from spanperch_core.plan import MAX_DRONES, MAX_PERCH_S
 from spanperch_core.recording import Attributes, Recording
 from spanperch_core.structure import Excitation
 from spanperch_core.vehicle import ExpectedCrossing, Vehicle
@@ -27,7 +27,7 @@ class VisitPlan:
     """Each layout maps the plan's drone numbers to locations, as `Plan.layouts` does.
 
     With `timed_s`, or with no girder and vehicle, passes are started by hand and last that long.
-    `temperature_c` goes on the recording, and on each pass.
+    `temperature_c` goes on the recording, and on each pass. `lanes_m` is as in a `Plan`.
     """
 
     layouts: Sequence[Layout]
@@ -35,6 +35,8 @@ class VisitPlan:
     vehicle: Vehicle | None = None
     timed_s: float | None = None
     temperature_c: float | None = None
+    lanes_m: Sequence[float] = ()
+    max_perch_s: float = MAX_PERCH_S
 
     def __post_init__(self) -> None:
         if not self.layouts or not all(self.layouts):
@@ -43,6 +45,8 @@ class VisitPlan:
             for drone, place in configuration.items():
                 require_between("a drone's number", drone, 1, MAX_DRONES)
                 placement_at(place, self.bridge, "plan")
+        if len(self.lanes_m) not in (0, len(self.layouts)):
+            raise InputError("a visit needs a lane for each of its passes, or for none")
         require_between("the length of a pass", self.pass_s, 0.1, MAX_PASS_S, "s")
 
     @property
@@ -55,7 +59,12 @@ class VisitPlan:
     @property
     def excitation(self) -> Excitation | None:
         """None where the plan does not tell."""
-        return "vehicle" if self.crossed else None
+        return "vehicle" if self.crossed else "ambient" if self.waits_for_traffic else None
+
+    @property
+    def waits_for_traffic(self) -> bool:
+        """Whether a pass ends once it holds enough, which may be before or after its time."""
+        return bool(self.bridge and self.bridge.excitation == "ambient" and not self.crossed)
 
     @property
     def pass_s(self) -> float:
@@ -66,7 +75,11 @@ class VisitPlan:
         return PRE_TRIGGER_S + 0.2 + crossing_s + ring_down_s
 
     def about(self) -> Recording:
-        stored = {"configurations": configurations_of(self.layouts), "timed_s": self.timed_s}
+        stored: dict[str, object] = {
+            "configurations": configurations_of(self.layouts),
+            "timed_s": self.timed_s,
+        }
+        stored |= {"lanes_m": list(self.lanes_m), "max_perch_s": self.max_perch_s}
         noted = {} if self.temperature_c is None else {"temperature_c": self.temperature_c}
         attributes: Attributes = {**noted, _PLAN: json.dumps(stored)}
         return Recording((), self.bridge, self.vehicle, attributes=attributes)
@@ -80,7 +93,12 @@ def stored_plan(recording: Recording) -> VisitPlan:
             for each in stored["configurations"]
         ]
         return VisitPlan(
-            layouts_of(configurations), recording.bridge, recording.vehicle, stored["timed_s"]
+            layouts_of(configurations),
+            recording.bridge,
+            recording.vehicle,
+            stored["timed_s"],
+            lanes_m=tuple(map(float, stored.get("lanes_m", ()))),
+            max_perch_s=float(stored.get("max_perch_s", MAX_PERCH_S)),
         )
     except (KeyError, ValueError, TypeError, AttributeError) as error:
         raise InputError(f"{recording.label}: holds no visit that can be resumed") from error

@@ -1,11 +1,12 @@
 """Where a visit has got to, as plain values for a view."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from spanperch.station.drone_assignment import Step
 from spanperch.station.status import DroneStatus
 from spanperch_core.finding import PassFault
+from spanperch_core.location import Location
 
 type Stage = Literal[
     "move", "ready", "repeat", "recording", "downloading", "checking", "done", "failed"
@@ -23,6 +24,7 @@ class VisitState:
     operator calls `keep_pass`. In "done" the file is finished, and `steps` bring the drones down.
     `configuration` indexes the plan's. `fraction` is of the pass being recorded or downloaded.
     `assignment` maps the plan's drone numbers to sensors. `can_repeat` offers `repeat_pass`.
+    `perches` has where each of those sensors really is, if it is perched.
     """
 
     stage: Stage
@@ -35,6 +37,7 @@ class VisitState:
     warnings: tuple[str, ...]
     assignment: dict[int, str]
     can_repeat: bool = False
+    perches: dict[str, Location] = field(default_factory=dict)
 
 
 def drone_warnings(drone: DroneStatus) -> list[str]:

@@ -43,7 +43,9 @@ class DroneCard(QFrame):
     def show_status(self, status: DroneStatus) -> None:
         placed = status.perched and status.position_m is not None
         self._place.setText(
-            f"at {place_text(Location(status.position_m), current_units())}" if placed else ""
+            f"at {place_text(Location(status.position_m, status.offset_m), current_units())}"
+            if placed
+            else ""
         )
         left_s = status.perch_left_s
         overdue = left_s is not None and left_s < 0

@@ -10,6 +10,7 @@ import numpy as np
 
 from spanperch_core.arrays import Floats
 from spanperch_core.errors import InputError
+from spanperch_core.location import Location
 from spanperch_core.plan import Move, Plan
 from spanperch_firmware_bridge.framing import mavlink
 from spanperch_firmware_bridge.missions.airspace import Airspace
@@ -43,14 +44,12 @@ class Mission:
 
     @property
     def summary(self) -> str:
-        start, end = (
-            "the launch point" if x is None else f"{x:g} m"
-            for x in (self.move.from_m, self.move.to_m)
-        )
+        start, end = (at or "the launch point" for at in (self.move.origin, self.move.destination))
         return f"drone {self.move.drone} from {start} to {end}"
 
 
-def plan_missions(plan: Plan, site: Site) -> list[Mission]:
+def plan_missions(plan: Plan, site: Site, lean: float = 0.0) -> list[Mission]:
+    """`lean` is the tangent of the deck's skew."""
     if abs(site.length_m - plan.span_m) > max(2.0, 0.05 * plan.span_m):
         raise InputError(
             f"the abutments are {site.length_m:.1f} m apart, but the span is {plan.span_m:g} m"
@@ -65,10 +64,13 @@ def plan_missions(plan: Plan, site: Site) -> list[Mission]:
             "of the deck's line and of every keep-out zone"
         )
 
-    def hold_point(position_m: float | None) -> Floats:
-        if position_m is None:
+    def hold_point(perch: Location | None) -> Floats:
+        """Level with the perch, so that the pilot flies in square to the deck."""
+        if perch is None or (position_m := perch.along_m) is None:
             return launch
         along_m = position_m * site.length_m / plan.span_m
+        if perch.across_m is not None:
+            along_m += lean * (perch.across_m - site.deck_width_m / 2)
         point = np.array([along_m, site.deck_width_m / 2 + site.standoff_m])
         if not airspace.is_free(point):
             raise InputError(
@@ -82,7 +84,7 @@ def plan_missions(plan: Plan, site: Site) -> list[Mission]:
 
     missions = []
     for number, move in enumerate(plan.moves, 1):
-        start, end = hold_point(move.from_m), hold_point(move.to_m)
+        start, end = hold_point(move.origin), hold_point(move.destination)
         if (turns := airspace.path(start, end)) is None:
             raise InputError(f"the keep-out zones leave no path for move {number}")
         # Hold points may lie below a launch point on the bank. Go to and from it above the bank.

@@ -7,8 +7,8 @@ from spanperch_core.deck import Deck
 from spanperch_core.finding import Finding, PassFault
 from spanperch_core.recording import Pass, Recording
 from spanperch_core.vehicle import Vehicle
-from spanperch_models.deck.pass_checks import pass_faults
-from spanperch_models.method import Method, Trained
+from spanperch_models.deck.pass_checks import heavy_vehicles, pass_faults
+from spanperch_models.method import Method, Progress, Trained
 
 
 @dataclass(frozen=True)
@@ -19,11 +19,19 @@ class DeckMethod(Method):
         return None
 
     def check_pass(self, one_pass: Pass, vehicle: Vehicle | None) -> Sequence[PassFault]:
-        return pass_faults(one_pass, self.deck, vehicle)
+        return pass_faults(one_pass)
+
+    def heavy_vehicles(self, so_far: Pass) -> int:
+        return heavy_vehicles(so_far)
 
     def diagnose(
-        self, blank: Finding, recording: Recording, baseline: Recording | None, trained: Trained
+        self,
+        blank: Finding,
+        recording: Recording,
+        baseline: Recording | None,
+        trained: Trained,
+        progress: Progress,
     ) -> Finding:
         from spanperch_models.deck.diagnosis import diagnose_deck  # loads the sparse solvers
 
-        return diagnose_deck(blank, self.deck, recording, baseline)
+        return diagnose_deck(blank, self.deck, recording, baseline, progress)

@@ -1,11 +1,13 @@
 """The modes that a deck's drawings predict, and the plan that follows from them."""
 
+from functools import lru_cache
+
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from spanperch_core.deck import Deck
 from spanperch_core.deck_evidence import DeckMode
 from spanperch_core.deck_plan import TRAFFIC_RECORD_S, plan_deck
+from spanperch_core.finding import Interval
 from spanperch_core.plan import AIRFRAME, Airframe, Plan
 from spanperch_core.vehicle import Vehicle
 from spanperch_models.modal.results import ModalAnalysis, mac
@@ -16,6 +18,7 @@ _LEAST_MAC = 0.5
 _REACH = 0.5  # in the logarithm of frequency
 
 
+@lru_cache(4)
 def predicted_modes(deck: Deck) -> DeckModes:
     """Of the deck as drawn, on ordinary bearings: those that a visit should find."""
     return deck_modes(DeckStructure(deck), 6 + 2 * len(deck.spans_m))
@@ -28,14 +31,17 @@ def plan_visit(
     vehicle: Vehicle | None = None,
     record_s: float = TRAFFIC_RECORD_S,
     airframe: Airframe = AIRFRAME,
+    closer_m: Interval | None = None,
 ) -> Plan:
     """With no `vehicle`, passes are timed under traffic."""
     shapes = predicted_modes(deck).at
-    return plan_deck(deck, shapes, spacing_m, drones, vehicle, record_s, airframe)
+    return plan_deck(deck, shapes, spacing_m, drones, vehicle, record_s, airframe, closer_m)
 
 
 def beside_prediction(deck: Deck, analysis: ModalAnalysis) -> tuple[DeckMode, ...]:
     """Measured modes are paired one to one with the drawings', by shape and then frequency."""
+    from scipy.optimize import linear_sum_assignment  # slow to import, and no plan needs it
+
     places = [point.location for point in analysis.points]
     placed = np.array([at.along_m is not None and at.across_m is not None for at in places], bool)
     if not placed.any():

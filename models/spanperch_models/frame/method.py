@@ -9,7 +9,7 @@ from spanperch_core.recording import Pass, Recording
 from spanperch_core.vehicle import Vehicle
 from spanperch_models.frame.diagnosis import diagnose_frame
 from spanperch_models.frame.segments import segments_of
-from spanperch_models.method import Method, Trained
+from spanperch_models.method import Method, Progress, Trained
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,11 @@ class FrameMethod(Method):
         return segments_of(one_pass, self.frame)[1]
 
     def diagnose(
-        self, blank: Finding, recording: Recording, baseline: Recording | None, trained: Trained
+        self,
+        blank: Finding,
+        recording: Recording,
+        baseline: Recording | None,
+        trained: Trained,
+        progress: Progress,
     ) -> Finding:
         return diagnose_frame(blank, self.frame, recording, baseline, trained)

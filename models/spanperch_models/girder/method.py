@@ -8,7 +8,7 @@ from spanperch_core.girder import Girder
 from spanperch_core.recording import Pass, Recording
 from spanperch_core.vehicle import Vehicle
 from spanperch_models.girder.pass_checks import examine_pass
-from spanperch_models.method import Method, Trained
+from spanperch_models.method import Method, Progress, Trained
 from spanperch_models.signals.channel_checks import channel_faults
 
 
@@ -35,7 +35,12 @@ class GirderMethod(Method):
         return examine_pass(one_pass, self.girder, vehicle)[1]
 
     def diagnose(
-        self, blank: Finding, recording: Recording, baseline: Recording | None, trained: Trained
+        self,
+        blank: Finding,
+        recording: Recording,
+        baseline: Recording | None,
+        trained: Trained,
+        progress: Progress,
     ) -> Finding:
         from spanperch_models.girder.diagnosis import diagnose_girder  # loads torch
 

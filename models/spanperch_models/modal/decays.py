@@ -25,7 +25,8 @@ _FLOOR_QUANTILE = 0.2
 _DRIVEN, _JOLT = 2.2, 3.2  # in multiples of the errors' floor
 _PAUSE_S = 0.4  # a shorter lull is within one crossing
 _FADING_PER_S = 1.2  # of the errors' logarithm: they fall faster once the vehicle has left
-_SHORTEST_S = 0.5
+_SHORTEST_S, _SHORTEST_PASS_S = 0.5, 3.0
+_FEWEST_CHANNELS = 2  # one alone has jolts by chance
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +46,7 @@ class Noise:
         return cls(powers.astype(np.float32) + np.float32(1e-9 * powers.mean() + 1e-30))
 
     def between(self, low_hz: float, high_hz: float) -> Floats:
-        """Each channel's standard deviation, from its quietest bins: their powers are exponential."""
+        """Standard deviations, from its quietest bins. Noise's powers are exponential."""
         powers = self.powers[..., max(int(low_hz), 2) : int(high_hz) + 8]
         quietest = np.quantile(powers.reshape(len(powers), -1), _FLOOR_QUANTILE, axis=1)
         return np.asarray(np.sqrt(quietest / -np.log1p(-_FLOOR_QUANTILE)), float)
@@ -66,6 +67,10 @@ class Decay:
     jolt: float
 
     @property
+    def duration_s(self) -> float:
+        return float(self.values.shape[1] / self.rate_hz)
+
+    @property
     def top_hz(self) -> float:
         return USABLE_SHARE_OF_RATE * self.rate_hz
 
@@ -77,7 +82,7 @@ def decays_in(
     rate_hz /= max(rate_hz // WORKING_RATE_HZ, 1)
     start_s, shared_s = shared_time_s(channels)
     count = int(min(shared_s, _LONGEST_PASS_S) * rate_hz + 1e-6)
-    if rate_hz < 1.5 * _SLOW[0] or shared_s < 3:
+    if rate_hz < 1.5 * _SLOW[0] or shared_s < _SHORTEST_PASS_S or len(channels) < _FEWEST_CHANNELS:
         return []
     rows, gaps = zip(*(on_clock(each, start_s, count, rate_hz) for each in channels), strict=True)
     values, lost = np.array(rows), np.any(gaps, axis=0)

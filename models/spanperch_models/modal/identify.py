@@ -1,7 +1,6 @@
 """A recording's modes, with no settings to tune and no poles to pick."""
 
 from collections.abc import Callable, Iterator
-from operator import itemgetter
 from typing import Literal
 
 import numpy as np
@@ -74,10 +73,9 @@ def _from_decays(
     decays: list[Decay] = []
     for done, (one, rates_hz) in enumerate(usable.items()):
         progress(done / len(usable) / 3)
-        numbered = sorted(
-            zip(map(place.__getitem__, seen[one]), rates_hz, strict=True), key=itemgetter(0)
-        )
-        numbers, channels = zip(*numbered, strict=True)
+        numbered = dict(zip((place[point] for point in seen[one]), rates_hz, strict=True))
+        numbers = tuple(sorted(numbered))
+        channels = [numbered[number] for number in numbers]
         decays += decays_in(one.name, channels, numbers, min(rates_hz.values()))
     rung = {decay.pass_name for decay in decays}
     is_rung = len(decays) >= _FEWEST_DECAYS and 2 * len(rung) > len(usable)

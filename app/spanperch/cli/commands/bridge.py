@@ -1,7 +1,7 @@
 """Create, change or show a bridge folder: its description, vehicle, visits and baseline.
 
-A new folder needs --name, and either --like or a girder's --span, --depth and section. Values are
-SI. With no options, it shows the folder.
+A new folder needs --name, and either --deck, --like, or a girder's --span, --depth and section.
+Values are SI, but a length may also be typed as 78'-9". With no options, it shows the folder.
 """
 
 import argparse
@@ -9,39 +9,95 @@ import json
 import sys
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from spanperch.cli import options
+from spanperch.kinds.deck.description import as_deck, section_named
 from spanperch.kinds.girder.overview import described_girder
 from spanperch.kinds.overview import overview_of
+from spanperch.units import parse_measure, parse_measures
+from spanperch_core.bridge import Bridge
+from spanperch_core.errors import InputError
+from spanperch_core.example_decks import DECKS
+from spanperch_core.girder import PAPER_GIRDER, Girder
+from spanperch_core.sections import DUMP_TRUCK, TRUCKS
 from spanperch_core.vehicle import Vehicle
 
-# Each option's field in `Girder`, `Frame` or `Vehicle`, and its help.
+# Each option's field in the bridge's description, and its help.
 _NAMES = {
     "name": ("identity", "the owner's name or number for the bridge"),
     "from": ("first_abutment", "the abutment that positions start from"),
     "to": ("second_abutment", "the other abutment"),
 }
 _NUMBERS = {
-    "span": ("span_m", "m"),
-    "depth": ("depth_m", "m"),
-    "width": ("width_m", "m, of a rectangular section"),
     "area": ("area_m2", "m², of another section"),
     "inertia": ("inertia_m4", "m⁴, its second moment of area"),
     "modulus": ("modulus_pa", "Pa (concrete's 30e9 if not given)"),
     "density": ("density_kg_m3", "kg/m³ (concrete's 2549 if not given)"),
     "skew": ("skew_deg", "degrees"),
 }
-_BRIDGE_FIELDS = [field for field, _ in (*_NAMES.values(), *_NUMBERS.values())]
+_LENGTHS = {
+    "depth": ("depth_m", "m, of one beam"),
+    "width": ("width_m", "m, of a deck, or of a beam's rectangular section"),
+    "girder-spacing": ("girder_spacing_m", "m, on a deck"),
+    "slab-depth": ("slab_depth_m", "m, of a deck"),
+}
+_OF_A_DECK = {
+    "slab-modulus": ("slab_modulus_pa", "Pa"),
+    "slab-density": ("slab_density_kg_m3", "kg/m³"),
+    "girder-modulus": ("girder_modulus_pa", "Pa, if not the section's usual one"),
+    "surfacing": ("surfacing_kg_m2", "kg/m²"),
+    "barrier": ("barrier_kg_m", "kg/m, on each edge"),
+    "diaphragm-rigidity": ("diaphragm_rigidity_n_m2", "N·m², of one diaphragm"),
+}
+_OPTIONS = {
+    field: option
+    for table in (_NAMES, _NUMBERS, _LENGTHS, _OF_A_DECK)
+    for option, (field, _) in table.items()
+} | {
+    "spans_m": "span",
+    "girder_count": "girders",
+    "continuous": "continuous",
+    "section": "section",
+    "diaphragm_bays": "diaphragm-bays",
+}
 _VEHICLE_FIELDS = ("axle_masses_kg", "axle_offsets_m", "speed_m_s")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="FOLDER")
-    for table, kind, metavar in ((_NAMES, str, "TEXT"), (_NUMBERS, float, "N")):
+    parser.add_argument(
+        "--deck",
+        nargs="?",
+        const="",
+        choices=("", *DECKS),
+        metavar="FAMILY",
+        help=f"start from the example of {', '.join(DECKS)}; alone, turn a stored beam into a deck",
+    )
+    parser.add_argument(
+        "--span", "--spans", dest="spans_m", metavar="M", help="on a deck, such as 20+26+20"
+    )
+    for table, kind in ((_NAMES | _LENGTHS, str), (_NUMBERS | _OF_A_DECK, float)):
         for option, (field, words) in table.items():
+            metavar = "TEXT" if option in _NAMES else "N"
             parser.add_argument(f"--{option}", dest=field, type=kind, metavar=metavar, help=words)
     parser.add_argument(
-        "--girders", dest="girder_count", type=int, metavar="N", help="side by side"
+        "--section",
+        metavar="NAME",
+        help='of a deck\'s girders: such as "AASHTO IV", BT-72, W36x150, tee:DEPTH+WIDTH, '
+        "box:DEPTH+WIDTH+WALL or plate:WEB_DEPTH+WEB+FLANGE_WIDTH+FLANGE",
+    )
+    parser.add_argument(
+        "--diaphragm-bays", type=int, metavar="N", help="in each span; 1 is at the supports only"
+    )
+    parser.add_argument("--truck", choices=TRUCKS, help="in place of --axle-masses and offsets")
+    parser.add_argument(
+        "--correct-visits",
+        action="store_true",
+        help="the earlier description was wrong: analyse its visits with this one",
+    )
+    parser.add_argument(
+        "--girders", dest="girder_count", type=int, metavar="N", help="side by side; 0 for a slab"
     )
     parser.add_argument(
         "--continuous", action=argparse.BooleanOptionalAction, help="over a support"
@@ -60,24 +116,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from spanperch.kinds.overview import doubts
     from spanperch.records.folder import BridgeFolder, is_bridge_folder
-    from spanperch.records.visits import add_visit
+    from spanperch.records.visits import add_visit, correct_descriptions, misdescribed_visits
     from spanperch.units import SI
     from spanperch.wording import vehicle_summary
 
     given = {name: value for name, value in vars(arguments).items() if value is not None}
-    changes = {n: given[n] for n in (*_BRIDGE_FIELDS, "girder_count", "continuous") if n in given}
+    changes = {name: given[name] for name in _OPTIONS if name in given}
     driving = {n: given[n] for n in _VEHICLE_FIELDS if n in given}
     driving = {n: tuple(v) if isinstance(v, list) else v for n, v in driving.items()}
+    is_described = changes or arguments.like or arguments.deck is not None
     folder = None
-    if is_bridge_folder(arguments.folder) or not (changes or arguments.like):
+    if is_bridge_folder(arguments.folder) or not is_described:
         folder = BridgeFolder.open(arguments.folder)
-    if changes or driving or arguments.like:
+    if is_described or driving or arguments.truck:
         source = options.like_from(arguments) if arguments.like else folder
         if folder and source:
             changes = {n: getattr(folder.bridge, n) for n, _ in _NAMES.values()} | changes
-        before = source.bridge if source else None
-        bridge = overview_of(before).changed(changes) if before else described_girder(changes)
-        vehicle = replace((source.vehicle if source else None) or Vehicle(), **driving)
+        bridge = _described(changes, source.bridge if source else None, arguments.deck)
+        vehicle = TRUCKS.get(arguments.truck) or (source.vehicle if source else None)
+        vehicle = replace(vehicle or (DUMP_TRUCK if bridge.has_width else Vehicle()), **driving)
         if folder:
             folder = folder.described_as(bridge, vehicle)
         else:
@@ -85,6 +142,11 @@ def run(arguments: argparse.Namespace) -> None:
         for question in doubts(bridge, vehicle, SI).values():
             print(f"Check: {question}", file=sys.stderr)
     assert folder is not None
+    for path in correct_descriptions(folder) if arguments.correct_visits else ():
+        print(f"Corrected the description of {path.name}", file=sys.stderr)
+    if stale := ", ".join(path.name for path in misdescribed_visits(folder)):
+        words = "If that was wrong, add --correct-visits."
+        print(f"Check: {stale}: still analysed as first described. {words}", file=sys.stderr)
     if arguments.add:
         print(f"Added {add_visit(folder, arguments.add)}", file=sys.stderr)
     folder = (
@@ -96,9 +158,44 @@ def run(arguments: argparse.Namespace) -> None:
         return
     print(f"{folder.bridge.identity}: {overview_of(folder.bridge).summary(SI)}")
     print(overview_of(folder.bridge).capability()[1])
+    if overview_of(folder.bridge).better_described():
+        print("To locate damage, describe it as a deck: add --deck.")
     if folder.bridge.excitation != "ground":
         print(f"Vehicle: {vehicle_summary(folder.vehicle, SI)}")
     for name in visits:
         print(f"Visit {name}" + (" (the baseline)" if name == folder.description.baseline else ""))
     if unfinished := folder.unfinished_visit():
         print(f"Visit {unfinished.name} is unfinished; `spanperch acquire` resumes it")
+
+
+def _described(changes: dict[str, Any], before: Bridge | None, family: str | None) -> Bridge:
+    if family:
+        before = DECKS[family]
+    elif family is not None and not (before and before.has_width):
+        if not isinstance(before, Girder):
+            raise InputError(f"a new deck starts from an example: --deck {', '.join(DECKS)}")
+        before = as_deck(before)
+    changes = dict(changes)
+    for option, (field, _) in _LENGTHS.items():
+        if field in changes:
+            changes[field] = parse_measure(f"--{option}", changes[field])
+    if "spans_m" in changes:
+        changes["spans_m"] = parse_measures("--span", changes["spans_m"])
+    if "section" in changes:
+        changes["section"] = section_named(changes["section"])
+    is_deck = bool(before and before.has_width)
+    if not is_deck and len(changes.get("spans_m", ())) == 1:
+        (changes["span_m"],) = changes.pop("spans_m")
+    of_a_beam = {*vars(PAPER_GIRDER), "width_m"}
+    of_a_deck = {
+        *vars(DECKS["slab"]),
+        "girder_count",
+        "girder_spacing_m",
+        "section",
+        "diaphragm_bays",
+    }
+    if strays := changes.keys() - (of_a_deck if is_deck else of_a_beam):
+        which = "one beam, not a deck" if is_deck else "a deck; add --deck"
+        several = " with several spans" * (min(strays) == "spans_m")
+        raise InputError(f"--{_OPTIONS[min(strays)]}{several} is for {which}")
+    return overview_of(before).changed(changes) if before else described_girder(changes)

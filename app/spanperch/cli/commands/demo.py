@@ -1,4 +1,4 @@
-"""Watch simulated drones inspect a girder, or a frame, and find its damage.
+"""Watch simulated drones inspect a girder, a deck or a frame, and find its damage.
 
 The real agents stream a simulated inspection over MAVLink on loopback. The station records it,
 and the recording is analysed. With no display, a picture of the result is saved beside it.

@@ -1,6 +1,6 @@
 """Run simulated drones that stream in real time.
 
-They start perched on a simulated girder, and perch wherever a station tells them. A vehicle
+They start perched on a simulated girder or deck, and perch wherever a station tells them. A vehicle
 crosses every few seconds. On any link that leaves this machine they sign with the pairing key.
 """
 
@@ -10,7 +10,14 @@ import sys
 
 from spanperch.cli import options
 from spanperch.cli.link_options import add_link_faults, add_links, stop_on_signal
-from spanperch.kinds.girder.options import add_girder_options, girder_from, vehicle_from
+from spanperch.kinds.deck.options import DeckOptions, add_deck_options
+from spanperch.kinds.girder.options import (
+    add_girder_options,
+    girder_from,
+    spacing_from,
+    vehicle_from,
+)
+from spanperch_core.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--signed", action="store_true", help="sign even on loopback")
     add_link_faults(parser)
     add_girder_options(parser)
-    parser.add_argument("--drones", type=int, default=3, help="default 3")
+    parser.add_argument("--drones", type=int, help="default 3, and 6 on a deck")
+    add_deck_options(parser, "fleet")
     options.add_cracks(parser)
     options.add_seed(parser)
 
@@ -35,22 +43,25 @@ def run(arguments: argparse.Namespace) -> None:
     from spanperch_firmware_bridge.endpoint import Endpoint
     from spanperch_firmware_bridge.faults import LinkFaults
 
+    deck = DeckOptions(arguments) if any(vars(arguments)[n] for n in DeckOptions.choosers) else None
+    if deck and arguments.crack:
+        raise InputError("--crack is for a girder, not a deck")
     settings = FleetSettings(
-        drones=arguments.drones,
+        drones=(6 if deck else 3) if arguments.drones is None else arguments.drones,
         first_id=arguments.first_id,
         seconds=arguments.seconds,
         seed=arguments.seed,
         cracks=arguments.crack or (),
         girder=girder_from(arguments),
         vehicle=vehicle_from(arguments),
-        spacing_m=arguments.spacing,
-        every_s=arguments.every,
+        spacing_m=spacing_from(arguments),
+        every_s=None if deck else arguments.every,
         gnss=not arguments.no_gnss,
     )
     faults = LinkFaults(arguments.loss, arguments.duplicates, arguments.reordering, arguments.seed)
     with stop_on_signal() as stop, Endpoint(arguments.link, faults=faults) as endpoint:
         if arguments.signed or not all(link.local for link in endpoint.links):
             endpoint.use_key(required_key())
-        fleet = Fleet(endpoint, settings)
+        fleet = Fleet(endpoint, settings, deck.traffic() if deck else None)
         print(f"Streaming from {settings.drones} simulated drones", file=sys.stderr, flush=True)
         fleet.run(stop)

@@ -15,6 +15,7 @@ from spanperch.cli.options import add_like, add_output, like_from
 from spanperch.importers.dates import typed_date
 from spanperch_core.errors import InputError
 from spanperch_core.files import require_writable
+from spanperch_core.location import Location, Place
 
 if TYPE_CHECKING:
     from spanperch.importers.mapping import Mapping
@@ -41,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=_place,
         action="append",
         metavar="CHANNEL=METRES",
-        help="from the first abutment, or a frame's point such as pier1-top; repeat for more",
+        help="from the first abutment; on a deck, METRES:OFFSET; on a frame, such as pier1-top",
     )
     add("--missing-as-gaps", action="store_true", help="mark NaN and text cells as gaps")
     add("--mapping", type=Path, metavar="FILE", help="start from a saved mapping")
@@ -151,14 +152,14 @@ def _progress(shown: bool) -> Callable[[float], None]:
     return show
 
 
-def _place(text: str) -> tuple[str, float | str]:
+def _place(text: str) -> tuple[str, Place]:
     name, _, place = text.rpartition("=")
-    try:
-        if name:
-            return name, place if place.startswith("pier") else float(place)
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"{text!r} is not channel=metres, such as deck=4.5")
+    location = Location.parse(place)
+    if name and (location.along_m is not None or place.startswith("pier")):
+        return name, location.place
+    raise argparse.ArgumentTypeError(
+        f"{text!r} is not channel=metres, such as deck=4.5, or with an offset, deck=4.5:2"
+    )
 
 
 def _date(text: str) -> datetime:

@@ -7,11 +7,13 @@ checks the gripper's failsafe parameters, then reads the mission back. It never 
 
 import argparse
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spanperch_core.errors import InputError, require_between
 from spanperch_core.leapfrog import plan_leapfrog
+from spanperch_core.plan import Plan
 
 if TYPE_CHECKING:
     from spanperch_firmware_bridge.missions.mission import Mission
@@ -20,9 +22,11 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("site", type=Path, metavar="SITE")
-    add("--span", type=float, required=True, metavar="METRES")
+    either = parser.add_mutually_exclusive_group(required=True)
+    either.add_argument("--span", type=float, metavar="METRES", help="of one girder")
+    either.add_argument("--folder", type=Path, help="follow this bridge folder's plan")
     add("--spacing", type=float, metavar="METRES", help="a tenth of the span by default")
-    add("--drones", type=int, default=3, metavar="N")
+    add("--drones", type=int, metavar="N", help="3 by default")
     add("--firmware", choices=("ardupilot", "px4"), help="for files, ArduPilot by default")
     add("-o", "--output", type=Path, metavar="FOLDER", help="write .plan and .waypoints files")
     add("--force", action="store_true", help="overwrite existing files")
@@ -40,14 +44,13 @@ def run(arguments: argparse.Namespace) -> None:
     if talks != bool(arguments.link):
         raise InputError("--link goes with --upload or --check, and they need it")
     site = read_site(arguments.site)
-    spacing_m = arguments.span / 10 if arguments.spacing is None else arguments.spacing
-    plan = plan_leapfrog(arguments.span, spacing_m, arguments.drones)
+    plan, lean = _plan(arguments)
     for warning in plan.warnings:
         print(f"Warning: {warning}", file=sys.stderr)
     if plan.alternative:
         print("These missions follow the alternative plan.", file=sys.stderr)
     try:
-        missions = plan_missions(plan.alternative or plan, site)
+        missions = plan_missions(plan.alternative or plan, site, lean)
     except InputError as error:
         raise InputError(f"{arguments.site}: {error}") from error
     if arguments.upload is not None:
@@ -63,6 +66,22 @@ def run(arguments: argparse.Namespace) -> None:
     else:
         for mission in missions:
             print(f"{mission.number}: {mission.summary}")
+
+
+def _plan(arguments: argparse.Namespace) -> tuple[Plan, float]:
+    if arguments.folder is None:
+        spacing_m = arguments.span / 10 if arguments.spacing is None else arguments.spacing
+        drones = 3 if arguments.drones is None else arguments.drones
+        return plan_leapfrog(arguments.span, spacing_m, drones), 0.0
+    from spanperch.kinds.planner import plan_for, planner_of
+    from spanperch.records.folder import BridgeFolder
+
+    if (arguments.spacing, arguments.drones) != (None, None):
+        raise InputError("choose a folder's spacing and drones with `spanperch prepare`")
+    folder = BridgeFolder.open(arguments.folder)
+    if not planner_of(folder).has_missions:
+        raise InputError(f"{folder.path}: a {folder.bridge.kind} has no missions")
+    return replace(plan_for(folder), alternative=None), folder.bridge.lean
 
 
 def _talk(missions: list[Mission], arguments: argparse.Namespace) -> None:

@@ -3,12 +3,9 @@
 import argparse
 import json
 import sys
-from dataclasses import asdict
 
 from spanperch.cli.options import add_json
-from spanperch.kinds.girder.options import girder_from, vehicle_from
 from spanperch.kinds.options import add_kind_options, options_from
-from spanperch_core.girder_evidence import AlongSpan
 from spanperch_core.plan import Airframe, Plan
 
 
@@ -26,38 +23,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    plan = options_from(arguments).plan()
+    options = options_from(arguments)
+    plan = options.plan()
     if arguments.keep_apart and plan.alternative:
         plan = plan.alternative
     for warning in plan.warnings:
         print(f"spanperch: {warning}", file=sys.stderr)
     if plan.alternative:
         print("spanperch: Add --keep-apart to use it.", file=sys.stderr)
-    limits: dict[str, AlongSpan] = {}
-    if arguments.limit:
-        from spanperch_models.girder.forecast import forecast_limit
-
-        for name, again in (("detection_limit_pct", False), ("new_damage_limit_pct", True)):
-            limits[name] = forecast_limit(
-                girder_from(arguments),
-                plan.configurations,
-                vehicle_from(arguments),
-                with_baseline=again,
-            )
+    limits, words = options.limit(plan) if arguments.limit else ({}, "")
     if arguments.json:
-        extra = {name: asdict(limit) for name, limit in limits.items()}
-        print(json.dumps(plan.to_json() | extra))
+        print(json.dumps(plan.to_json() | limits))
         return
     _print_plan(plan)
-    if limits:
-        from spanperch_models.girder.limit import worst_limit_pct
-
-        first, later = (worst_limit_pct(limit) for limit in limits.values())
-        print(
-            f"Simulated detection limit in the middle 70% of the span: {first:.0f}% on a first "
-            f"visit, and {later:.0f}% for new damage against a baseline. This allows for shear "
-            "and flexible bearings; a span that behaves as drawn shows much fainter cracks."
-        )
+    if words:
+        print(words)
 
 
 def _print_plan(plan: Plan) -> None:
@@ -73,6 +53,9 @@ def _print_plan(plan: Plan) -> None:
             start, end = move.origin or "the ground", move.destination or "the ground"
             print(f"  drone {move.drone}: {start} to {end}")
         if layout:
-            print(f"{word} {index + 1}: {', '.join(f'{d} at {at}' for d, at in layout.items())}")
+            joiner = "; " if any(at.across_m is not None for at in layout.values()) else ", "
+            lanes = (f"the truck {lane_m:g} m across" for lane_m in plan.lanes_m[index : index + 1])
+            parts = (*(f"{drone} at {at}" for drone, at in layout.items()), *lanes)
+            print(f"{word} {index + 1}: {joiner.join(parts)}")
     for battery in plan.batteries:
         print(f"Drone {battery.drone}: {battery.energy_wh:.0f} Wh, {battery.packs} pack(s)")

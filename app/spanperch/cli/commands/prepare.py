@@ -10,8 +10,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from spanperch.cli import options, paper_options
+from spanperch.kinds.options import add_perch_limit
 from spanperch_core.errors import InputError
 from spanperch_core.files import require_writable
+
+_SETTINGS = {
+    "spacing": "spacing_m",
+    "between": "between_m",
+    "seconds": "record_s",
+    "excitation": "test_truck",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,13 +30,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--repeat", action="store_true", help="the last visit's perches, vehicle and speed"
     )
     perches.add_argument(
-        "--closer", action="store_true", help="twice as dense around the last crack"
+        "--closer", action="store_true", help="twice as dense around the last damage"
     )
     parser.add_argument(
         "--between", type=float, nargs=2, metavar="METRES", help="where the rest is out of reach"
     )
     parser.add_argument("--drones", type=int, metavar="N")
-    parser.add_argument("--seconds", type=float, metavar="N", help="of each pass on a frame")
+    parser.add_argument("--seconds", type=float, metavar="N", help="of each timed pass")
+    parser.add_argument("--excitation", choices=("traffic", "truck"), help="on a deck")
+    add_perch_limit(parser)
     parser.add_argument("--compare", action="store_true", help="also list other spacings")
     paper_options.add_units_and_paper(parser)
     options.add_output(parser, required=False)
@@ -62,7 +72,11 @@ def run(arguments: argparse.Namespace) -> None:
         choice = replace(choice, drones=arguments.drones, repeats=None)
     if arguments.seconds is not None:
         choice = replace(choice, record_s=arguments.seconds)
-    for option, setting in (("spacing", "spacing_m"), ("seconds", "record_s")):
+    if arguments.excitation:
+        choice = replace(choice, test_truck=arguments.excitation == "truck")
+    if arguments.perch_minutes is not None:
+        choice = replace(choice, max_perch_s=60 * arguments.perch_minutes)
+    for option, setting in _SETTINGS.items():
         if getattr(arguments, option) is not None and setting not in planner_of(folder).settings:
             raise InputError(f"--{option} does not apply to a {folder.bridge.kind}")
     plan = plan_for(folder, choice)
@@ -73,7 +87,9 @@ def run(arguments: argparse.Namespace) -> None:
     for name, value in briefing.plan_facts(plan):
         print(f"{name}: {value}")
     for index in range(len(plan.configurations)):
-        print(f"Pass {index + 1}: {' '.join(briefing.crew_orders(plan, index, units))}")
+        print(
+            f"Pass {index + 1}: {' '.join(briefing.crew_orders(plan, index, units, folder.bridge))}"
+        )
     if arguments.compare:
         rows = [
             briefing.option_cells(each, planner_of(folder).forecast(each), units)

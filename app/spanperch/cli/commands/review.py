@@ -8,7 +8,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from spanperch.cli.options import add_baseline
+from spanperch.cli.options import add_baseline, add_like, like_from
 from spanperch.kinds.wording import wording_of
 from spanperch_core.errors import InputError
 from spanperch_core.location import Location
@@ -30,8 +30,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         nargs=3,
         metavar=("PASS", "SENSOR", "PLACE"),
-        help="where a sensor really was: metres, or a point such as pier1-top",
+        help="where a sensor really was: metres, metres:offset on a deck, or such as pier1-top",
     )
+    add_like(parser, "correct its description to that of this bridge folder or recording")
     add_baseline(parser)
     parser.add_argument("--analyze", action="store_true", help="add a revision")
     parser.add_argument("--inspector", metavar="NAME")
@@ -81,6 +82,10 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _corrections(case: Case, arguments: argparse.Namespace) -> Corrections:
     corrections = case.review.corrections
+    if arguments.like:
+        if (bridge := like_from(arguments).bridge) is None:
+            raise InputError(f"{arguments.like}: describes no bridge")
+        corrections = corrections.describing(case.recording, bridge)
     for name in arguments.exclude:
         corrections = corrections.excluding(name)
     for name in arguments.include:

@@ -41,7 +41,7 @@ class FrameOptions(Options):
             )
 
     def plan(self) -> Plan:
-        return plan_frame(self._frame, self._drones, self._record_s)
+        return plan_frame(self._frame, self._drones, self._record_s, self.airframe)
 
     def simulation(self) -> Simulation:
         enough = self._drones >= len(self._frame.named_perches)

@@ -17,7 +17,7 @@ class FramePlanner(Planner):
 
     def plan(self, choice: PlanChoice) -> Plan:
         record_s = RECORD_S if choice.record_s is None else choice.record_s
-        return plan_frame(cast(Frame, self.folder.bridge), choice.drones, record_s)
+        return plan_frame(cast(Frame, self.folder.bridge), choice.drones, record_s, choice.airframe)
 
     def repeating(self, visit: Recording, choice: PlanChoice) -> PlanChoice:
         longest_s = max(channel.duration_s for one in visit.passes for channel in one.channels)

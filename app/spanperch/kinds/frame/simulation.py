@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
+from spanperch.kinds.simulation import Simulation
 from spanperch.units import Units
 from spanperch_core.errors import InputError
 from spanperch_core.finding import Finding
@@ -17,7 +18,7 @@ from spanperch_sim.frame_inspection import FRAME_CONDITIONS, simulate_frame_insp
 
 
 @dataclass(frozen=True)
-class FrameSimulation:
+class FrameSimulation(Simulation):
     """With `all_at_once`, there is a sensor at every point, whatever the perch limit."""
 
     activity: ClassVar[str] = "The ground shakes the piers"

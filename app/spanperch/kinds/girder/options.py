@@ -1,13 +1,15 @@
 """Options that describe a girder, a test vehicle and a leapfrog."""
 
 import argparse
+from dataclasses import asdict
+from typing import Any
 
 from spanperch.kinds.options import Options
 from spanperch.kinds.simulation import Simulation
 from spanperch_core.errors import InputError, require_between
 from spanperch_core.girder import PAPER_GIRDER, Girder
 from spanperch_core.leapfrog import plan_leapfrog
-from spanperch_core.plan import Airframe, Plan
+from spanperch_core.plan import Plan
 from spanperch_core.vehicle import Vehicle
 
 _SPAN_OVER_DEPTH = 10 / 0.9  # the girder paper's beam, scaled to any span
@@ -25,9 +27,25 @@ class GirderOptions(Options):
             add_girder_options(parser)
 
     def plan(self) -> Plan:
-        given, airframe = self.arguments, Airframe(clearance_m=self.arguments.clearance)
+        given, airframe = self.arguments, self.airframe
         return plan_leapfrog(
-            given.span, given.spacing, self.drones(3), vehicle_from(given), airframe
+            given.span, spacing_from(given), self.drones(3), vehicle_from(given), airframe
+        )
+
+    def limit(self, plan: Plan) -> tuple[dict[str, Any], str]:
+        from spanperch_models.girder.forecast import forecast_limit
+        from spanperch_models.girder.limit import worst_limit_pct
+
+        girder, vehicle = girder_from(self.arguments), vehicle_from(self.arguments)
+        first, later = (
+            forecast_limit(girder, plan.configurations, vehicle, with_baseline=again)
+            for again in (False, True)
+        )
+        return {"detection_limit_pct": asdict(first), "new_damage_limit_pct": asdict(later)}, (
+            "Simulated detection limit in the middle 70% of the span: "
+            f"{worst_limit_pct(first):.0f}% on a first visit, and {worst_limit_pct(later):.0f}% "
+            "for new damage against a baseline. This allows for shear and flexible bearings; a "
+            "span that behaves as drawn shows much fainter cracks."
         )
 
     def simulation(self) -> Simulation:
@@ -39,7 +57,7 @@ class GirderOptions(Options):
             given.conditions,
             girder_from(given),
             vehicle_from(given),
-            given.spacing,
+            spacing_from(given),
             self.drones(3),
             given.direction,
         )
@@ -67,7 +85,7 @@ def add_girder_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--axles", type=int, default=1, help="4 m apart; default 1")
     group.add_argument("--axle-mass-kg", type=float, default=5000.0, help="default 5000")
     group.add_argument("--speed", type=float, default=10.0, help="m/s; default 10")
-    group.add_argument("--spacing", type=float, default=1.0, help="between perches; default 1")
+    group.add_argument("--spacing", type=float, help="between perches; default 1 on a girder")
 
 
 def girder_from(arguments: argparse.Namespace) -> Girder:
@@ -83,6 +101,10 @@ def girder_from(arguments: argparse.Namespace) -> Girder:
     )
     width_m = round(depth_m / 3, 6) if arguments.width is None else arguments.width
     return Girder.rectangular(arguments.span, width_m, depth_m, *material)
+
+
+def spacing_from(arguments: argparse.Namespace) -> float:
+    return 1.0 if arguments.spacing is None else float(arguments.spacing)
 
 
 def vehicle_from(arguments: argparse.Namespace) -> Vehicle:

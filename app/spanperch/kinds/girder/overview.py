@@ -1,11 +1,14 @@
 """A beam's description."""
 
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
+from spanperch.kinds.deck.description import as_deck
 from spanperch.kinds.overview import TRACKED, Overview
 from spanperch.kinds.plausibility import DENSITY_KG_M3, MODULUS_PA, Doubts
 from spanperch.units import Units
+from spanperch_core.deck import Deck
 from spanperch_core.errors import InputError
 from spanperch_core.girder import PAPER_GIRDER, Girder
 from spanperch_core.recording import Recording
@@ -71,6 +74,13 @@ class GirderOverview(Overview):
             doubts.setdefault(
                 "density_kg_m3", "Do the modulus and the density belong to one material?"
             )
+
+    def better_described(self) -> Deck | None:
+        girder = self.bridge
+        if girder.girder_count > 1 or abs(girder.skew_deg) > 10 or girder.continuous:
+            with suppress(InputError):  # it is outside a deck's limits too
+                return as_deck(girder)
+        return None
 
     def changed(self, changes: dict[str, Any]) -> Girder:
         return described_girder(changes, self.bridge)

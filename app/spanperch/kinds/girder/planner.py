@@ -10,7 +10,7 @@ from spanperch_core.errors import InputError
 from spanperch_core.finding import Finding
 from spanperch_core.girder import Girder
 from spanperch_core.leapfrog import leapfrog_over, pass_duration_s, plan_leapfrog
-from spanperch_core.plan import AIRFRAME, Plan, schedule
+from spanperch_core.plan import Airframe, Plan, schedule
 from spanperch_core.recording import Recording
 from spanperch_models.finetune.subject import GirderSubject, Subject
 
@@ -19,8 +19,9 @@ _CLOSER_REACH = 0.15  # of the span, either side of a crack
 
 
 class GirderPlanner(Planner):
-    settings = ("spacing_m",)
+    settings = ("spacing_m", "between_m")
     has_missions = True
+    limit_words = "the smallest stiffness loss likely to be found, in the middle 70% of the span"
 
     @property
     def _span_m(self) -> float:
@@ -28,16 +29,16 @@ class GirderPlanner(Planner):
 
     def plan(self, choice: PlanChoice) -> Plan:
         if choice.repeats:
-            return self._repeated(choice.repeats)
-        span_m, vehicle = self._span_m, self.folder.vehicle
+            return self._repeated(choice.repeats, choice.airframe)
+        span_m, vehicle, airframe = self._span_m, self.folder.vehicle, choice.airframe
         spacing_m = span_m / 10 if choice.spacing_m is None else choice.spacing_m
-        plan = plan_leapfrog(span_m, spacing_m, choice.drones, vehicle, between_m=choice.between_m)
+        plan = plan_leapfrog(span_m, spacing_m, choice.drones, vehicle, airframe, choice.between_m)
         if not choice.closer_m:
             return plan.alternative if choice.keep_apart and plan.alternative else plan
         closer = plan_leapfrog(span_m, spacing_m / 2, between_m=choice.closer_m)
         points_m = tuple(sorted({*plan.points_m, *closer.points_m}))
         if both := leapfrog_over(
-            points_m, span_m, spacing_m, choice.drones, AIRFRAME.clearance_m, vehicle, AIRFRAME
+            points_m, span_m, spacing_m, choice.drones, airframe.clearance_m, vehicle, airframe
         ):
             return both
         raise InputError("closer perches would not keep the drones apart; choose a wider spacing")
@@ -45,7 +46,9 @@ class GirderPlanner(Planner):
     def repeating(self, visit: Recording, choice: PlanChoice) -> PlanChoice:
         assert visit.path is not None
         name = visit.path.name
-        return replace(choice, spacing_m=self._repeated(name).spacing_m, repeats=name)
+        return replace(
+            choice, spacing_m=self._repeated(name, choice.airframe).spacing_m, repeats=name
+        )
 
     def training_subject(self, plan: Plan) -> Subject:
         girder, metres = cast(Girder, self.folder.bridge), cast(Any, plan.configurations)
@@ -63,7 +66,9 @@ class GirderPlanner(Planner):
         reach_m = _CLOSER_REACH * span_m
         closer_m = (max(min(places_m) - reach_m, 0), min(max(places_m) + reach_m, span_m))
         spacing_m = min(choice.spacing_m or span_m, span_m / 10)
-        return PlanChoice(spacing_m, choice.drones, closer_m=closer_m)
+        return PlanChoice(
+            spacing_m, choice.drones, closer_m=closer_m, max_perch_s=choice.max_perch_s
+        )
 
     def options(self, choice: PlanChoice) -> list[Plan]:
         chosen, plans = self.plan(choice), {}
@@ -90,9 +95,9 @@ class GirderPlanner(Planner):
         which = "new damage" if again else "a first visit"
         return f"{min(limit.values):.0f} to {worst_limit_pct(limit):.0f}%, for {which}"
 
-    def _repeated(self, name: str) -> Plan:
+    def _repeated(self, name: str, airframe: Airframe) -> Plan:
         span_m, layouts = self._span_m, recorded_layouts(self.folder, name)
-        plan = schedule(span_m, layouts, pass_duration_s(span_m, self.folder.vehicle))
+        plan = schedule(span_m, layouts, pass_duration_s(span_m, self.folder.vehicle), airframe)
         points_m = plan.points_m
         if len(points_m) < 2 or points_m[0] < 0 or points_m[-1] > span_m:
             raise InputError(f"{self.folder.visit(name)}: has no perches on this span to repeat")

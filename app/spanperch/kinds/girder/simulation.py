@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar
 
+from spanperch.kinds.simulation import Simulation
 from spanperch.units import Units
 from spanperch_core.crack import Crack
 from spanperch_core.errors import InputError
@@ -20,7 +21,7 @@ DEMO_CRACKS = (Crack(5.0, 15.0),)
 
 
 @dataclass(frozen=True)
-class GirderSimulation:
+class GirderSimulation(Simulation):
     """`conditions` is a key of the simulator's `CONDITIONS`."""
 
     activity: ClassVar[str] = "The vehicle crosses"

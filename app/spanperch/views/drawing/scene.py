@@ -1,6 +1,6 @@
 """What a bridge diagram shows, and the marks that every kind shares."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
@@ -22,6 +22,7 @@ class Scene:
 
     `came_from` has the last place of each drone that moves for this configuration; `holding` names
     those that stay. `vehicle_m` is how far the front axle has come from the abutment it entered at.
+    In a visit, `sensors` are where they really are, and `bound_for` has where some must go next.
     """
 
     bridge: Bridge | None
@@ -29,10 +30,12 @@ class Scene:
     measured: Collection[Location] = ()
     sensors: Mapping[str, Location] = field(default_factory=dict)
     came_from: Mapping[str, Location] = field(default_factory=dict)
+    bound_for: Mapping[str, Location] = field(default_factory=dict)
     holding: Collection[str] = ()
     vehicle: Vehicle | None = None
     vehicle_m: float | None = None
     direction: int = 1
+    lane_m: float | None = None
     finding: Finding | None = None
     planted: Simulation | None = None
 
@@ -65,6 +68,15 @@ def draw_drone(
     canvas.text(x, y + 10, name, CENTRE, canvas.theme.surface, 11, True, 2 * half - 1)
 
 
+def draw_destination(canvas: Canvas, x: float, y: float, name: str, index: int) -> None:
+    """An empty outline, where a drone is to perch next."""
+    colour, half = canvas.theme.series_colour(series_of(name, index)), 9
+    canvas.box(
+        QRectF(x - half, y - half, 2 * half, 2 * half), canvas.theme.surface, colour, 5, 1.4, True
+    )
+    canvas.text(x, y, name, CENTRE, colour, 11, True, 2 * half)
+
+
 def draw_abutment_names(
     canvas: Canvas, rect: QRectF, bridge: Bridge, y: float, room: float
 ) -> None:
@@ -90,7 +102,11 @@ def draw_vehicle(canvas: Canvas, scene: Scene, along: Scale, road_y: float) -> N
 
 
 def draw_callouts(
-    canvas: Canvas, rect: QRectF, y: float, notes: list[tuple[float, str, str]], tip_y: float
+    canvas: Canvas,
+    rect: QRectF,
+    y: float,
+    notes: list[tuple[float, str, str]],
+    tip_y: float | Callable[[float], float],
 ) -> None:
     """Labels (x, words, colour) in one row, pushed apart, each with a leader to `tip_y`."""
     notes = sorted(notes)
@@ -102,7 +118,7 @@ def draw_callouts(
         box = QRectF(min(max(x - width / 2, free), latest), y - 12, width, 24)
         free = box.right() + 6
         foot = min(max(x, box.left() + 8), box.right() - 8)
-        canvas.line([(foot, y), (x, tip_y)], colour, 1.4)
+        canvas.line([(foot, y), (x, tip_y(x) if callable(tip_y) else tip_y)], colour, 1.4)
         canvas.box(box, canvas.theme.wash(colour), colour, 6, 1.4)
         canvas.text(box.center().x(), y, words, CENTRE, colour, 13, True, width - 8)
 
@@ -112,6 +128,12 @@ def draw_sensors(canvas: Canvas, along: Scale, soffit_y: float, scene: Scene) ->
     radius = min(4.0, max(1.5, 0.35 * _least_gap(along, list(points.values()))))
     for at, x in points.items():
         draw_perch(canvas, along(x), soffit_y + 1, at in scene.measured, radius)
+    for index, (name, at) in enumerate(scene.bound_for.items()):
+        if at.along_m is not None:
+            draw_destination(canvas, along(at.along_m), soffit_y + 48, name, index)
+            canvas.line(
+                [(along(at.along_m), soffit_y + y) for y in (5, 39)], canvas.theme.line, 1, True
+            )
     placed = {name: at.along_m for name, at in scene.sensors.items() if at.along_m is not None}
     room = _least_gap(along, list(placed.values()))
     for index, name in enumerate(scene.sensors):

@@ -17,12 +17,13 @@ from PySide6.QtWidgets import (
 from spanperch.importers.mapping import Mapping
 from spanperch.importers.selection import Role, Selection
 from spanperch.importers.units import ACCELERATION_UNITS_M_S2, canonical
-from spanperch.units import parse_number
+from spanperch.units import parse_measure, parse_number
 from spanperch.views.quantities import current_units
 from spanperch.views.theme import current_theme
 from spanperch.views.widgets import Table
 from spanperch_core.arrays import Floats
 from spanperch_core.errors import in_window
+from spanperch_core.location import Place
 
 NAME, VALUES, UNIT, CHANNEL, PLACE, REMARK = range(6)
 _Index = QModelIndex | QPersistentModelIndex
@@ -91,7 +92,7 @@ class ColumnTable(Table):
 
     def _show_role(self, row: int, role: Role, values: Floats, mapping: Mapping) -> None:
         column = role.column
-        place = mapping.places.get(role.channel, mapping.places.get(column.name, column.position_m))
+        place = mapping.places.get(role.channel, mapping.places.get(column.name, column.place))
         leads = bool(role.channel) and all(r.channel != role.channel for r in self.roles[:row])
         wanted = bool(role.channel) or column.name in (mapping.columns or ())
         remark = role.remark or ("needs a unit" if not role.scale_m_s2 else "")
@@ -104,7 +105,7 @@ class ColumnTable(Table):
             if place is None or not leads
             else place
             if isinstance(place, str)
-            else current_units().length.number(place),
+            else ":".join(map(current_units().length.number, np.atleast_1d(place))),
             in_window(remark),
         )
         editable = {UNIT: wanted, CHANNEL: bool(role.channel), PLACE: leads}
@@ -133,7 +134,9 @@ def _unit_text(role: Role) -> str:
     return fitting[0] if fitting else f"× {role.scale_m_s2:.10g}"
 
 
-def _place(text: str) -> float | str:
+def _place(text: str) -> Place:
     if re.fullmatch(r"pier ?\d+[- ](top|base)", text.lower()):
         return re.sub(r"pier ?(\d+)[- ]", r"pier\1-", text.lower())
-    return current_units().length.to_si(parse_number("Position", text))
+    along, colon, across = text.partition(":")
+    along_m = parse_measure("Position", along, length := current_units().length)
+    return (along_m, parse_measure("Offset", across, length)) if colon else along_m

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPointF, QRectF
 
 from spanperch.views.drawing.canvas import CENTRE, Canvas, Figure, draw_ruler, span_scale
 from spanperch.views.drawing.line_shape import draw_line_shape
@@ -12,7 +12,7 @@ from spanperch_core.bridge import Bridge, implementation
 from spanperch_core.finding import Finding
 from spanperch_core.location import Location
 from spanperch_core.vehicle import Vehicle
-from spanperch_models.modal.results import Mode, Point
+from spanperch_models.modal.results import ModalAnalysis, Mode, Point
 
 _MOST_UNPLACED = 32
 
@@ -24,6 +24,7 @@ class Drawing:
     bridge: Any
 
     height: ClassVar[int] = 170
+    view: ClassVar[str] = "Elevation"
 
     def elevation(self, canvas: Canvas, rect: QRectF, scene: Scene) -> None:
         theme, middle = canvas.theme, rect.center().y() - 14
@@ -43,6 +44,10 @@ class Drawing:
         canvas.text(rect.center().x(), middle - 26, words, CENTRE, theme.muted, room=rect.width())
         draw_sensors(canvas, along, deck.bottom(), scene)
 
+    def location_at(self, rect: QRectF, scene: Scene, point: QPointF) -> Location:
+        """What lies under a point of its elevation."""
+        return Location(round(span_scale(rect, 0, self.bridge.length_m).value_at(point.x()), 1))
+
     def strips(self, finding: Finding) -> list[Figure]:
         """Charts that line up under the elevation, the lowest first."""
         return []
@@ -58,6 +63,10 @@ class Drawing:
     def fitted_shapes(self, finding: Finding) -> tuple[Figure, int] | None:
         """The measured modes beside the fitted ones, and how many there are."""
         return None
+
+    def predicted_hz(self, analysis: ModalAnalysis) -> dict[Mode, float | None]:
+        """The frequency of the drawings' likest mode, where they predict any. Takes a moment."""
+        return {}
 
     def mode_shape(
         self, canvas: Canvas, rect: QRectF, mode: Mode, points: tuple[Point, ...], swing: float

@@ -4,21 +4,23 @@ import json
 import math
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from spanperch.views.background import BusyBar
+from spanperch.views.background import BusyBar, Progress
 from spanperch.views.figure_view import FigureView
 from spanperch.views.file_dialogs import ask_to_save
+from spanperch.views.kinds.drawing import drawing_of
 from spanperch.views.modal.shape_figure import shape_figure
 from spanperch.views.modal.spectrum_plots import SpectrumPlots
 from spanperch.views.widgets import Table, button, card, choice, column, label, row
 from spanperch_core.errors import InputError, in_window
 from spanperch_core.files import creating
-from spanperch_core.recording import Recording
+from spanperch_core.recording import Pass, Recording
 from spanperch_models.modal.compare import modes_of
 from spanperch_models.modal.picture import DiagramPole, PassPicture, picture_of
 from spanperch_models.modal.results import ModalAnalysis, Mode
@@ -29,6 +31,15 @@ _KEY = (
     "Blue dots are stable poles, solid lines are modes, and dashed lines are machinery. "
     "Scroll to zoom; click a dot to pick it."
 )
+
+
+type _Examined = tuple[ModalAnalysis, PassPicture, dict[Mode, float | None]]
+
+
+def _examined(recording: Recording, one_pass: Pass, progress: Progress) -> _Examined:
+    analysis = modes_of(recording, progress)
+    predicted_hz = drawing_of(recording.bridge).predicted_hz(analysis)
+    return analysis, picture_of(recording, one_pass), predicted_hz
 
 
 class ModesView(QWidget):
@@ -44,7 +55,8 @@ class ModesView(QWidget):
         self.passes.setAccessibleName("Pass")
         self.plots = SpectrumPlots()
         self.plots.picked.connect(self.pick)
-        self.table = Table(("Frequency, Hz", "Damping, %", "Found"))
+        self.table = Table(("",) * 3)
+        self._predicted_hz: dict[Mode, float | None] = {}
         self.table.setAccessibleName("Modes")
         self.table.itemSelectionChanged.connect(self._show_chosen)
         self.remove_button = button("Remove pick", self._remove_pick)
@@ -133,29 +145,32 @@ class ModesView(QWidget):
             one_pass = recording.passes[max(self.passes.currentIndex(), 0)]
             self.busy.start(
                 "Finding the modes",
-                lambda progress: (modes_of(recording, progress), picture_of(recording, one_pass)),
+                partial(_examined, recording, one_pass),
                 self._show,
             )
 
-    def _show(self, result: tuple[ModalAnalysis, PassPicture]) -> None:
+    def _show(self, result: _Examined) -> None:
         chosen = self.chosen
-        self.analysis, picture = result
+        self.analysis, picture, self._predicted_hz = result
         remarks = [
             f"Set aside {h.frequency_hz:.2f} Hz: {h.cause}." for h in self.analysis.harmonics
         ]
+        if doubtful := ", ".join(f"{mode.frequency_hz:.2f}" for mode in self.analysis.doubtful):
+            remarks.insert(0, f"Doubtful, and not used: {doubtful} Hz.")
         remarks += [f"{note[:1].upper()}{note[1:]}." for note in self.analysis.notes]
         self.notes.setText("\n".join(remarks[:5]) + "\n…" * (len(remarks) > 5))
         self.plots.show_picture(picture)
         self._list_modes(chosen)
 
     def _list_modes(self, chosen: Mode | None) -> None:
-        modes = self.modes
+        modes, last = self.modes, "Drawings, Hz" if self._predicted_hz else "Found"
+        self.table.setHorizontalHeaderLabels(["Frequency, Hz", "Damping, %", last])
         self.table.show_rows(
             [
                 (
                     f"{mode.frequency_hz:.3f} ± {mode.frequency_sd_hz:.3f}",
                     f"{100 * mode.damping_ratio:.2f} ± {100 * mode.damping_sd:.2f}",
-                    "picked" if mode in self.picks else "auto",
+                    "picked" if mode in self.picks else self._origin(mode),
                 )
                 for mode in modes
             ]
@@ -164,6 +179,11 @@ class ModesView(QWidget):
             self.table.selectRow(modes.index(chosen) if chosen in modes else 0)
         self.save_button.setEnabled(bool(modes))
         self._show_chosen()
+
+    def _origin(self, mode: Mode) -> str:
+        if mode not in self._predicted_hz:
+            return "auto"
+        return f"{drawn:.2f}" if (drawn := self._predicted_hz[mode]) else "none like it"
 
     def _show_chosen(self) -> None:
         mode, harmonics = self.chosen, self.analysis.harmonics if self.analysis else ()

@@ -6,6 +6,7 @@ from typing import Any
 from spanperch.kinds.overview import doubts, overview_of
 from spanperch.records.folder import BridgeFolder, file_stem
 from spanperch.records.preferences import remember, work_folder
+from spanperch.records.visits import correct_descriptions, misdescribed_visits
 from spanperch.views.drawing.scene import Scene
 from spanperch.views.figure_view import FigureView
 from spanperch.views.file_dialogs import ask_for_folder
@@ -14,7 +15,9 @@ from spanperch.views.pages.bridge_form import BridgeForm
 from spanperch.views.pages.page import Page, Workspace
 from spanperch.views.quantities import current_units, units_choice
 from spanperch.views.widgets import Notice, button, card, column, confirm, label, row, scrolling
+from spanperch.wording import counted
 from spanperch_core.errors import InputError, in_window
+from spanperch_core.example_decks import DECKS
 from spanperch_core.girder import PAPER_GIRDER
 from spanperch_core.vehicle import Vehicle
 
@@ -34,10 +37,12 @@ class BridgePage(Page):
         self._where = label(role="small", wrap=True)
         self._move_button = button("Change folder…", self._choose_folder)
         self.save_button = button("Save, and plan the visit", self.save, "primary", "Ctrl+S")
+        self.deck_button = button("Describe it as a deck", self._describe_better)
         self.form.edited.connect(self._review)
         right = column(
             (card((self.drawing, 3), (self.details, 2), self._frequency), 1),
             self.capability,
+            row(self.deck_button, None),
             self.doubts,
             self.busy,
             row((self._where, 1), self._move_button, self.save_button),
@@ -68,15 +73,16 @@ class BridgePage(Page):
             if self.workspace.visit_under_way:
                 raise InputError("a visit is under way; finish it before changing the description")
             questions = "\n".join(doubts(bridge, vehicle, current_units()).values())
-            if (
-                not self.workspace.folder
-                and replace(bridge, **_UNNAMED) == self.form.structure.example
+            if not self.workspace.folder and replace(bridge, **_UNNAMED) in (
+                self.form.structure.example,
+                *DECKS.values(),
             ):
                 questions = "These are still the example's dimensions. Do the drawings agree?"
             if questions and not confirm(self, "Save these values?", questions, "They are right"):
                 return
             if self.workspace.folder:
                 self.workspace.folder = self.workspace.folder.described_as(bridge, vehicle)
+                self._offer_correction(self.workspace.folder)
             else:
                 path = self._parent_folder / file_stem(bridge.identity)
                 self.workspace.folder = BridgeFolder.create(path, bridge, vehicle)
@@ -85,6 +91,23 @@ class BridgePage(Page):
         self.workspace.listed = self.workspace.folder.path
         remember(self.workspace.folder.path)
         self.go.emit("Plan")
+
+    def _offer_correction(self, folder: BridgeFolder) -> None:
+        if not (count := len(misdescribed_visits(folder))):
+            return
+        detail = (
+            f"{counted(count, 'visit').capitalize()} had another description. If that was wrong, "
+            "analyse with this one from now on; recordings and signed findings do not change. If "
+            "the bridge itself has changed, cancel, and make its next visit the baseline."
+        )
+        if confirm(self, "Correct the earlier visits too?", detail, "Correct them"):
+            correct_descriptions(folder)
+
+    def _describe_better(self) -> None:
+        bridge, vehicle = self.form.read()
+        if draft := overview_of(bridge).better_described():
+            self.form.fill(draft, vehicle)
+            self.busy.say("The spans, spacing and slab are guesses: check the drawings.", "warning")
 
     def _choose_folder(self) -> None:
         if chosen := ask_for_folder(self, "Keep this bridge's folder in", self._parent_folder):
@@ -101,6 +124,7 @@ class BridgePage(Page):
         except InputError as error:
             self.save_button.setEnabled(False)
             self.capability.say()
+            self.deck_button.hide()
             return self.doubts.say(in_window(error), "danger")
         self.save_button.setEnabled(True)
         questions = doubts(bridge, vehicle, current_units())
@@ -108,6 +132,7 @@ class BridgePage(Page):
         self.doubts.say("\n".join(questions.values()), "warning")
         locates, words = overview_of(bridge).capability()
         self.capability.say(words, "good" if locates else "warning")
+        self.deck_button.setVisible(overview_of(bridge).better_described() is not None)
         drawing = drawing_of(bridge)
         self.details.show_figure(details := drawing.details())
         self.details.setVisible(details is not None)

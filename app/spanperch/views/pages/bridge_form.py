@@ -1,5 +1,6 @@
 """The fields that describe a bridge and its test vehicle."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -11,6 +12,8 @@ from spanperch.views.quantities import QuantityField
 from spanperch.views.theme import Tone
 from spanperch.views.widgets import captioned, card, choice, column, row, set_tone
 from spanperch_core.bridge import KINDS, Bridge, implementation
+from spanperch_core.errors import InputError
+from spanperch_core.sections import DUMP_TRUCK, TRUCKS
 from spanperch_core.vehicle import Vehicle
 
 _TEXTS = {
@@ -39,7 +42,7 @@ class BridgeForm(QWidget):
         self._vehicle = _VehicleForm()
         self._vehicle.lay_out(list(self._vehicle.fields))
         self.kind = choice(
-            {form.title: kind for kind, form in self._forms.items()}, self._rearrange
+            {form.title: kind for kind, form in self._forms.items()}, self._change_kind
         )
         for line in self.texts.values():
             line.textEdited.connect(self.edited)
@@ -47,7 +50,11 @@ class BridgeForm(QWidget):
             form.edited.connect(self.edited)
         name, first, second = ((captioned(_TEXTS[n], line), 1) for n, line in self.texts.items())
         kind = (captioned("Kind of bridge", self.kind), 1)
-        self._vehicle_card = card(self._vehicle, title="Test vehicle")
+        self.truck = choice(dict.fromkeys(("Choose a usual truck…", *TRUCKS)))
+        self.truck.setAccessibleName("Usual trucks")
+        self.truck.activated.connect(self._take_truck)
+        self._track_m = Vehicle.track_m
+        self._vehicle_card = card(self._vehicle, row(self.truck, None), title="Test vehicle")
         self.setLayout(
             column(
                 card(row(name, kind), row(first, second), title="Bridge"),
@@ -71,10 +78,11 @@ class BridgeForm(QWidget):
         with QSignalBlocker(self):
             for name, line in self.texts.items():
                 line.setText(getattr(bridge, name))
-            self._vehicle.show_values(vars(vehicle))
             for kind, form in self._forms.items():
                 form.fill(bridge if kind == bridge.kind else form.example)
             self.kind.setCurrentIndex(self.kind.findData(bridge.kind))
+            self._vehicle.show_values(vars(vehicle))
+            self._track_m = vehicle.track_m
         self._rearrange()
 
     def read(self) -> tuple[Bridge, Vehicle]:
@@ -82,7 +90,9 @@ class BridgeForm(QWidget):
         self.mark({})
         names: dict[str, Any] = {name: line.text().strip() for name, line in self.texts.items()}
         bridge = replace(self.structure.read(), **names)
-        return bridge, Vehicle(**self._vehicle.values()) if self._has_vehicle else Vehicle()
+        return bridge, Vehicle(
+            **self._vehicle.values(), track_m=self._track_m
+        ) if self._has_vehicle else Vehicle()
 
     def mark(self, tones: dict[str, Tone]) -> None:
         for name, each in self.fields.items():
@@ -91,6 +101,19 @@ class BridgeForm(QWidget):
     @property
     def _has_vehicle(self) -> bool:
         return self.structure.example.excitation != "ground"
+
+    def _change_kind(self) -> None:
+        """The one-axle example would hardly shake a deck."""
+        with suppress(InputError):
+            if self.structure.example.has_width and Vehicle(**self._vehicle.values()) == Vehicle():
+                self._vehicle.show_values(vars(DUMP_TRUCK))
+        self._rearrange()
+
+    def _take_truck(self) -> None:
+        if truck := TRUCKS.get(self.truck.currentText()):
+            self._vehicle.show_values(vars(truck))
+            self.truck.setCurrentIndex(0)
+            self.edited.emit()
 
     def _rearrange(self) -> None:
         for form in self._forms.values():

@@ -1,4 +1,4 @@
-"""Plant cracks, choose the noise and the link's faults, and watch the inspection find them."""
+"""Plant damage, choose the noise and the link's faults, and watch the inspection find them."""
 
 from dataclasses import replace
 
@@ -55,7 +55,8 @@ class DemoPage(Page):
             if (result := demo.run()) is None:
                 return None
             case = Case(demo.path)
-            case.add(case.revision_of(result.finding, Corrections()))
+            baseline = case.baseline() if result.finding.baseline else None
+            case.add(case.revision_against(result.finding, Corrections(), baseline))
             return case
 
         self.demo = demo
@@ -81,7 +82,8 @@ class DemoPage(Page):
         self.board.instruct(progress.message, detail, progress.fraction)
         self.board.drones.show_drones(demo.drones())
         scene = plan_scene(demo.simulation.bridge, demo.plan.layouts, progress.configuration)
-        self._scene = replace(scene, vehicle=demo.vehicle)
+        lane_m = next(iter(demo.plan.lanes_m[progress.configuration :]), None)
+        self._scene = replace(scene, vehicle=demo.vehicle, lane_m=lane_m)
         traces = self.board.plots.traces
         if progress.stage != "crossing":
             self._entry_s = None

@@ -7,9 +7,9 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
 
 from spanperch.station.demo import Demo, DemoSettings
-from spanperch.views.drawing.canvas import span_scale
 from spanperch.views.drawing.scene import Scene
 from spanperch.views.figure_view import FigureView
+from spanperch.views.kinds.drawing import drawing_of
 from spanperch.views.kinds.planting import Planting
 from spanperch.views.widgets import (
     Notice,
@@ -24,6 +24,7 @@ from spanperch.views.widgets import (
 )
 from spanperch_core.bridge import KINDS, implementation
 from spanperch_core.errors import InputError, in_window
+from spanperch_core.location import Location
 
 _LOSS = {"None": 0.0, "10% of frames": 0.1, "20% of frames": 0.2}
 _DISORDER = {"None": 0.0, "Repeated, out of order": 0.05}
@@ -31,29 +32,30 @@ _OUTAGE = {"None": 0.0, "3 s": 3.0, "10 s": 10.0}
 
 
 class _PlantingView(FigureView):
-    clicked = Signal(float)
-    length_m = 1.0
+    clicked = Signal(Location)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        along = span_scale(QRectF(self.rect()), 0, self.length_m)
-        self.clicked.emit(round(along.value_at(event.position().x()), 1))
+        if scene := self.scene:
+            drawing = drawing_of(scene.bridge)
+            self.clicked.emit(drawing.location_at(QRectF(self.rect()), scene, event.position()))
 
 
 class DemoForm(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.drawing = _PlantingView("The bridge and the damage planted in it", 125)
-        self.drawing.clicked.connect(lambda along_m: self.planting.plant(along_m))
+        self.drawing.clicked.connect(lambda location: self.planting.plant_at(location))
         self._plantings = {kind: implementation(Planting, kind)() for kind in KINDS}
         for each in self._plantings.values():
             each.edited.connect(self.review)
         self.noise, self.loss = choice({}), choice(_LOSS)
         self.disorder, self.outage = choice(_DISORDER), choice(_OUTAGE)
-        self.pace = choice({"Real time": 1.0, "Four times as fast": 4.0})
+        self.pace = choice({"Usual": 1.0, "Four times as fast": 4.0})
         self.seed = choice({str(seed): seed for seed in range(10)})
         self.problem = Notice()
         self.run_button = button("Run the inspection", role="primary", shortcut="Return")
-        titles = {each.title: kind for kind, each in self._plantings.items()}
+        ordered = sorted(self._plantings.items(), key=lambda item: not item[1].leads)
+        titles = {each.title: kind for kind, each in ordered}
         self.kind = choice(titles, self._change_kind)
         self.kind.setAccessibleName("Kind of bridge")
         cracks = card(*self._plantings.values(), None, title="Damage")
@@ -105,7 +107,6 @@ class DemoForm(QWidget):
         self.run_button.setEnabled(True)
         self.problem.say()
         self.outage.setEnabled(simulation.plan.crossings > 1)  # it comes in the second pass
-        self.drawing.length_m = simulation.bridge.length_m
         self.drawing.show_scene(Scene(simulation.bridge, planted=simulation))
 
     def _change_kind(self) -> None:

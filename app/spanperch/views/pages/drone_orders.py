@@ -43,6 +43,7 @@ class PerchDialog(QDialog):
         self.setWindowTitle("Confirm the perch")
         self._visit, self._drone, self._planned = visit, drone, planned
         name = visit.state().assignment[drone]
+        place = place_text(planned, current_units(), visit.plan.bridge)
         self.position = QuantityField("Position", "length")
         self.source = choice(_SOURCES)
         self.problem = Notice()
@@ -57,7 +58,7 @@ class PerchDialog(QDialog):
             self.position.set_values(planned.along_m)
         self.setLayout(
             column(
-                label(f"Is drone {name} at {place_text(planned, current_units())}?", "title"),
+                label(f"Is drone {name} at {place}?", "title"),
                 label("Its gripper will close. The pilot must be holding it in place.", "muted"),
                 measured,
                 self.problem,

@@ -40,7 +40,8 @@ class Evidence(QTabWidget):
             self.addTab(tab, title)
 
     def show_revision(self, case: Case, revision: Revision, tla: TlaMap | None) -> None:
-        finding, bridge, units = revision.finding, case.recording.bridge, current_units()
+        analysed = revision.corrections.applied_to(case.recording)
+        finding, bridge, units = revision.finding, analysed.bridge, current_units()
         shapes = drawing_of(bridge).fitted_shapes(finding)
         self.shapes.show_figure(shapes[0] if shapes else None)
         self.tla.show_figure(charts.tla_heat_map(tla) if tla else None)
@@ -56,10 +57,12 @@ class Evidence(QTabWidget):
             self.shifts.show_figure(charts.frequency_shifts(change))
         self.changes.setVisible(bool(change))
         self.shifts.setVisible(bool(change))
-        analysed = revision.corrections.applied_to(case.recording)
         self.limits.setText("\n".join(f"•  {line}" for line in prose.limits(finding, analysed)))
         for title, present in (
-            ("Piers", bool(self.piers.rowCount() and not finding.damage)),
+            (
+                "Piers",
+                bool(bridge and bridge.sways and self.piers.rowCount() and not finding.damage),
+            ),
             ("Mode shapes", shapes is not None),
             ("Frequencies", bool(self.modes.rowCount())),
             ("TLA map", tla is not None),

@@ -112,7 +112,11 @@ class MissionDialog(QDialog):
         self.standoff.set_values(site.standoff_m)
         self.side.setCurrentIndex(self.side.findData(site.side))
         self.zones.setPlainText("\n".join("; ".join(map(_text, zone)) for zone in site.keep_out))
-        self.busy.start("Routing", lambda _: plan_missions(self._plan, site), self._list)
+        self.busy.start(
+            "Routing",
+            lambda _: plan_missions(self._plan, site, self._folder.bridge.lean),
+            self._list,
+        )
 
     def _forget(self) -> None:
         """Missions made for another site must not be sent."""

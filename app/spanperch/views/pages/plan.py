@@ -30,7 +30,6 @@ from spanperch.views.widgets import (
 )
 from spanperch.wording import vehicle_summary
 from spanperch_core.errors import InputError, in_window
-from spanperch_core.frame_plan import RECORD_S
 from spanperch_core.plan import Airframe, Plan
 
 _SETTLE_MS = 350
@@ -48,11 +47,15 @@ class PlanPage(Page):
         self.spacing = QuantityField("Spacing between perches", "length")
         self.record = QuantityField("Length of each pass", "s")
         self.drones = choice({str(count): count for count in range(2, _MOST_DRONES + 1)})
+        self.excitation = choice({"Ordinary traffic": False, "A test truck": True})
+        self.excitation.activated.connect(self._read_form)
+        self.perch = QuantityField("Longest perch", "min")
         self.keep_apart = QCheckBox("Keep the drones apart")
         self._typing = QTimer(self, interval=_SETTLE_MS, singleShot=True)
         self._typing.timeout.connect(self._read_form)
         self.spacing.textEdited.connect(self._typing.start)
         self.record.textEdited.connect(self._typing.start)
+        self.perch.textEdited.connect(self._typing.start)
         self.drones.activated.connect(self._read_form)
         self.keep_apart.clicked.connect(self._read_form)
         self.repeat_button = button("Repeat last visit", self._repeat)
@@ -72,12 +75,14 @@ class PlanPage(Page):
         self.acquire_button = button("Go to the drones", self._acquire, "primary")
         self._spacing_box = captioned("Spacing between perches", self.spacing)
         self._record_box = captioned(self.record.name, self.record)
+        self._excitation_box = captioned("Shaken by", self.excitation)
+        self._caveat = label(role="small")
         self._title = label(role="title", wrap=True)
         self._settings = card(
             self._title,
-            row(
-                (self._spacing_box, 2), (self._record_box, 2), (captioned("Drones", self.drones), 1)
-            ),
+            row((self._spacing_box, 2), (captioned("Drones", self.drones), 1)),
+            row((self._excitation_box, 1), (self._record_box, 1)),
+            captioned("The fleet's longest perch", self.perch),
             self.keep_apart,
             self.repeat_button,
             self.whole_button,
@@ -88,11 +93,8 @@ class PlanPage(Page):
         )
         self._settings.setFixedWidth(340)
         stepper = row(self._step_title, None, self.previous_button, self.next_button)
-        caveat = (
-            "Limit: the smallest stiffness loss likely to be found, in the middle 70% of the span"
-        )
         self._compare_card = card(
-            row(label("Compare spacings", "heading"), None, label(caveat, "small")),
+            row(label("Compare spacings", "heading"), None, self._caveat),
             (self.comparison, 1),
             self.comparing,
         )
@@ -113,10 +115,14 @@ class PlanPage(Page):
         folder = self._folder
         bridge, chosen = folder.bridge, folder.description.plan
         planner = planner_of(folder)
-        self.spacing.set_values(chosen.spacing_m or bridge.length_m / 10)
+        spacing_m, record_s = planner.usual(chosen)
+        self.spacing.set_values(spacing_m)
+        self.perch.set_values(chosen.max_perch_s / 60)
+        self.excitation.setCurrentIndex(chosen.test_truck)
+        self._excitation_box.setVisible("test_truck" in planner.settings)
+        self._caveat.setText(f"Limit: {planner.limit_words}")
         self._title.setText(bridge.identity)
-        self.record.set_values(chosen.record_s or RECORD_S)
-        self._record_box.setVisible("record_s" in planner.settings)
+        self.record.set_values(record_s)
         self.drones.setCurrentText(str(chosen.drones))
         self.keep_apart.setChecked(chosen.keep_apart)
         self._spacing_box.setVisible("spacing_m" in planner.settings)
@@ -135,6 +141,9 @@ class PlanPage(Page):
         )
         settings = planner_of(self._folder).settings
         try:
+            chosen = replace(chosen, max_perch_s=60 * self.perch.value())
+            if "test_truck" in settings:
+                chosen = replace(chosen, test_truck=self.excitation.currentData())
             if "spacing_m" in settings:
                 apart = self.keep_apart.isChecked()
                 chosen = replace(chosen, spacing_m=self.spacing.value(), keep_apart=apart)
@@ -146,6 +155,8 @@ class PlanPage(Page):
 
     def _choose(self, chosen: PlanChoice) -> None:
         folder, units = self._folder, current_units()
+        is_timed = "record_s" in planner_of(folder).settings and not chosen.test_truck
+        self._record_box.setVisible(is_timed)
         self.repeat_button.setVisible(bool(folder.visits()))
         self.whole_button.setVisible(bool(chosen.between_m or chosen.closer_m))
         try:
@@ -162,7 +173,7 @@ class PlanPage(Page):
         self._vehicle.setText(f"Vehicle: {vehicle_summary(folder.vehicle, units)}.")
         self._vehicle.setVisible(not plan.record_s)
         crowded = plan.spacing_m is not None and plan.spacing_m < Airframe().clearance_m
-        self.keep_apart.setVisible(crowded and not chosen.repeats)
+        self.keep_apart.setVisible(crowded and not (chosen.repeats or folder.bridge.has_width))
         remarks = list(plan.warnings)
         if chosen.repeats:
             remarks.append(f"These are the perches of {chosen.repeats}.")
@@ -195,7 +206,9 @@ class PlanPage(Page):
         count = len(plan.layouts)
         self._index = index = min(max(self._index + by, 0), count - 1)
         self._step_title.setText(f"Pass {index + 1} of {count}")
-        self.orders.setText("  ".join(briefing.crew_orders(plan, index, current_units())))
+        self.orders.setText(
+            "  ".join(briefing.crew_orders(plan, index, current_units(), self._folder.bridge))
+        )
         self.diagram.show_scene(plan_scene(self._folder.bridge, plan.layouts, index))
         self.previous_button.setEnabled(index > 0)
         self.next_button.setEnabled(index + 1 < count)

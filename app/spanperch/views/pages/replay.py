@@ -192,10 +192,16 @@ class PositionDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Correct a position")
         self._case, self._pass = case, one_pass
-        bridge, units = case.recording.bridge, current_units()
+        bridge, units = case.bridge, current_units()
         places = {c.name: case.review.corrections.location(one_pass, c) for c in one_pass.channels}
-        self.sensor = choice({f"{n}, now at {place_text(p, units)}": n for n, p in places.items()})
+        self.sensor = choice(
+            {f"{n}, now at {place_text(p, units, bridge)}": n for n, p in places.items()}
+        )
         self.position = QuantityField("Position", "length")
+        self.offset = QuantityField("Offset", "length")
+        self._offset_box = captioned("Its offset from the left edge", self.offset)
+        if not (bridge and bridge.has_width):
+            self._offset_box.hide()
         points = bridge.named_perches if bridge else ()
         self.point = choice({place_text(point, units): point.name for point in points})
         self.problem = Notice()
@@ -205,6 +211,7 @@ class PositionDialog(QDialog):
             column(
                 captioned(f"Sensor in pass {one_pass.name}", self.sensor),
                 captioned("Where it really was", self.point if points else self.position),
+                self._offset_box,
                 label("A drone that held this perch is corrected in all its passes.", "small"),
                 self.problem,
                 row(None, button("Cancel", self.reject), self.apply_button),
@@ -216,6 +223,8 @@ class PositionDialog(QDialog):
     def _apply(self) -> None:
         try:
             place = Location.of(self.point.currentData() or self.position.value())
+            if not self._offset_box.isHidden():
+                place = Location(place.along_m, self.offset.value())
             corrections = self._case.review.corrections.relocating(
                 self._case.recording, self._pass.name, self.sensor.currentData(), place
             )

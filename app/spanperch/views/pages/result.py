@@ -14,6 +14,7 @@ from spanperch.records.baselines import BaselineChoice
 from spanperch.records.case import Case
 from spanperch.records.preferences import preferences
 from spanperch.records.review import Revision
+from spanperch.records.visits import correct_descriptions, is_misdescribed
 from spanperch.report.report import Report
 from spanperch.views.background import Progress
 from spanperch.views.diagram import finding_diagram, recorded_scene
@@ -53,6 +54,7 @@ class ResultPage(CasePage):
         self.closer_button = button("Plan closer passes", self._plan_closer)
         self.compare_button = button("Compare with…", self._choose_baseline)
         self.alone_button = button("Without the baseline", lambda: self.analyse(False))
+        self.describe_button = button("Use the corrected description", self._correct_description)
         self.analyse_button = button("Analyse again", self.analyse, shortcut="F5")
         self.sign_button = button("Sign off…", self.sign_off)
         self.report_button = button("Save the report…", role="primary")
@@ -82,6 +84,7 @@ class ResultPage(CasePage):
                 self.closer_button,
                 self.compare_button,
                 self.alone_button,
+                self.describe_button,
                 self.analyse_button,
                 self.revisions,
             ),
@@ -221,14 +224,14 @@ class ResultPage(CasePage):
         )
         if revision:
             scene = replace(scene, finding=revision.finding)
-            self.verdict.show_finding(revision.finding, recording.bridge, revealed)
+            self.verdict.show_finding(revision.finding, scene.bridge, revealed)
             self.evidence.show_revision(case, revision, self._tla)
         elif self.busy.busy:
             self.verdict.show_waiting("Analysing…", "The verdict will appear here.")
         else:
             self.verdict.show_waiting("Not analysed yet", "Press “Analyse” to get a verdict.")
         self.diagram.show_figure(finding_diagram(replace(scene, planted=revealed)))
-        self._views.setStretch(0, 3 if recording.bridge else 0)
+        self._views.setStretch(0, 0 if scene.bridge is None else 4 if scene.bridge.has_width else 3)
         self.assessment.show_case(case, revision)
         self._enable(case, revision)
 
@@ -252,8 +255,24 @@ class ResultPage(CasePage):
         )
         self.report_button.setEnabled(ready)
         self.save_actions[".pdf"].setEnabled(ready)  # its shortcut would cancel the work under way
+        self.describe_button.setVisible(self._is_misdescribed(case))
         self.alone_button.setVisible(bool(revision and revision.baseline_note))
         self.closer_button.setVisible(bool(case.folder and revision and revision.finding.cracks))
+
+    def _is_misdescribed(self, case: Case) -> bool:
+        folder = self.workspace.folder
+        is_open = folder and case.folder and folder.path == case.folder.path
+        return is_misdescribed(case.bridge, folder if is_open else case.folder)
+
+    def _correct_description(self) -> None:
+        if not self.case.folder:
+            return
+        try:
+            correct_descriptions(self.case.folder.open(self.case.folder.path))
+            self.case.save()
+        except InputError as error:
+            return self.busy.say(in_window(error), "danger")
+        self.analyse()
 
     def _choose_baseline(self) -> None:
         title = "Compare with an earlier recording of this bridge"

@@ -100,12 +100,12 @@ class VisitBoard(QWidget):
         scene = plan_scene(
             visit.plan.bridge, visit.plan.layouts, state.configuration, state.assignment
         )
-        moving = {step.sensor for step in state.steps}
-        came_from = {name: place for name, place in scene.came_from.items() if name in moving}
         if state.stage == "done":
             scene = replace(scene, measured=scene.points, holding=())
-            came_from = {}
-        self.board.show_scene(replace(scene, came_from=came_from))
+        bound_for = {step.sensor: step.to for step in state.steps if step.to}
+        self.board.show_scene(
+            replace(scene, sensors=state.perches, came_from={}, bound_for=bound_for)
+        )
         self.offer(*self._choices(visit, state))
 
     def start_or_stop(self) -> None:

@@ -78,10 +78,12 @@ def _add_finding(pdf: PdfDocument, report: Report, recording: Recording) -> None
     pdf.figure(verdict_banner(finding), 52)
     for paragraph in wording_of(finding, report.units).explanation(recording.bridge):
         pdf.paragraph(paragraph)
-    caption = "Elevation. Dots mark where a sensor was."
-    if finding.cracks:
-        caption += " A bracket marks a crack's 90% interval; the crack is a symbol, not to scale."
     drawing = drawing_of(recording.bridge)
+    caption = f"{drawing.view}. Dots mark where a sensor was."
+    if finding.cracks:
+        caption += " A bracket marks the 90% interval of a loss's middle."
+    if any(loss.length_m is None for loss in finding.cracks):
+        caption += " A crack is a symbol, not to scale."
     height = drawing.height + _STRIP_HEIGHT * len(drawing.strips(finding))
     pdf.figure(
         finding_diagram(replace(recorded_scene(recording), finding=finding)), height, caption
@@ -102,7 +104,8 @@ def _add_evidence(pdf: PdfDocument, report: Report, recording: Recording) -> Non
     finding, bridge = report.revision.finding, recording.bridge
     pdf.heading("Evidence")
     guess = wording_of(finding, report.units).network_text()
-    pdf.paragraph(guess or "No network gave an estimate for this recording.")
+    if guess:
+        pdf.paragraph(guess)
     if (table := wording_of(finding).modes_table()).rows:
         pdf.table(table)
     if shapes := drawing_of(bridge).fitted_shapes(finding):

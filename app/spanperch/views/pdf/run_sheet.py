@@ -13,7 +13,7 @@ from spanperch.views.pdf.document import PdfDocument
 from spanperch.views.theme import LIGHT
 from spanperch.wording import TextTable, abutment_names, vehicle_summary
 from spanperch_core.files import creating
-from spanperch_core.plan import MAX_PERCH_S, Plan
+from spanperch_core.plan import Plan
 
 
 def write_run_sheet(
@@ -43,7 +43,10 @@ def write_run_sheet(
         pdf.bullets(
             [
                 f"Vehicle: {vehicle_summary(folder.vehicle, units)}.",
-                f"Cross from {first} to {second}, only when called, in the same lane each time.",
+                f"Cross only when called, either way, with the truck's centre where each pass says. "
+                f"The left edge is as seen from {first}."
+                if plan.lanes_m
+                else f"Cross from {first} to {second}, only when called, in the same lane each time.",
                 "Reach the speed before the bridge, and hold it until well past. Keep other "
                 "traffic off the bridge until the station says that the pass is recorded.",
             ]
@@ -53,11 +56,14 @@ def write_run_sheet(
         [
             "One drone flies at a time, in the order below. Perch and let go only when told to.",
             "A drone that holds must not be touched. "
-            f"No perch may last over {MAX_PERCH_S / 60:g} minutes.",
+            f"No perch may last over {plan.max_perch_s / 60:g} minutes.",
         ]
     )
     names = [*map(str, range(1, len(plan.layouts) + 1)), "End"]
-    rows = [(name, "\n".join(crew_orders(plan, k, units)), "", "") for k, name in enumerate(names)]
+    rows = [
+        (name, "\n".join(crew_orders(plan, k, units, bridge)), "", "")
+        for k, name in enumerate(names)
+    ]
     pdf.table(TextTable(("Pass", "Before the pass", "Time recorded", "Remarks"), list(rows)))
     with creating(path, force) as scratch:
         pdf.write(scratch)

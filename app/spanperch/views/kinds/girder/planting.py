@@ -11,6 +11,7 @@ from spanperch.views.quantities import QuantityField
 from spanperch.views.widgets import button, captioned, column, row
 from spanperch_core.crack import Crack
 from spanperch_core.girder import PAPER_GIRDER
+from spanperch_core.location import Location
 
 _MOST_CRACKS = 3
 _NEW_SEVERITY_PCT = 30.0
@@ -56,6 +57,9 @@ class GirderPlanting(Planting):
         used = (each for each in self.rows if not each.isHidden())
         cracks = tuple(Crack(each.location.value(), each.severity.value()) for each in used)
         return GirderSimulation(cracks, conditions)
+
+    def plant_at(self, location: Location) -> None:
+        self.plant(location.along_m or 0)
 
     def plant(self, along_m: float, severity_pct: float = _NEW_SEVERITY_PCT) -> None:
         free = [each for each in self.rows if each.isHidden()]

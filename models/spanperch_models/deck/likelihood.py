@@ -1,0 +1,170 @@
+"""How well a deck's model explains measured modes, with no pairing of one mode to another.
+
+A measured shape should be the model's response, at the measured frequency, to small forces: those
+that the model's own error amounts to. Close modes may then mix or swap at no cost. The error that
+two visits share is one random matrix, so a baseline cancels it. All is linear about one state.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import lapack
+
+from spanperch_core.arrays import Floats
+from spanperch_models.deck.model import DeckModel, Solution
+from spanperch_models.deck.survey import Observation, Survey
+from spanperch_models.deck.thresholds import THRESHOLDS
+
+_NEAREST = 1e-4  # how near an eigenvalue is let come, as a share of it
+_EXPANSION_ERROR, _EXPANSION_FLOOR = 0.06, 0.03
+_SHAPE_FLOOR = 0.004  # of a shape's root mean square
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """`values` has the unknowns that two visits share, and then this visit's less the baseline's.
+
+    `sizes` has each patch's size that is new since the baseline, and then the size in both.
+    """
+
+    values: Floats
+    sizes: Floats
+
+    def of_visit(self, visit: int) -> tuple[Floats, Floats]:
+        (shared, season), (new, old) = self.values.reshape(2, -1), self.sizes.reshape(2, -1)
+        return shared + (0.5 - visit) * season, old + (1 - visit) * new
+
+
+@dataclass(frozen=True, eq=False)
+class Response:
+    """One measured mode against the model. `shape` has unit modal mass, and `coordinates` are its
+    modal ones. `forced` is [point, force]: the response to errors of one eigenvalue's size."""
+
+    visit: int
+    observed: Observation
+    shape: Floats
+    noise: Floats
+    coordinates: Floats
+    slopes: Floats
+    forced: Floats
+    jacobian: Floats
+    damage_share: float
+
+
+class Linearisation:
+    """`gram` holds the products, weighted by the errors' inverse covariance, of these columns:
+    one for each measured number, each of a state's values, each of its sizes, and the data.
+
+    The data are what the values and sizes, taken from zero, should add up to.
+    """
+
+    def __init__(
+        self, model: DeckModel, surveys: Sequence[Survey], state: State, looseness: float = 1.0
+    ) -> None:
+        self.model, self.surveys, self.state = model, surveys, state
+        points = [model.deflections(survey.places) for survey in surveys]
+        solutions = [model.solve(*state.of_visit(k), at) for k, at in enumerate(points)]
+        self.solution, self.responses = solutions[0], []
+        for visit, (solution, at) in enumerate(zip(solutions, points, strict=True)):
+            self.responses += self._responses(visit, solution, at)
+        counts = [len(each.shape) for each in self.responses]
+        self.modes = np.repeat(np.arange(len(counts)), counts)
+        self.visits = np.repeat([each.visit for each in self.responses], counts)
+        self.perches = np.concatenate([each.observed.points for each in self.responses])
+        self.shapes = np.concatenate([each.shape for each in self.responses])
+        self.count = len(self.shapes)
+        self.values = slice(self.count, self.count + len(state.values))
+        self.sizes = slice(self.values.stop, self.values.stop + len(state.sizes))
+        self.gram, self.log_determinant = self._gram(self._covariance(looseness))
+
+    def _responses(self, visit: int, solution: Solution, at: sparse.csr_array) -> list[Response]:
+        model, survey, eigenvalues = self.model, self.surveys[visit], solution.eigenvalues
+        shapes = at @ solution.vectors
+        slopes = model.deflections(survey.places, 1) @ solution.vectors
+        strains = model.rows @ np.hstack([solution.vectors, solution.remainder])
+        # Errors are laid out in this visit's modes, for the baseline as well.
+        overlaps = solution.vectors.T @ (solution.mass @ self.solution.vectors)
+        roots, count = np.sqrt(self.solution.eigenvalues), len(eigenvalues)
+        sensitivities, responses = solution.sensitivities, []
+        sizes = np.append(np.zeros(len(model.unknowns)), self.state.of_visit(visit)[1])
+        for mode in survey.modes:
+            apart = eigenvalues - mode.eigenvalue
+            apart = np.copysign(np.maximum(np.abs(apart), _NEAREST * mode.eigenvalue), apart)
+            coordinates = _expanded(mode, shapes[mode.points], eigenvalues / apart**2)
+            scale = 1 / np.linalg.norm(coordinates)
+            coordinates *= scale
+            stresses = (strains[:, :count] @ coordinates) * np.where(
+                model.is_mass, -mode.eigenvalue, 1
+            )
+            entries = sensitivities.data * stresses[sensitivities.indices]
+            weighted = (entries, sensitivities.indices, sensitivities.indptr)
+            forces = sparse.csr_array(weighted, sensitivities.shape) @ strains
+            receptance = shapes[mode.points] / apart
+            damage = sizes @ forces[:, :count] / np.sqrt(eigenvalues * mode.eigenvalue)
+            responses.append(
+                Response(
+                    visit,
+                    mode,
+                    scale * mode.shape,
+                    scale**2 * THRESHOLDS.variance_factor * mode.covariance,
+                    coordinates @ overlaps * roots,
+                    slopes[mode.points] @ coordinates,
+                    receptance @ overlaps * roots,
+                    receptance @ forces[:, :count].T + forces[:, count + mode.points].T,
+                    float(np.abs(damage).max()),
+                )
+            )
+        return responses
+
+    def _covariance(self, looseness: float) -> Floats:
+        responses, modes = self.responses, self.modes
+        coordinates = np.array([each.coordinates for each in responses])
+        kernel = THRESHOLDS.shared_error**2 * coordinates @ coordinates.T
+        for index, each in enumerate(responses):
+            own = (
+                THRESHOLDS.own_error,
+                THRESHOLDS.damage_error * each.damage_share,
+                each.observed.eigenvalue_sd,
+            )
+            kernel[index, index] += np.dot(own, own) * each.observed.eigenvalue
+        forced = np.vstack([each.forced for each in responses])
+        covariance = (looseness**2 * kernel)[np.ix_(modes, modes)] * (forced @ forced.T)
+        perches = 2 * self.perches + self.visits
+        errors = np.column_stack(
+            [
+                THRESHOLDS.gain_sd * self.shapes,
+                THRESHOLDS.position_sd_m * np.concatenate([each.slopes for each in responses]),
+            ]
+        )
+        covariance += (perches[:, None] == perches) * (errors @ errors.T)
+        for index, each in enumerate(responses):
+            rows = slice(*np.searchsorted(modes, [index, index + 1]))
+            floor = (looseness * _SHAPE_FLOOR) ** 2 * np.mean(each.shape**2)
+            covariance[rows, rows] += each.noise + floor * np.eye(len(each.shape))
+        return np.asarray(covariance)
+
+    def _gram(self, covariance: Floats) -> tuple[Floats, float]:
+        jacobian, is_now = np.vstack([each.jacobian for each in self.responses]), self.visits == 0
+        values, sizes = np.hsplit(jacobian, [len(self.model.unknowns)])
+        season = (is_now[:, None] - 0.5) * values
+        columns = np.hstack([values, season, is_now[:, None] * sizes, sizes])
+        data = columns @ np.append(self.state.values, self.state.sizes) - self.shapes
+        columns = np.column_stack([columns, data])
+        factor = np.linalg.cholesky(covariance)
+        upper = np.triu(lapack.dpotri(factor.T)[0])
+        precision = upper + np.triu(upper, 1).T
+        weighted = precision @ columns
+        gram = np.block([[precision, weighted], [weighted.T, columns.T @ weighted]])
+        return gram, float(2 * np.log(factor.diagonal()).sum())
+
+
+def _expanded(mode: Observation, shapes: Floats, nearness: Floats) -> Floats:
+    """The likeliest modal coordinates of a measured shape."""
+    variances = np.minimum(_EXPANSION_ERROR**2 * mode.eigenvalue * nearness, 1)
+    power = np.mean(mode.shape**2)
+    noise = mode.covariance / power + _EXPANSION_FLOOR**2 * np.eye(len(mode.shape))
+    noise *= np.mean(shapes[:, nearness.argmax()] ** 2) * variances.max()
+    weighted = variances[:, None] * shapes.T
+    return np.asarray(weighted @ np.linalg.solve(shapes @ weighted + noise, mode.shape))

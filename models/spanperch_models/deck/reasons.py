@@ -1,0 +1,48 @@
+"""Why a deck's finding is what it is, in an inspector's words."""
+
+from spanperch_core.deck import Deck
+from spanperch_core.location import Location
+from spanperch_models.deck.causes import Place
+
+NOT_EXAMINED = (
+    "Damage that does not change the deck's stiffness, such as early corrosion or fatigue cracks",
+    "Piers, abutments and foundations, except where a support gives",
+    "Diaphragms, barriers, joints and shear keys",
+)
+NEEDS_A_BASELINE = "An even loss over the whole deck, which needs a baseline"
+TOO_LITTLE = "Record for longer, or use a test truck."
+CHECK_THE_DESCRIPTION = (
+    "Check the number of girders, their spacing and the skew against the deck, and that each "
+    "drone was on the girder recorded for it. Girder 1 is on the left, seen from the first abutment."
+)
+MIRRORED = (
+    "The modes fit better if the girders were counted from the other side. Girder 1 is on the "
+    "left, seen from the first abutment. Correct the perches or the skew, and analyse again."
+)
+
+
+def place_words(deck: Deck, place: Place) -> str:
+    if place.sort == "bearing":
+        line = deck.describe(Location(0, place.across_m)) or f"{place.across_m:.1f} m across"
+        return f"the bearing at support {deck.supports_m.index(place.along_m) + 1}, {line}"
+    if place.line is None:
+        return f"the slab at {place.along_m:.1f} m, {place.across_m:.1f} m across"
+    return f"girder {place.line + 1} at {place.along_m:.1f} m"
+
+
+def other_cause(deck: Deck, place: Place, size: float) -> str:
+    if place.sort == "support":
+        return (
+            f"Support {deck.supports_m.index(place.along_m) + 1} seems to give as a whole. "
+            "Inspect its bearings, and what carries them."
+        )
+    return (
+        f"The deck moves as if about {size:.0f} t stood near {place.along_m:.0f} m, "
+        f"{place.across_m:.0f} m across. If a vehicle was parked, visit again without it."
+    )
+
+
+def perch_words(deck: Deck, along_m: float, across_m: float, in_baseline: bool) -> str:
+    member = deck.describe(Location(along_m, across_m)) or f"{across_m:g} m across"
+    whose = "The baseline's perch" if in_baseline else "The perch"
+    return f"{whose} at {along_m:g} m, {member}, disagrees with the rest and was set aside."

@@ -1,0 +1,123 @@
+"""The evidence for each further cause of what a fit leaves unexplained."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy.linalg import solve_triangular
+
+from spanperch_core.arrays import Floats, Integers
+from spanperch_models.deck.causes import Allowance, Places, allowances
+from spanperch_models.deck.likelihood import Linearisation
+
+# A size's prior is even in its logarithm: a sum of normal curves, each twice the one before.
+_STEPS, _SPREAD = 2.0 ** np.arange(6), 0.4
+
+
+@dataclass(frozen=True)
+class Loss:
+    place: int
+    size: float
+
+
+@dataclass(frozen=True, eq=False)
+class Rivals:
+    """`gram` is the fit's, less what the priors and the `allowed` and given causes can explain."""
+
+    fit: Linearisation
+    places: Places
+    gram: Floats
+    allowed: tuple[Allowance, ...]
+    others: tuple[Allowance, ...]
+
+    @classmethod
+    def of(cls, fit: Linearisation, places: Places) -> Self:
+        columns = np.arange(fit.values.start, fit.values.stop)
+        gram = _allowing(fit.gram, columns, np.diag(prior_sds(fit)))
+        return cls(fit, places, gram, (), tuple(allowances(fit)))
+
+    def allowing(self, allowance: Allowance) -> Self:
+        gram = _allowing(self.gram, allowance.columns, allowance.spread)
+        others = tuple(each for each in self.others if each is not allowance)
+        return type(self)(self.fit, self.places, gram, (*self.allowed, allowance), others)
+
+    def given(self, losses: Sequence[Loss], free: bool = True) -> Self:
+        """With these losses taken from the data. If `free`, their sizes may still adjust."""
+        if not losses:
+            return self
+        gram, columns = self.gram.copy(), np.arange(self.fit.sizes.start, self.fit.sizes.stop)
+        sizes = self.places.patches[[each.place for each in losses]].toarray().T
+        sizes *= [each.size for each in losses]
+        gram[-1] -= sizes.sum(axis=1) @ gram[columns]
+        gram[:, -1] -= gram[:, self.fit.sizes] @ sizes.sum(axis=1)
+        gram = _allowing(gram, columns, sizes) if free else gram
+        return type(self)(self.fit, self.places, gram, self.allowed, self.others)
+
+    @property
+    def chi_square(self) -> float:
+        return float(self.gram[-1, -1])
+
+    @cached_property
+    def information(self) -> Floats:
+        """At each place, one over the variance of a loss's size."""
+        patches, sizes = self.places.patches, self.fit.sizes
+        products = patches.multiply(patches @ self.gram[sizes, sizes])
+        return np.maximum(np.asarray(products.sum(axis=1)), 1e-12)
+
+    @cached_property
+    def posterior(self) -> tuple[Floats, Floats, Floats]:
+        """Each [place, step of size]: the log odds against no loss, the size, and its variance."""
+        pull = (self.places.patches @ self.gram[self.fit.sizes, -1])[:, None]
+        usual = self.places.least[:, None] * _STEPS
+        prior = (_SPREAD * usual) ** -2
+        variances = 1 / (self.information[:, None] + prior)
+        sizes = variances * (pull + prior * usual)
+        log_odds = (sizes**2 / variances - prior * usual**2 + np.log(variances * prior)) / 2
+        log_odds += self.places.log_odds[:, None] - np.log(len(_STEPS))
+        return np.where(sizes > usual / 4, log_odds, -1e30), sizes, variances
+
+    @cached_property
+    def loss_log_odds(self) -> float:
+        """Of a loss anywhere."""
+        return float(np.logaddexp.reduce(self.posterior[0], axis=None))
+
+    @cached_property
+    def likeliest_loss(self) -> Loss:
+        log_odds, sizes, _ = self.posterior
+        place = int(np.logaddexp.reduce(log_odds, axis=1).argmax())
+        size = sizes[place, log_odds[place].argmax()]
+        return Loss(place, float(np.clip(size, 0, self.places.greatest[place])))
+
+    @cached_property
+    def allowance_log_odds(self) -> Floats:
+        log_odds = []
+        for each in self.others:
+            block = each.spread.T @ self.gram[np.ix_(each.columns, each.columns)] @ each.spread
+            block += np.eye(len(block))
+            pull = self.gram[-1, each.columns] @ each.spread
+            gain = pull @ np.linalg.solve(block, pull) - np.linalg.slogdet(block)[1]
+            log_odds.append(each.log_odds + gain / 2)
+        return np.array(log_odds)
+
+    def values(self) -> Floats:
+        """The unknowns' posterior means."""
+        fit, variances = self.fit, prior_sds(self.fit) ** 2
+        for each in (allowance for allowance in self.allowed if allowance.sort == "works"):
+            variances[each.columns - fit.values.start] += each.spread.diagonal() ** 2
+        return np.asarray(variances * self.gram[fit.values, -1])
+
+
+def prior_sds(fit: Linearisation) -> Floats:
+    unknowns, seasons = fit.model.unknowns, len(fit.surveys) > 1
+    return np.array([*(u.sd for u in unknowns), *(u.season_sd * seasons for u in unknowns)])
+
+
+def _allowing(gram: Floats, columns: Integers, spread: Floats) -> Floats:
+    """Woodbury's identity."""
+    rows = spread.T @ gram[columns]
+    factor = np.linalg.cholesky(rows[:, columns] @ spread + np.eye(len(rows)))
+    rows = solve_triangular(factor, rows, lower=True, check_finite=False)
+    explained = rows.T @ rows
+    return np.asarray(np.subtract(gram, explained, out=explained))

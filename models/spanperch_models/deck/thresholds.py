@@ -1,0 +1,45 @@
+"""Every threshold between the deck's fit and its verdict, and the errors that the fit allows."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class DeckThresholds:
+    """docs/deck-method.md says how they combine, and docs/deck-accuracy.md what they give."""
+
+    # The model's error, as shares of an eigenvalue: common to two visits, and of one mode alone.
+    shared_error: float = 0.02
+    own_error: float = 0.003
+    # A loss is never quite as modelled: this share of its effect is error, and so is that of its size.
+    damage_error: float = 0.06
+    size_error: float = 0.12
+    # Each perch's gain and position, and a factor on the variances that the modes come with.
+    gain_sd: float = 0.012
+    position_sd_m: float = 0.05
+    variance_factor: float = 1.5
+
+    # The posterior probability at which a loss is reported, and at which it forbids an all-clear.
+    damaged: float = 0.95
+    suspected: float = 0.6
+    # Above this probability, another girder is named too.
+    rival_line: float = 0.15
+    # The detection limit, in standard deviations: 4.5 to be sure, and 1.3 to be so 9 times in 10.
+    detectable_sds: float = 5.8
+    least_limit_pct: float = 5.0
+    # With a median limit above this, there is no all-clear.
+    useless_limit_pct: float = 75.0
+
+    least_modes: int = 4
+    least_perches: int = 9
+    most_losses: int = 4
+    # No verdict beyond this reduced chi-square, these standard deviations of one unknown from its
+    # prior, or this share of the modes or perches set aside.
+    reduced_chi_square: float = 1.8
+    prior_sds: float = 4.5
+    most_modes_aside: float = 0.3
+    most_perches_aside: float = 0.08
+    # Frequencies that fell together by less than this may be new surfacing, and not a loss.
+    surfacing_shift_pct: float = -12.0
+
+
+THRESHOLDS = DeckThresholds()
