@@ -58,7 +58,7 @@ def shell_modes(structure, count=8, per_span=24):
     def loss(line, i):
         middle = (along[i] + along[i + 1]) / 2
         inside = (z for z in structure.zones if abs(middle - z.location_m) < z.length_m / 2)
-        return sum(z.severity_pct / 100 for z in inside if z.line == line)
+        return max((z.severity_pct / 100 for z in inside if z.line == line), default=0)
 
     def below(i, j, depth_m):
         ops.node(tag := next(tags), *place(i, j), -depth_m)

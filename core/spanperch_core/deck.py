@@ -16,6 +16,7 @@ SPAN_RANGE_M = (4.0, 80.0)
 LANE_WIDTH_M = 3.6
 _SLAB_LINES = 4
 _FIRST_FREQUENCY_HZ_M = 90.0  # a rule of thumb, over the longest span
+_ON_A_LINE_M = 0.3
 _KERB_M = 0.4  # taken by each barrier
 _SUPPORT_REACH_M = 0.5  # a girder's end reaches past its bearing
 
@@ -130,7 +131,8 @@ class Deck(Structure):
         if location.across_m is None:
             return ""
         line = self.line_of(location.across_m)
-        return f"{self.line_word} {line}" * (abs(self.lines_m[line - 1] - location.across_m) < 0.3)
+        is_on_it = abs(self.lines_m[line - 1] - location.across_m) < _ON_A_LINE_M
+        return f"{self.line_word} {line}" if is_on_it else ""
 
     def require_perch(self, location: Location) -> None:
         if location.along_m is None or location.across_m is None:

@@ -15,7 +15,10 @@ def _on_girders(
     spans_m: tuple[float, ...], count: int, spacing_m: float, section: Section, **others: Any
 ) -> Deck:
     width_m = round((count - 1) * spacing_m + min(2.0, spacing_m), 4)
-    usual = {"slab_depth_m": 0.2, "girder_offsets_m": evenly(count, spacing_m, width_m)}
+    usual: dict[str, Any] = {
+        "slab_depth_m": 0.2,
+        "girder_offsets_m": evenly(count, spacing_m, width_m),
+    }
     return Deck(spans_m, width_m, **_FINISHES | usual | section.deck_fields | others)
 
 

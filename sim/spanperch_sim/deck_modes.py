@@ -192,7 +192,7 @@ class _Mesh:
     def _bearings(self) -> sparse.coo_array:
         deck, structure = self.deck, self.structure
         columns = [_nearest(self.across, offset_m) for offset_m in self.bearings_m]
-        shares = np.ones(len(columns))
+        shares: Floats = np.ones(len(columns))
         if not columns:  # a strip bearing, as stiff as one bearing under each line
             columns = list(range(len(self.across)))
             shares = _tributary(self.across) * len(deck.lines_m) / deck.width_m

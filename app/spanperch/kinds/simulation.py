@@ -35,7 +35,7 @@ class Simulation(Protocol):
 
     def baseline(self, seed: int) -> Recording:
         """If it `has_baseline`: an earlier visit to the same bridge, when it was sound."""
-        raise NotImplementedError
+        raise TypeError("this simulation has no baseline")
 
     def against(self, finding: Finding, units: Units) -> str:
         """What was planted, beside what was found."""

@@ -17,7 +17,7 @@ class _Header(BaseModel):
 
 
 class Document(BaseModel):
-    """A subclass names its format in `FORMAT`. Each version only adds keys, so the older ones open."""
+    """A subclass names its `FORMAT`. Each version only adds keys, so the older ones open."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", ser_json_inf_nan="strings")
     FORMAT: ClassVar[str]

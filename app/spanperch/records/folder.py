@@ -134,7 +134,7 @@ class BridgeFolder:
         return fresh_path(make_folder(self.visit("")), (day or date.today()).isoformat(), ".h5")
 
     def described_as(self, bridge: Bridge, vehicle: Vehicle) -> Self:
-        """Visits already recorded keep the description that they were made with, until corrected."""
+        """Visits keep the description that they were made with, until they are corrected."""
         if not bridge.identity.strip():
             raise InputError("give the bridge a name or number")
         plan = self.description.plan

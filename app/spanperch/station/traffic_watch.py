@@ -54,7 +54,7 @@ class TrafficWatch:
 
         channels = []
         for track, parts in self._means.items():
-            lost = np.isnan(means := np.concatenate(parts)).any(axis=1)
+            lost = np.isnan((means := np.concatenate(parts))[:, 0])
             if lost.mean() < 0.25:
                 channels.append(
                     Channel(track.name, np.nan_to_num(means), BLOCKS_PER_S, gaps=runs(lost))

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from scipy import sparse
@@ -15,10 +14,10 @@ from spanperch_models.deck.ritz import SLAB_STRIPS, Ritz
 
 type Sort = Literal["zone", "bearing", "support", "parked"]
 
-# Each sort's prior odds on one deck, the least size that it comes in, and the greatest.
+# Each sort's prior odds on one deck, the least effect that it comes in, and the greatest.
 _SORTS: dict[Sort, tuple[float, float, float]] = {
-    "zone": (0.25, 0.14, 19.0),
-    "bearing": (0.05, 2.5, 500.0),
+    "zone": (0.25, 0.12, 9.0),
+    "bearing": (0.05, 1.5, 100.0),
     "support": (0.01, 0.6, 100.0),
     "parked": (0.01, 1.5, 100.0),
 }
@@ -45,26 +44,50 @@ class Place:
 
 
 class Places:
-    """`patches` is [place, a state's size]: what a loss of size 1 there adds."""
+    """Zones first, then the other sorts; with a baseline, all again as old.
+
+    `patches` is [place, a state's size]: what a loss of size 1 there adds.
+    """
 
     def __init__(self, ritz: Ritz, has_baseline: bool) -> None:
-        found = [*_zones(ritz), *_others(ritz)]
-        totals = {sort: sum(w for p, w, *_ in found if p.sort == sort) for sort in _SORTS}
-        rows = [
-            (place, weight / totals[place.sort] * _SORTS[place.sort][0], patches, shares)
-            for place, weight, patches, shares in found
-        ]
-        if has_baseline:
-            rows += [
-                (_older(place), odds * _OLD_ODDS, patches + ritz.patch_count, shares)
-                for place, odds, patches, shares in rows
-            ]
-        self.places: tuple[Place, ...] = tuple(row[0] for row in rows)
-        self.log_odds = np.log([row[1] for row in rows])
-        starts = np.cumsum([0, *(len(row[2]) for row in rows)])
-        entries = (np.concatenate([row[k] for row in rows]) for k in (3, 2))
-        self.patches = sparse.csr_array((*entries, starts), (len(rows), 2 * ritz.patch_count))
+        self._ritz, self._ages = ritz, 1 + has_baseline
+        stretches, self._along, lengthwise = zip(*_stretches(ritz), strict=True)
+        bands, self._across, crosswise = zip(*_bands(ritz), strict=True)
+        others, shares = zip(*_others(ritz), strict=True)
+        self._others = np.array(shares)
+        zones = [(("zone", x, y, length, *rest)) for y, *rest in bands for x, length in stretches]
+        rows = [*zones, *others]
+        self.places = tuple(
+            Place(*row, is_old=age > 0) for age in range(self._ages) for row in rows
+        )
+        sorts = np.array([row[0] for row in rows])
+        odds = np.append(np.outer(crosswise, lengthwise), np.ones(len(others)))
+        for sort, (chance, _, _) in _SORTS.items():
+            odds[sorts == sort] *= chance / odds[sorts == sort].sum()
+        self.log_odds = np.log(np.outer((1, _OLD_ODDS)[: self._ages], odds)).ravel()
+        cells = sparse.kron(*(sparse.csr_array(np.array(x)) for x in (self._across, self._along)))
+        once = sparse.block_diag([cells, sparse.csr_array(self._others)])
+        self.patches = sparse.kron(sparse.eye_array(self._ages, 2), once, format="csr")
         self.least, self.greatest = np.array([_SORTS[p.sort][1:] for p in self.places]).T
+
+    def quadratic(self, gram: Floats) -> Floats:
+        """The diagonal of patches @ gram @ patches.T. A zone is a stretch times a band."""
+        ritz, along, across = self._ritz, np.array(self._along), np.array(self._across)
+        pairs, parts = (across[:, :, None] * across[:, None]).reshape(len(across), -1), []
+        for age in range(self._ages):
+            block = gram[age * ritz.patch_count :, age * ritz.patch_count :]
+            cells = block[: ritz.first_bearing, : ritz.first_bearing].reshape(2 * ritz.cell_shape)
+            banded = np.tensordot(
+                pairs, cells.transpose(0, 2, 1, 3).reshape(-1, *cells.shape[1::2]), 1
+            )
+            rest = block[
+                ritz.first_bearing : ritz.patch_count, ritz.first_bearing : ritz.patch_count
+            ]
+            parts += [
+                np.vecdot(along @ banded, along),
+                np.vecdot(self._others @ rest, self._others),
+            ]
+        return np.concatenate(parts, axis=None)
 
     def column(self, name: str) -> Floats:
         return self._columns[name]
@@ -111,47 +134,37 @@ def allowances(fit: Linearisation) -> Iterator[Allowance]:
         yield Allowance("works", works, np.log(_WORKS), columns, spread)
 
 
-type _Found = Iterator[tuple[Place, float, Integers, Floats]]
-
-
-def _zones(ritz: Ritz) -> _Found:
-    deck, (lines, cells) = ritz.deck, ritz.cell_shape
-    strip_m, edges = deck.width_m / SLAB_STRIPS, np.arange(cells + 1)
-    bands = [(line, 1, 1.0) for line in range(lines)]
-    if not deck.girder_offsets_m:
-        bands = [
-            (first, width, odds / (lines - width + 1))
-            for width, odds in _WIDTHS.items()
-            for first in range(lines - width + 1)
-        ]
+def _stretches(ritz: Ritz) -> Iterator[tuple[tuple[float, float], Floats, float]]:
+    """Each one's middle and length, its share of each cell, and its prior weight."""
+    edges = np.arange(len(ritz.along))
     for length, odds in _LENGTHS.items():
-        starts = np.arange(0, cells - length + 0.1, 0.5 if length < 4 else 1)
+        starts = np.arange(0, edges[-1] - length + 0.1, 0.5 if length < 4 else 1)
         for start in starts:
-            shares = np.diff(np.clip(edges, start, start + length))
-            inside = np.flatnonzero(shares)
             low_m, high_m = np.interp([start, start + length], edges, ritz.along).tolist()
-            for first, width, chance in bands:
-                across_m, line = (first + width / 2) * strip_m, None
-                if deck.girder_offsets_m:
-                    across_m, line = deck.lines_m[first], first
-                width_m = width * strip_m * (line is None)
-                place = Place("zone", (low_m + high_m) / 2, across_m, high_m - low_m, width_m, line)
-                patches = (cells * np.arange(first, first + width)[:, None] + inside).ravel()
-                yield place, odds * chance / len(starts), patches, np.tile(shares[inside], width)
+            shares = np.diff(np.clip(edges, start, start + length))
+            yield ((low_m + high_m) / 2, high_m - low_m), shares, odds / len(starts)
 
 
-def _others(ritz: Ritz) -> _Found:
-    deck, count, one = ritz.deck, len(ritz.bearings_m), np.ones(1)
-    bearings = product(deck.supports_m, enumerate(ritz.bearings_m))
-    for patch, (along_m, (line, across_m)) in enumerate(bearings, ritz.first_bearing):
-        yield Place("bearing", along_m, across_m, line=line), 1.0, np.array([patch]), one
+def _bands(ritz: Ritz) -> Iterator[tuple[tuple[float, float, int | None], Floats, float]]:
+    """The same across the deck: a middle, a width and a girder."""
+    deck, rows = ritz.deck, np.eye(ritz.cell_shape[0])
+    for line, line_m in enumerate(deck.girder_offsets_m):
+        yield (line_m, 0.0, line), rows[line], 1.0
+    strip_m = deck.width_m / SLAB_STRIPS
+    for width, odds in () if deck.girder_offsets_m else _WIDTHS.items():
+        for first in range(count := SLAB_STRIPS - width + 1):
+            band = ((first + width / 2) * strip_m, width * strip_m, None)
+            yield band, rows[first : first + width].sum(axis=0), odds / count
+
+
+def _others(ritz: Ritz) -> Iterator[tuple[tuple[Any, ...], Floats]]:
+    """A place's fields, and its share of each patch that is not a cell."""
+    deck, count = ritz.deck, len(ritz.bearings_m)
+    rows = np.eye(ritz.patch_count - ritz.first_bearing)
     for support, along_m in enumerate(deck.supports_m):
-        patches = ritz.first_bearing + support * count + np.arange(count)
-        yield Place("support", along_m, deck.width_m / 2), 1.0, patches, np.ones(count)
-    for patch, at in enumerate(ritz.parking, ritz.first_parking):
-        yield Place("parked", *at), 1.0, np.array([patch]), one
-
-
-def _older(place: Place) -> Place:
-    at = (place.along_m, place.across_m, place.length_m, place.width_m)
-    return Place(place.sort, *at, place.line, True)
+        bearings = rows[support * count :][:count]
+        for line, across_m in enumerate(ritz.bearings_m):
+            yield ("bearing", along_m, across_m, 0.0, 0.0, line), bearings[line]
+        yield ("support", along_m, deck.width_m / 2), bearings.sum(axis=0)
+    for at, row in zip(ritz.parking, rows[-len(ritz.parking) :], strict=True):
+        yield ("parked", *at), row

@@ -20,7 +20,7 @@ from spanperch_models.method import Progress
 from spanperch_models.modal.compare import modes_of
 from spanperch_models.modal.results import ModalAnalysis
 
-_MIRROR_LOG_ODDS = 8.0
+_MIRROR_LOG_ODDS, _MIRROR_STEPS = 8.0, 4
 
 
 def diagnose_deck(
@@ -112,5 +112,5 @@ def _fits_mirrored(
     if not judgement.is_strained or not (model.deck.skew_deg or len(surveys) > 1):
         return False
     mirrored = [surveys[0].mirrored(model.deck.width_m), *surveys[1:]]
-    rival = Judgement(search(model, mirrored, lambda _: progress(1.0)))
+    rival = Judgement(search(model, mirrored, lambda _: progress(1.0), _MIRROR_STEPS))
     return not rival.doubt and rival.log_evidence > judgement.log_evidence + _MIRROR_LOG_ODDS

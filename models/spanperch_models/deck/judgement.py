@@ -9,12 +9,14 @@ import numpy as np
 from spanperch_core.change import OverallChange
 from spanperch_core.deck_evidence import BearingLoss, DeckEvidence, OverDeck
 from spanperch_core.finding import CrackHistory, Damage, Finding
+from spanperch_core.location import Location
 from spanperch_models.deck import reasons
 from spanperch_models.deck.posterior import LIMIT_LENGTH_M, LossPosterior, detection_limit
 from spanperch_models.deck.rivals import Rivals, prior_sds
 from spanperch_models.deck.search import SearchResult
 from spanperch_models.deck.thresholds import THRESHOLDS
 
+_PRICES = {"rough mode": 0.5}  # what allowing for one number costs, roughly
 _SHIFT_MODES, _SHIFT_SD_PCT = 6, 0.3
 
 
@@ -31,13 +33,13 @@ class Judgement:
     def log_evidence(self) -> float:
         """Near enough to compare two readings of the same modes."""
         rivals = self._settled
-        return sum(a.log_odds - len(a.columns) for a in rivals.allowed) - rivals.chi_square / 2
+        return sum(a.log_odds - len(a.columns) * _PRICES.get(a.sort, 1) for a in rivals.allowed) - rivals.chi_square / 2
 
     @property
     def is_strained(self) -> bool:
         """Whether it took more than one loss to fit, or does not fit."""
-        aside = sum(each.sort != "rough mode" for each in self._settled.allowed)
-        return bool(self.doubt) or len(self.result.losses) + aside / 2 >= 2
+        aside = sum(each.sort == "perch" for each in self._settled.allowed)
+        return bool(self.doubt) or len(self.result.losses) + aside / 4 >= 2
 
     @cached_property
     def doubt(self) -> str | None:
@@ -107,7 +109,8 @@ class Judgement:
     @cached_property
     def _posteriors(self) -> list[LossPosterior]:
         found = (LossPosterior(self.result.rivals_of(loss)) for loss in self.result.losses)
-        return [each for each in found if each.probability > THRESHOLDS.suspected]
+        likely = (each for each in found if each.probability > THRESHOLDS.suspected)
+        return [each for each in likely if each.place.sort != "bearing" or each.bearing(None).stiffness_pct < THRESHOLDS.soft_bearing_pct]
 
     def _history(self, posterior: LossPosterior) -> CrackHistory | None:
         if not self._has_baseline:
@@ -164,7 +167,9 @@ class Judgement:
             cast(tuple[int, int], a.subject) for a in self._settled.allowed if a.sort == "perch"
         )
         return [
-            reasons.perch_words(fit.model.deck, *fit.surveys[visit].places[perch], visit > 0)
+            reasons.perch_words(
+                fit.model.deck, Location(*fit.surveys[visit].places[perch]), visit > 0
+            )
             for visit, perch in aside
         ]
 

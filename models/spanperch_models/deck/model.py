@@ -1,6 +1,8 @@
 """A deck's stiffness and mass for given unknowns and damage, and its modes."""
 
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -14,18 +16,25 @@ from spanperch_models.deck.unknowns import unknowns_of
 
 _MODES, _MODES_A_SPAN = 20, 12
 _STEP = 1e-4
+_LEAST_SHARE = 0.02
+_LOADS = 6  # the inertia of so many modes
 
 
 @dataclass(frozen=True, eq=False)
 class Solution:
     """`vectors` have unit modal mass. `remainder` is [coefficient, point]: the deflection under a
-    unit load at each point, less what these modes carry. `sensitivities` is [unknown and then
-    patch, row]: how each changes the weights."""
+    unit load at each point, less what these modes carry.
+
+    Load finds its way around a soft patch, so a compliance c has the effect c / (1 + ρc), where ρ
+    is the patch's redundancy. `effects` has that for each patch. `sensitivities` is [unknown and
+    then patch, row]: how each unknown, and each patch's effect, changes the weights.
+    """
 
     eigenvalues: Floats
     vectors: Floats
     remainder: Floats
     mass: sparse.csr_array
+    effects: Floats
     sensitivities: sparse.csr_array
 
 
@@ -56,35 +65,68 @@ class DeckModel:
         return self.ritz.deflections(places, slope)[:, self._order]
 
     def weights(self, values: Floats, sizes: Floats) -> Floats:
-        factors = np.append(self._factors(sizes), 1)[self._patches]
-        return np.asarray(self._weights * np.exp(values @ self._scaled) * factors)
+        gains, factors = np.exp(values @ self._scaled), np.append(self._factors(sizes), 1)
+        return np.asarray(self._weights * gains * factors[self._patches] * self._seated(gains, sizes))
+
+    def bearing_left(self, values: Floats, support: int, size: float) -> float:
+        """The share of its stiffness that a bearing keeps."""
+        scales = [u.terms.count("bearing") * (u.member in (None, support)) for u in self.unknowns]
+        return float(1 / (1 + size * np.exp(values @ scales)))
 
     def solve(self, values: Floats, sizes: Floats, points: sparse.csr_array) -> Solution:
         weights = self.weights(values, sizes)
-        stiffness = sparse.triu(self._stiff.T @ (self._stiff * weights[~self.is_mass, None]))
         mass = (self._heavy.T @ (self._heavy * weights[self.is_mass, None]).tocsr()).tocsr()
-        reach, size = int((stiffness.col - stiffness.row).max()), mass.shape[0]
-        band = np.zeros((reach + 1, size), order="F")
-        band[stiffness.col - stiffness.row, stiffness.row] = stiffness.data
+        inverse = self._flexibility(weights)
+        count = _MODES + _MODES_A_SPAN * len(self.deck.spans_m)
+        start = np.cos(np.arange(mass.shape[0]))
+        eigenvalues, vectors = eigsh(inverse, count, mass, 0, v0=start, tol=1e-4, OPinv=inverse)
+        remainder = inverse @ points.T.toarray() - vectors / eigenvalues @ (points @ vectors).T
+        slopes, shares = self._slopes(values, sizes), np.ones(len(sizes))
+        if sizes[: self.ritz.first_parking].any():
+            shares = self.effective_shares(values, sizes, mass @ vectors[:, :_LOADS], inverse)
+        seated = self._seated(np.exp(values @ self._scaled), sizes)
+        parts = [self._scaled * (weights * seated), slopes * shares[:, None] ** -2.0]
+        sensitivities = sparse.vstack(parts, format="csr")
+        return Solution(eigenvalues, vectors, remainder, mass, sizes * shares, sensitivities)
+
+    def effective_shares(
+        self, values: Floats, sizes: Floats, loads: Floats, flexibility: Any = None
+    ) -> Floats:
+        """1 / (1 + ρc) for each patch: from how much less these loads strain it than if sound."""
+        flexibility = flexibility or self._flexibility(self.weights(values, sizes))
+        sound = self._flexibility(self.weights(values, 0 * sizes))
+        now, before = (
+            self._slopes(values, each) @ ((self.rows @ (inverse @ loads)) ** 2).sum(axis=1)
+            for each, inverse in ((sizes, flexibility), (0 * sizes, sound))
+        )
+        is_soft = (sizes > 0) & (np.arange(len(sizes)) < self.ritz.first_parking)
+        ratios = np.divide(now, before, out=np.ones(len(sizes)), where=is_soft & (before != 0))
+        return np.asarray(np.clip(np.sqrt(np.abs(ratios)), _LEAST_SHARE, 1))
+
+    def _flexibility(self, weights: Floats) -> Any:
+        stiffness = sparse.triu(self._stiff.T @ (self._stiff * weights[~self.is_mass, None]))
+        below = stiffness.col - stiffness.row
+        band = np.zeros((int(below.max()) + 1, stiffness.shape[0]), order="F")
+        band[below, stiffness.row] = stiffness.data
         factor = cholesky_banded(band, overwrite_ab=True, lower=True, check_finite=False), True
+        solve = partial(cho_solve_banded, factor, check_finite=False)
+        return LinearOperator(stiffness.shape, solve, matmat=solve, dtype=float)
 
-        def deflected(loads: Floats) -> Floats:
-            return np.asarray(cho_solve_banded(factor, loads, check_finite=False))
+    def _slopes(self, values: Floats, sizes: Floats) -> sparse.csr_array:
+        """[patch, row]: how a patch's size changes the weights."""
+        slopes = (self.weights(values, sizes + _STEP) - self.weights(values, sizes)) / _STEP
+        rows = np.flatnonzero(self._patches >= 0)
+        return sparse.csr_array((slopes[rows], (self._patches[rows], rows)), (len(sizes), len(slopes)))
 
-        inverse = LinearOperator(mass.shape, deflected, dtype=float)
-        count, start = _MODES + _MODES_A_SPAN * len(self.deck.spans_m), np.cos(np.arange(size))
-        eigenvalues, vectors = eigsh(inverse, count, mass, 0, v0=start, tol=1e-5, OPinv=inverse)
-        remainder = deflected(points.T.toarray()) - vectors / eigenvalues @ (points @ vectors).T
-        slopes = (self._factors(sizes + _STEP) - self._factors(sizes)) / _STEP
-        damaged = np.flatnonzero(self._patches >= 0)
-        patches = self._patches[damaged]
-        entries = (self._weights * np.exp(values @ self._scaled))[damaged] * slopes[patches]
-        local = sparse.csr_array((entries, (patches, damaged)), (len(sizes), len(weights)))
-        sensitivities = sparse.vstack([self._scaled * weights, local], format="csr")
-        return Solution(eigenvalues, vectors, remainder, mass, sensitivities)
+    def _seated(self, gains: Floats, sizes: Floats) -> Floats:
+        """A bearing's compliance is in units of a usual bearing's. Were it in its own, stiffer
+        bearings all round would explain a lost one away."""
+        is_bearing = (self._patches >= self.ritz.first_bearing) & (self._patches < self.ritz.first_parking)
+        return np.asarray(1 / (1 + is_bearing * gains * sizes[self._patches]))
 
     def _factors(self, sizes: Floats) -> Floats:
         ritz, factors = self.ritz, 1 / (1 + sizes)
+        factors[ritz.first_bearing :] = 1
         factors[ritz.first_parking :] = sizes[ritz.first_parking :]
         if self.deck.girder_offsets_m:
             cells = factors[: ritz.first_bearing].reshape(ritz.cell_shape)

@@ -10,7 +10,7 @@ from spanperch_core.deck_evidence import BearingLoss, OverDeck
 from spanperch_core.finding import CrackHistory, Damage, Interval
 from spanperch_models.deck.causes import Place
 from spanperch_models.deck.ritz import CELLS_A_SPAN, SLAB_STRIPS
-from spanperch_models.deck.rivals import Rivals
+from spanperch_models.deck.rivals import Rivals, compliance
 from spanperch_models.deck.thresholds import THRESHOLDS
 
 LIMIT_LENGTH_M = 2.0
@@ -53,21 +53,29 @@ class LossPosterior:
 
     @property
     def size(self) -> float:
-        return float(np.average(self._sizes[self._near], weights=self._weights[self._near]))
+        """Its compliance, or a parked vehicle's tonnes."""
+        effect = np.average(self._sizes[self._near], weights=self._weights[self._near])
+        return float(compliance(effect, self._redundancy))
+
+    @cached_property
+    def _redundancy(self) -> float:
+        return self.rivals.fit.redundancy((self._chances * self._near) @ self.rivals.places.patches)
 
     def bearing(self, history: CrackHistory | None) -> BearingLoss:
-        place = self.place
+        place, fit = self.place, self.rivals.fit
+        support = self.deck.supports_m.index(place.along_m)
+        left = fit.model.bearing_left(fit.state.of_visit(0)[0], support, self.size)
         return BearingLoss(
-            self.deck.supports_m.index(place.along_m) + 1,
+            support + 1,
             round(place.across_m, 2),
-            round(100 / (1 + self.size), 1),
+            round(100 * left, 1),
             round(self.probability, 3),
             (place.line or 0) + 1 if self.deck.girder_offsets_m else None,
             history,
         )
 
     def damage(self, history: CrackHistory | None, earlier: Damage | None = None) -> Damage:
-        """What is measured well is the size times the area, so the severity goes with the length."""
+        """Size times area is what is measured well, so the severity goes with the length."""
         chances = self._chances * self._near
         along_m, across_m = (
             float(np.average(self._column(name), weights=chances))
@@ -84,7 +92,10 @@ class LossPosterior:
         logs = np.log(np.maximum(self._sizes * areas[:, None], 1e-6)[self._near]).ravel()
         spreads = (self._variances / self._sizes**2)[self._near].ravel()
         sds = np.sqrt(np.minimum(spreads, 1) + THRESHOLDS.size_error**2)
-        sizes = np.exp(_quantiles(logs, sds, weights, (0.05, 0.5, 0.95)))
+        effects = np.exp(_quantiles(logs, sds, weights, (0.05, 0.5, 0.95)))
+        # The redundancy is that of the zone in the model, which may be of another size.
+        modelled = areas[self.rivals.likeliest_loss.place]
+        sizes = modelled * compliance(effects / modelled, self._redundancy)
         before = 0.0
         if earlier:
             before = earlier.severity_pct / (100 - earlier.severity_pct)
@@ -143,15 +154,33 @@ def detection_limit(rivals: Rivals, is_old: bool) -> OverDeck:
     usable = (column("sort") == "zone") & (column("is_old") == is_old) & is_short
     usable &= column("width_m") < deck.width_m / 3
     sizes = THRESHOLDS.detectable_sds * column("length_m") / np.sqrt(rivals.information)
-    rows = []
+    rows, redundancy = [], _usual_redundancy(rivals, usable)
     for line_m in deck.lines_m:
         on_line = np.flatnonzero(usable & (np.abs(column("across_m") - line_m) < 0.02))
         on_line = on_line[np.argsort(column("along_m")[on_line])]
         along = np.interp(positions_m, column("along_m")[on_line], sizes[on_line]) / LIMIT_LENGTH_M
         rows.append(
-            tuple(np.maximum(_loss_pct(along), THRESHOLDS.least_limit_pct).round().tolist())
+            tuple(
+                np.maximum(_loss_pct(compliance(along, redundancy)), THRESHOLDS.least_limit_pct)
+                .round()
+                .tolist()
+            )
         )
     return OverDeck(tuple(positions_m.round(2).tolist()), deck.lines_m, tuple(rows))
+
+
+def _usual_redundancy(rivals: Rivals, usable: Flags) -> float:
+    """Of a zone that has lost half its stiffness, in the middle of the first span."""
+    fit, column, deck = rivals.fit, rivals.places.column, rivals.fit.model.deck
+    apart_m = np.abs(column("along_m") - deck.spans_m[0] / 2) + np.abs(
+        column("across_m") - deck.lines_m[1]
+    )
+    apart_m += np.abs(column("length_m") - LIMIT_LENGTH_M)
+    patches = rivals.places.patches[[int(np.where(usable, apart_m, np.inf).argmin())]]
+    sizes = patches.toarray().reshape(2, -1).sum(axis=0)
+    loads = fit.solution.mass @ fit.solution.vectors[:, :6]
+    shares = fit.model.effective_shares(fit.state.of_visit(0)[0], sizes, loads)
+    return float((1 / shares - 1).sum() / sizes.sum())
 
 
 def _loss_pct(sizes: Floats) -> Floats:
@@ -163,4 +192,5 @@ def _quantiles(means: Floats, sds: Floats, weights: Floats, shares: tuple[float,
     kept = weights > 1e-5 * weights.max()
     means, sds, weights = means[kept], sds[kept], weights[kept]
     grid = np.linspace((means - 3 * sds).min(), (means + 3 * sds).max(), 300)
-    return np.interp(shares, ndtr((grid[:, None] - means) / sds) @ weights / weights.sum(), grid)
+    below = ndtr((grid[:, None] - means) / sds) @ weights / weights.sum()
+    return np.asarray(np.interp(shares, below, grid))

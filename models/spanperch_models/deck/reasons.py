@@ -13,7 +13,8 @@ NEEDS_A_BASELINE = "An even loss over the whole deck, which needs a baseline"
 TOO_LITTLE = "Record for longer, or use a test truck."
 CHECK_THE_DESCRIPTION = (
     "Check the number of girders, their spacing and the skew against the deck, and that each "
-    "drone was on the girder recorded for it. Girder 1 is on the left, seen from the first abutment."
+    "drone was on the girder recorded for it. Girder 1 is on the left, seen from the first "
+    "abutment."
 )
 MIRRORED = (
     "The modes fit better if the girders were counted from the other side. Girder 1 is on the "
@@ -42,7 +43,7 @@ def other_cause(deck: Deck, place: Place, size: float) -> str:
     )
 
 
-def perch_words(deck: Deck, along_m: float, across_m: float, in_baseline: bool) -> str:
-    member = deck.describe(Location(along_m, across_m)) or f"{across_m:g} m across"
+def perch_words(deck: Deck, perch: Location, in_baseline: bool) -> str:
+    where = f"{perch.along_m:g} m on {member}" if (member := deck.describe(perch)) else perch
     whose = "The baseline's perch" if in_baseline else "The perch"
-    return f"{whose} at {along_m:g} m, {member}, disagrees with the rest and was set aside."
+    return f"{whose} at {where} disagrees with the rest, and was set aside."

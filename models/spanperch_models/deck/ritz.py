@@ -55,7 +55,7 @@ class Ritz:
     def __init__(self, deck: Deck) -> None:
         self.deck, width_m = deck, deck.width_m
         self.along = _cells(deck.supports_m, [CELLS_A_SPAN] * len(deck.spans_m))
-        self.across = np.linspace(0, width_m, SLAB_STRIPS + 1)
+        self.across: Floats = np.linspace(0, width_m, SLAB_STRIPS + 1)
         if deck.girder_offsets_m:
             lines = np.unique(np.clip([0, *deck.lines_m, width_m], 0, width_m).round(2))
             self.across = _cells(lines, np.ceil(np.diff(lines) / _WIDEST_CELL_M).astype(int))
@@ -71,7 +71,13 @@ class Ritz:
         lanes = np.linspace(0.15, 0.85, _PARKING_ACROSS) * width_m
         self.parking = [(float(s), float(t)) for s in stops for t in lanes]
         self.patch_count = self.first_parking + len(self.parking)
-        self.terms = [*self._slab(), *self._beams(), *self._bearings(), *self._parked()]
+        self.terms = [
+            *self._slab(),
+            *self._beams(),
+            *self._diaphragms(),
+            *self._bearings(),
+            *self._parked(),
+        ]
 
     def deflections(self, places: Floats, slope: int = 0) -> sparse.csr_array:
         """At [point, along and across], or else the slopes along the deck there."""
@@ -151,6 +157,9 @@ class Ritz:
             yield Term("barrier", bend, _BARRIER_N_M2 * cells, side)
             yield Term("barrier", shear, _DIAPHRAGM_SHEAR_PER_M2 * _BARRIER_N_M2 * lengths, side)
             yield Term("barrier mass", self._field(_W, s, t), deck.barrier_kg_m * lengths, side)
+
+    def _diaphragms(self) -> Iterator[Term]:
+        deck = self.deck
         if at := [min(each, deck.length_m) for each in deck.diaphragm_positions_m]:
             (t, widths), slant = _gauss(self.across, 3), np.hypot(1, deck.lean)
             widths = widths * (t > deck.lines_m[0]) * (t < deck.lines_m[-1])
@@ -161,7 +170,8 @@ class Ritz:
 
     def _bearings(self) -> Iterator[Term]:
         deck, count = self.deck, len(self.bearings_m)
-        t, shares, lines = np.array(self.bearings_m), np.ones(count), np.arange(count)
+        shares: Floats = np.ones(count)
+        t, lines = np.array(self.bearings_m), np.arange(count)
         if not (deck.girder_offsets_m or deck.bearing_offsets_m):  # along its whole width
             t, widths = _gauss(self.across, 3)
             shares, lines = widths * count / deck.width_m, (t * count / deck.width_m).astype(int)

@@ -6,18 +6,24 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.linalg import solve_triangular
+from scipy.linalg import block_diag, solve_triangular
+
+from scipy.special import logsumexp
 
 from spanperch_core.arrays import Floats, Integers
 from spanperch_models.deck.causes import Allowance, Places, allowances
 from spanperch_models.deck.likelihood import Linearisation
 
-# A size's prior is even in its logarithm: a sum of normal curves, each twice the one before.
+# A size's prior is a sum of normal curves, each twice the one before.
+_STEP_CHANCES = np.array([0.2, 0.27, 0.27, 0.18, 0.06, 0.02])
+_NEARLY_GONE = 0.1
 _STEPS, _SPREAD = 2.0 ** np.arange(6), 0.4
 
 
 @dataclass(frozen=True)
 class Loss:
+    """`size` is its effect, which is less than its compliance where load can go around it."""
+
     place: int
     size: float
 
@@ -38,10 +44,13 @@ class Rivals:
         gram = _allowing(fit.gram, columns, np.diag(prior_sds(fit)))
         return cls(fit, places, gram, (), tuple(allowances(fit)))
 
-    def allowing(self, allowance: Allowance) -> Self:
-        gram = _allowing(self.gram, allowance.columns, allowance.spread)
-        others = tuple(each for each in self.others if each is not allowance)
-        return type(self)(self.fit, self.places, gram, (*self.allowed, allowance), others)
+    def allowing(self, chosen: Sequence[Allowance]) -> Self:
+        if not chosen:
+            return self
+        columns = np.concatenate([each.columns for each in chosen])
+        gram = _allowing(self.gram, columns, block_diag(*(each.spread for each in chosen)))
+        others = tuple(each for each in self.others if each not in chosen)
+        return type(self)(self.fit, self.places, gram, (*self.allowed, *chosen), others)
 
     def given(self, losses: Sequence[Loss], free: bool = True) -> Self:
         """With these losses taken from the data. If `free`, their sizes may still adjust."""
@@ -62,9 +71,7 @@ class Rivals:
     @cached_property
     def information(self) -> Floats:
         """At each place, one over the variance of a loss's size."""
-        patches, sizes = self.places.patches, self.fit.sizes
-        products = patches.multiply(patches @ self.gram[sizes, sizes])
-        return np.maximum(np.asarray(products.sum(axis=1)), 1e-12)
+        return np.maximum(self.places.quadratic(self.gram[self.fit.sizes, self.fit.sizes]), 1e-12)
 
     @cached_property
     def posterior(self) -> tuple[Floats, Floats, Floats]:
@@ -75,18 +82,18 @@ class Rivals:
         variances = 1 / (self.information[:, None] + prior)
         sizes = variances * (pull + prior * usual)
         log_odds = (sizes**2 / variances - prior * usual**2 + np.log(variances * prior)) / 2
-        log_odds += self.places.log_odds[:, None] - np.log(len(_STEPS))
+        log_odds += self.places.log_odds[:, None] + np.log(_STEP_CHANCES)
         return np.where(sizes > usual / 4, log_odds, -1e30), sizes, variances
 
     @cached_property
     def loss_log_odds(self) -> float:
         """Of a loss anywhere."""
-        return float(np.logaddexp.reduce(self.posterior[0], axis=None))
+        return float(logsumexp(self.posterior[0]))
 
     @cached_property
     def likeliest_loss(self) -> Loss:
         log_odds, sizes, _ = self.posterior
-        place = int(np.logaddexp.reduce(log_odds, axis=1).argmax())
+        place = int(np.exp(log_odds - log_odds.max()).sum(axis=1).argmax())
         size = sizes[place, log_odds[place].argmax()]
         return Loss(place, float(np.clip(size, 0, self.places.greatest[place])))
 
@@ -107,6 +114,10 @@ class Rivals:
         for each in (allowance for allowance in self.allowed if allowance.sort == "works"):
             variances[each.columns - fit.values.start] += each.spread.diagonal() ** 2
         return np.asarray(variances * self.gram[fit.values, -1])
+
+
+def compliance(effects: Floats, redundancy: float) -> Floats:
+    return np.asarray(effects / np.maximum(1 - redundancy * effects, _NEARLY_GONE))
 
 
 def prior_sds(fit: Linearisation) -> Floats:

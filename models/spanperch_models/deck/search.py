@@ -9,15 +9,15 @@ from spanperch_core.arrays import Floats
 from spanperch_models.deck.causes import Places
 from spanperch_models.deck.likelihood import Linearisation, State
 from spanperch_models.deck.model import DeckModel
-from spanperch_models.deck.rivals import Loss, Rivals
+from spanperch_models.deck.rivals import Loss, Rivals, compliance
 from spanperch_models.deck.survey import Survey
 from spanperch_models.deck.thresholds import THRESHOLDS
 
 _LOOSENESS = (6.0, 2.5)  # the first steps only bring the model near
-_MOST_STEPS = 11
-_MOST_ALLOWANCES = 14
+_MOST_STEPS = 9
+_ROUNDS_OF_ALLOWANCES = 6
 _LONGEST_STEP = 0.9  # of one unknown
-_SETTLED = 12.0  # a step's chi-square
+_SETTLED = 6.0  # a step's chi-square
 _WORTH_FITTING = 0.0  # log odds
 
 
@@ -37,14 +37,15 @@ def search(
     model: DeckModel,
     surveys: Sequence[Survey],
     progress: Callable[[float], None] = lambda share: None,
+    steps: int = _MOST_STEPS,
 ) -> SearchResult:
     """`surveys` are this visit's and the baseline's."""
     places = Places(model.ritz, len(surveys) > 1)
     state = State(np.zeros(2 * len(model.unknowns)), np.zeros(places.patches.shape[1]))
     losses: list[Loss] = []
     is_settled = True
-    for step in range(_MOST_STEPS):
-        progress(step / _MOST_STEPS)
+    for step in range(steps):
+        progress(step / steps)
         is_rough = step < len(_LOOSENESS)
         fit = Linearisation(model, surveys, state, _LOOSENESS[step] if is_rough else 1.0)
         rivals, count = Rivals.of(fit, places), len(losses)
@@ -52,30 +53,38 @@ def search(
             rivals, losses = _revised(rivals, losses, may_add=is_settled or not losses)
         values = rivals.given(losses, free=False).values()
         values = state.values + (values - state.values) / max(
-            np.abs(values - state.values).max() / _LONGEST_STEP, 1
+            float(np.abs(values - state.values).max()) / _LONGEST_STEP, 1
         )
-        sizes = sum(
-            (e.size * places.patches[[e.place]].toarray()[0] for e in losses), 0 * state.sizes
-        )
-        moved = sizes - state.sizes
+        sizes, effects = np.zeros((2, len(state.sizes)))
+        for loss in losses:
+            shares = places.patches[[loss.place]].toarray()[0]
+            sizes += compliance(loss.size * shares, fit.redundancy(shares))
+            effects += loss.size * shares
+        old = fit.effects[-1] * (len(surveys) > 1)
+        moved = effects - np.append(fit.effects[0] - old, old)
         could_add = is_settled or not count
         is_settled = moved @ rivals.gram[fit.sizes, fit.sizes] @ moved < _SETTLED
         is_still = np.abs(values - state.values).max() < _LONGEST_STEP / 3
         state = State(values, sizes)
-        if not is_rough and is_settled and is_still and len(losses) == count:
-            if could_add or rivals.given(losses).loss_log_odds < _WORTH_FITTING:
-                break
+        is_done = not is_rough and is_settled and is_still and len(losses) == count
+        if is_done and (could_add or not _favours_a_loss(rivals.given(losses))):
+            break
     return SearchResult(rivals, tuple(losses), state.values)
 
 
 def _revised(rivals: Rivals, losses: list[Loss], may_add: bool) -> tuple[Rivals, list[Loss]]:
     """Faults of the data first, then each loss chosen again, and then perhaps one more."""
     further = rivals.given(losses)
-    while len(rivals.allowed) < _MOST_ALLOWANCES and (
-        further.allowance_log_odds.max() > max(further.loss_log_odds, 0)
-    ):
-        allowance = further.others[int(further.allowance_log_odds.argmax())]
-        rivals, further = rivals.allowing(allowance), further.allowing(allowance)
+    for _ in range(_ROUNDS_OF_ALLOWANCES):
+        log_odds = further.allowance_log_odds
+        if log_odds.max() <= (bar := max(further.loss_log_odds, 0)):
+            break
+        # Those of the best one's sort hardly compete, so they are taken together.
+        sort, bar = further.others[int(log_odds.argmax())].sort, max(bar, log_odds.max() / 4)
+        pairs = zip(further.others, log_odds, strict=True)
+        chosen = [a for a, odds in pairs if a.sort == sort and odds > bar]
+        further = further.allowing(chosen)
+    rivals = rivals.allowing(further.allowed)
     for loss in list(losses):
         losses = [each for each in losses if each is not loss]
         if _favours_a_loss(alone := rivals.given(losses)):
@@ -87,4 +96,4 @@ def _revised(rivals: Rivals, losses: list[Loss], may_add: bool) -> tuple[Rivals,
 
 
 def _favours_a_loss(rivals: Rivals) -> bool:
-    return rivals.loss_log_odds > max(rivals.allowance_log_odds.max(), _WORTH_FITTING)
+    return rivals.loss_log_odds > max(float(rivals.allowance_log_odds.max()), _WORTH_FITTING)

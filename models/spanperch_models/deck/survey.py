@@ -11,6 +11,7 @@ from spanperch_models.modal.results import ModalAnalysis
 _MOST_MODES = 16
 _MOST_PERCHES = 120  # the fit's time grows as their cube, so more are thinned evenly
 _FEWEST_POINTS = 5
+_SHARED_SHARE = 0.92
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +42,11 @@ class Survey:
         places = np.array(where, float).reshape(-1, 2)
         kept = np.flatnonzero(np.isfinite(places).all(axis=1))
         kept = kept[thinned(places[kept])]
-        modes = []
-        for mode in analysis.modes[:_MOST_MODES]:
-            points = np.flatnonzero(np.isfinite(mode.shape))
+        # Most of the best-known frequency's error is the hour's temperature, which all modes share.
+        sds = [mode.frequency_sd_hz / mode.frequency_hz for mode in analysis.modes]
+        modes, shared_sd = [], _SHARED_SHARE * min(sds, default=0)
+        for mode, sd in zip(analysis.modes[:_MOST_MODES], sds, strict=False):
+            points: Integers = np.flatnonzero(np.isfinite(mode.shape))
             shape, covariance = mode.shape[points], np.diag(mode.shape_sd[points] ** 2)
             if measured := mode.measurement:
                 points, shape, covariance = measured.points, measured.shape, measured.covariance
@@ -52,7 +55,7 @@ class Survey:
                 modes.append(
                     Observation(
                         (2 * np.pi * mode.frequency_hz) ** 2,
-                        2 * mode.frequency_sd_hz / mode.frequency_hz,
+                        2 * (sd**2 - shared_sd**2) ** 0.5,
                         np.searchsorted(kept, points[used]),
                         shape[used],
                         covariance[np.ix_(used, used)],

@@ -8,19 +8,25 @@ class DeckThresholds:
     """docs/deck-method.md says how they combine, and docs/deck-accuracy.md what they give."""
 
     # The model's error, as shares of an eigenvalue: common to two visits, and of one mode alone.
-    shared_error: float = 0.02
-    own_error: float = 0.003
-    # A loss is never quite as modelled: this share of its effect is error, and so is that of its size.
-    damage_error: float = 0.06
+    shared_error: float = 0.015
+    own_error: float = 0.0005
+    # A loss is never quite as modelled. These shares are error: of its effect on each mode, of
+    # that effect in any other direction, and of its size.
+    damage_error: float = 0.15
+    stray_damage_error: float = 0.03
     size_error: float = 0.12
     # Each perch's gain and position, and a factor on the variances that the modes come with.
-    gain_sd: float = 0.012
+    gain_sd: float = 0.009
     position_sd_m: float = 0.05
-    variance_factor: float = 1.5
+    variance_factor: float = 1.25
+    frequency_factor: float = 1.1
+    shape_error: float = 0.003  # of a shape's root mean square, at each perch
 
     # The posterior probability at which a loss is reported, and at which it forbids an all-clear.
     damaged: float = 0.95
-    suspected: float = 0.6
+    suspected: float = 0.7
+    # Sound bearings differ too, so one with more than this left is not reported.
+    soft_bearing_pct: float = 30.0
     # Above this probability, another girder is named too.
     rival_line: float = 0.15
     # The detection limit, in standard deviations: 4.5 to be sure, and 1.3 to be so 9 times in 10.
@@ -35,9 +41,9 @@ class DeckThresholds:
     # No verdict beyond this reduced chi-square, these standard deviations of one unknown from its
     # prior, or this share of the modes or perches set aside.
     reduced_chi_square: float = 1.8
-    prior_sds: float = 4.5
-    most_modes_aside: float = 0.3
-    most_perches_aside: float = 0.08
+    prior_sds: float = 5.0
+    most_modes_aside: float = 0.4
+    most_perches_aside: float = 0.26
     # Frequencies that fell together by less than this may be new surfacing, and not a loss.
     surfacing_shift_pct: float = -12.0
 

@@ -40,7 +40,7 @@ def _unknowns(deck: Deck) -> Iterator[Unknown]:
     yield Unknown("concrete", _SLAB + _GIRDER * is_concrete, 0.15, 0.05)
     yield Unknown("slab", _SLAB, 0.1, 0.01)
     yield Unknown("slab's bending", ("slab bending",), 0.12, 0.06)
-    yield Unknown("slab's shear", ("slab shear",), 0.8, 0.03)
+    yield Unknown("slab's shear", ("slab shear",), 1.2, 0.03)
     yield Unknown("surfacing", ("surfacing mass",), 0.45, 0.25)
     yield Unknown("bearings", ("bearing",), 1.0, 0.18)
     yield Unknown("friction", ("friction",), 1.2, 0.4)
@@ -51,7 +51,7 @@ def _unknowns(deck: Deck) -> Iterator[Unknown]:
     if deck.diaphragm_positions_m:
         yield Unknown("diaphragms", ("diaphragm",), 0.9, 0.05)
     if deck.girder_offsets_m:
-        yield Unknown("girders' shear", ("girder shear",), 1.0, 0.03)
+        yield Unknown("girders' shear", ("girder shear",), 1.2, 0.03)
         yield Unknown("girders' torsion", ("girder torsion",), 0.5, 0.02)
     for line in range(len(deck.girder_offsets_m)):
         yield Unknown(f"girder {line + 1}", _GIRDER, 0.04 if is_concrete else 0.02, 0.004, line)

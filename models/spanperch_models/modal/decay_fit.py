@@ -40,7 +40,7 @@ class DecayFit:
 
     @property
     def count(self) -> int:
-        return self.poles.shape[1]
+        return len(self.poles[0])
 
     @property
     def frequencies_hz(self) -> Floats:

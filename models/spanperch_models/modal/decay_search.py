@@ -36,7 +36,8 @@ def worth(fit: DecayFit) -> Floats:
 
 def _grown(fit: DecayFit) -> DecayFit:
     band = fit.band
-    grid = 2 * np.pi * np.exp(np.arange(*np.log(band.range_hz), _GRID_STEP))
+    low, high = np.log(band.range_hz)
+    grid = 2 * np.pi * np.exp(np.arange(low, high, _GRID_STEP))
     filters = band.weighted(band.peaks(grid, USUAL_DAMPING))
     filters = filters.conj().mT / (np.linalg.norm(filters, axis=-1)[:, :, None] + 1e-30)
     prices, failures = _price(band, grid), 0

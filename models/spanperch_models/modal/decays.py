@@ -142,7 +142,8 @@ def _forcing(
         ratios = np.convolve((errors**2).sum(axis=0) * usable, np.ones(smoothing), "same") + 1e-30
         ratios /= np.quantile(ratios[usable], _FLOOR_QUANTILE)
         weights = usable / np.maximum(ratios / 3, 1)
-    return np.interp(np.arange(count), step * (np.arange(len(ratios)) + lags + 0.5), ratios)
+    instants = step * (np.arange(len(ratios)) + lags + 0.5)
+    return np.asarray(np.interp(np.arange(count), instants, ratios))
 
 
 def _gram(weighted: Floats, rows: Floats) -> Floats:

@@ -119,4 +119,5 @@ def _joined(band: DecayBand) -> Flags:
         group = set(points[weights > 0].tolist())
         tied = [each for each in groups if each & group]
         groups = [*(each for each in groups if each not in tied), group.union(*tied)]
-    return np.isin(np.arange(band.point_count), list(max(groups, key=len)))
+    largest = max(groups, key=len)
+    return np.isin(np.arange(band.point_count), list(largest))

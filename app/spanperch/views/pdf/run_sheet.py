@@ -39,14 +39,17 @@ def write_run_sheet(
         f"The first pass. Distances are from {first}.",
     )
     if not plan.record_s:
+        route = f"Cross from {first} to {second}, only when called, in the same lane each time."
+        if plan.lanes_m:
+            route = (
+                "Cross only when called, either way, with the truck's centre where each pass says. "
+                f"The left edge is as seen from {first}."
+            )
         pdf.heading("Driver")
         pdf.bullets(
             [
                 f"Vehicle: {vehicle_summary(folder.vehicle, units)}.",
-                f"Cross only when called, either way, with the truck's centre where each pass says. "
-                f"The left edge is as seen from {first}."
-                if plan.lanes_m
-                else f"Cross from {first} to {second}, only when called, in the same lane each time.",
+                route,
                 "Reach the speed before the bridge, and hold it until well past. Keep other "
                 "traffic off the bridge until the station says that the pass is recorded.",
             ]

@@ -1,5 +1,7 @@
 """The detection limit over a deck's plan."""
 
+from itertools import pairwise
+
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
@@ -36,4 +38,4 @@ def draw_limit_map(canvas: Canvas, rect: QRectF, deck: Deck, limit: OverDeck, ti
 
 
 def _edges(middles: tuple[float, ...], end: float) -> list[float]:
-    return [0, *((a + b) / 2 for a, b in zip(middles, middles[1:], strict=False)), end]
+    return [0, *((a + b) / 2 for a, b in pairwise(middles)), end]

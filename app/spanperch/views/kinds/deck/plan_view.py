@@ -126,7 +126,9 @@ def draw_deck(canvas: Canvas, rect: QRectF, scene: Scene, deck: Deck) -> PlanVie
 
 def _call_out(canvas: Canvas, rect: QRectF, y: float, notes: list[_Note]) -> None:
     tips = {x: tip_y for (x, tip_y), _, _ in notes}
-    draw_callouts(canvas, rect, y, [(x, *rest) for (x, _), *rest in notes], tips.__getitem__)
+    draw_callouts(
+        canvas, rect, y, [(at[0], words, colour) for at, words, colour in notes], tips.__getitem__
+    )
 
 
 def _finding(canvas: Canvas, view: PlanView, finding: Finding) -> list[_Note]:

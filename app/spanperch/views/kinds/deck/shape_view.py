@@ -39,7 +39,7 @@ def draw_shape(
 
     lines, stations = np.unique(places[:, 1].round(1)), np.unique(places[:, 0].round(1))
     stations = np.union1d(stations, deck.supports_m)
-    grid = [_along(deck, places, shape, line_m, stations) for line_m in lines]
+    grid = [_along(deck, places, shape, line_m, stations) for line_m in lines.tolist()]
     corners = product((0, deck.length_m), (0, deck.width_m))
     rest = [pixel(*corner, 0) for corner in corners]
     canvas.line([rest[k] for k in (0, 1, 3, 2, 0)], theme.line, 1, True)
@@ -47,7 +47,7 @@ def draw_shape(
         nodes = ((j, a), (j, b), (k, b), (k, a))
         level = swing * sum(grid[line][station] for line, station in nodes) / 4
         fill = theme.wash(theme.accent if level > 0 else theme.warning, 0.1 + 0.55 * abs(level))
-        facet = [pixel(stations[s], lines[line], grid[line][s]) for line, s in nodes]
+        facet = [pixel(float(stations[s]), float(lines[line]), grid[line][s]) for line, s in nodes]
         canvas.polygon(facet, fill, theme.muted)
     for support_m in deck.supports_m:
         canvas.line([pixel(support_m, y, 0) for y in (0, deck.width_m)], theme.muted, 2.5)
@@ -64,7 +64,7 @@ def _along(deck: Deck, places: Floats, shape: Floats, line_m: float, stations: F
     on_line = places[:, 1].round(1) == line_m
     along_m = np.append(places[on_line, 0], deck.supports_m)
     values = np.append(shape[on_line], np.zeros(len(deck.supports_m)))
-    return np.interp(stations, np.sort(along_m), values[np.argsort(along_m)])
+    return np.asarray(np.interp(stations, np.sort(along_m), values[np.argsort(along_m)]))
 
 
 def shapes_figure(deck: Deck, modes: Sequence[DeckMode]) -> Figure:
