@@ -16,11 +16,15 @@ ALPHA = 1.276
 
 @dataclass(frozen=True)
 class Crack:
+    """With a `length_m`, it is a zone about its location that has lost so much evenly."""
+
     location_m: float
     severity_pct: float
+    length_m: float = 0.0
 
     def __post_init__(self) -> None:
         require_between("a crack's severity", self.severity_pct, 0, 99, "%")
+        require_between("a zone's length", self.length_m, 0, 2000, "m")
 
     def require_on(self, span_m: float) -> None:
         if not 0 < self.location_m < span_m:

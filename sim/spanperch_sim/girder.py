@@ -105,6 +105,8 @@ def _element_stiffnesses(structure: GirderStructure, elements: int) -> Floats:
         softness += width * share * np.cos(order * np.pi * (edges[:-1] + width / 2) / girder.span_m)
     for crack in structure.cracks:
         spread = spread_integral(edges - crack.location_m, decay_length(girder.depth_m))
+        if crack.length_m:
+            spread = np.clip(edges - crack.location_m, -crack.length_m / 2, crack.length_m / 2)
         softness += compliance_of(crack.severity_pct) * np.diff(spread)
     softness = softness.reshape(elements, _SLICES)
     arm = length - (np.arange(_SLICES) + 0.5) * width

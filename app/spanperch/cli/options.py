@@ -60,7 +60,7 @@ def add_cracks(parser: argparse.ArgumentParser) -> None:
         type=_crack,
         action="append",
         metavar="METRES:PERCENT",
-        help="plant a crack, such as 5:15; repeat for more",
+        help="plant a crack, such as 5:15, or a zone 3 m long as 5:40:3; repeat for more",
     )
 
 
@@ -81,8 +81,8 @@ def add_seed(parser: argparse.ArgumentParser) -> None:
 
 def _crack(text: str) -> Crack:
     try:
-        location_m, severity_pct = text.removesuffix("%").split(":")
-        return Crack(float(location_m), float(severity_pct))
+        location_m, severity_pct, *length_m = text.replace("%", "").split(":", 2)
+        return Crack(float(location_m), float(severity_pct), *map(float, length_m))
     except InputError as error:
         raise argparse.ArgumentTypeError(str(error)) from error
     except ValueError as error:

@@ -14,6 +14,8 @@ from spanperch_models.deck.ritz import SLAB_STRIPS, Ritz
 
 type Sort = Literal["zone", "bearing", "support", "parked"]
 
+DAMAGE = ("zone", "bearing")
+
 # Each sort's prior odds on one deck, the least effect that it comes in, and the greatest.
 _SORTS: dict[Sort, tuple[float, float, float]] = {
     "zone": (0.25, 0.12, 9.0),

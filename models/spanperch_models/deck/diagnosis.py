@@ -20,7 +20,7 @@ from spanperch_models.method import Progress
 from spanperch_models.modal.compare import modes_of
 from spanperch_models.modal.results import ModalAnalysis
 
-_MIRROR_LOG_ODDS, _MIRROR_STEPS = 8.0, 4
+_DECISIVE_LOG_ODDS, _MIRROR_STEPS = 8.0, 4
 
 
 def diagnose_deck(
@@ -59,6 +59,11 @@ def diagnose_modes(
         surveys.append(earlier)
     model = DeckModel(deck)
     judgement = Judgement(search(model, surveys, progress))
+    if judgement.blames_something_else:
+        # Severe damage can pass for a parked truck until it is in the model itself.
+        rival = Judgement(search(model, surveys, lambda _: progress(1.0), only_damage=True))
+        if rival.log_evidence > judgement.log_evidence + _DECISIVE_LOG_ODDS:
+            judgement = rival
     judged = judgement.applied_to(finding, evidence)
     if judged.verdict != "intact" and _fits_mirrored(model, surveys, judgement, progress):
         return replace(finding, reasons=(reasons.MIRRORED,))
@@ -113,4 +118,4 @@ def _fits_mirrored(
         return False
     mirrored = [surveys[0].mirrored(model.deck.width_m), *surveys[1:]]
     rival = Judgement(search(model, mirrored, lambda _: progress(1.0), _MIRROR_STEPS))
-    return not rival.doubt and rival.log_evidence > judgement.log_evidence + _MIRROR_LOG_ODDS
+    return not rival.doubt and rival.log_evidence > judgement.log_evidence + _DECISIVE_LOG_ODDS

@@ -11,12 +11,14 @@ from spanperch_core.deck_evidence import BearingLoss, DeckEvidence, OverDeck
 from spanperch_core.finding import CrackHistory, Damage, Finding
 from spanperch_core.location import Location
 from spanperch_models.deck import reasons
+from spanperch_models.deck.causes import DAMAGE
 from spanperch_models.deck.posterior import LIMIT_LENGTH_M, LossPosterior, detection_limit
 from spanperch_models.deck.rivals import Rivals, prior_sds
 from spanperch_models.deck.search import SearchResult
 from spanperch_models.deck.thresholds import THRESHOLDS
 
 _PRICES = {"rough mode": 0.5}  # what allowing for one number costs, roughly
+_LOSS_PRICE = 8.0
 _SHIFT_MODES, _SHIFT_SD_PCT = 6, 0.3
 
 
@@ -33,13 +35,18 @@ class Judgement:
     def log_evidence(self) -> float:
         """Near enough to compare two readings of the same modes."""
         rivals = self._settled
-        return sum(a.log_odds - len(a.columns) * _PRICES.get(a.sort, 1) for a in rivals.allowed) - rivals.chi_square / 2
+        allowed = sum(a.log_odds - len(a.columns) * _PRICES.get(a.sort, 1) for a in rivals.allowed)
+        return allowed - _LOSS_PRICE * len(self.result.losses) - rivals.chi_square / 2
 
     @property
     def is_strained(self) -> bool:
         """Whether it took more than one loss to fit, or does not fit."""
         aside = sum(each.sort == "perch" for each in self._settled.allowed)
         return bool(self.doubt) or len(self.result.losses) + aside / 4 >= 2
+
+    @property
+    def blames_something_else(self) -> bool:
+        return not all(each.is_damage for each in self._posteriors)
 
     @cached_property
     def doubt(self) -> str | None:
@@ -109,8 +116,13 @@ class Judgement:
     @cached_property
     def _posteriors(self) -> list[LossPosterior]:
         found = (LossPosterior(self.result.rivals_of(loss)) for loss in self.result.losses)
-        likely = (each for each in found if each.probability > THRESHOLDS.suspected)
-        return [each for each in likely if each.place.sort != "bearing" or each.bearing(None).stiffness_pct < THRESHOLDS.soft_bearing_pct]
+        likely = (each for each in found if each.anywhere > THRESHOLDS.suspected)
+        return [
+            each
+            for each in likely
+            if each.place.sort != "bearing"
+            or each.bearing(None).stiffness_pct < THRESHOLDS.soft_bearing_pct
+        ]
 
     def _history(self, posterior: LossPosterior) -> CrackHistory | None:
         if not self._has_baseline:
@@ -142,7 +154,7 @@ class Judgement:
 
     def _rival(self, posterior: LossPosterior) -> str:
         place, chance = posterior.runner_up()
-        if chance < THRESHOLDS.rival_line or place.sort not in ("zone", "bearing"):
+        if chance < THRESHOLDS.rival_line or place.sort not in DAMAGE:
             return ""
         found, other = (reasons.place_words(posterior.deck, p) for p in (posterior.place, place))
         return f"What shows in {found} may instead be in {other} ({chance:.0%}): look at both."

@@ -81,7 +81,7 @@ class Linearisation:
         self.count = len(self.shapes)
         self.values = slice(self.count, self.count + len(state.values))
         self.sizes = slice(self.values.stop, self.values.stop + len(state.sizes))
-        self.gram, self.log_determinant = self._gram(self._covariance(looseness))
+        self.gram = self._gram(self._covariance(looseness))
 
     def redundancy(self, patches: Floats) -> float:
         """Of these shares of a state's sizes, as far as the losses in the state show it."""
@@ -162,11 +162,15 @@ class Linearisation:
         for index, each in enumerate(responses):
             rows = slice(*np.searchsorted(modes, [index, index + 1]))
             floor = (looseness * THRESHOLDS.shape_error) ** 2 * np.mean(each.shape**2)
-            covariance[rows, rows] += THRESHOLDS.variance_factor * each.noise + floor * np.eye(len(each.shape))
-            covariance[rows, rows] += THRESHOLDS.damage_error**2 * np.outer(each.damage, each.damage)
+            covariance[rows, rows] += THRESHOLDS.variance_factor * each.noise + floor * np.eye(
+                len(each.shape)
+            )
+            covariance[rows, rows] += THRESHOLDS.damage_error**2 * np.outer(
+                each.damage, each.damage
+            )
         return covariance
 
-    def _gram(self, covariance: Floats) -> tuple[Floats, float]:
+    def _gram(self, covariance: Floats) -> Floats:
         jacobian, is_now = np.vstack([each.jacobian for each in self.responses]), self.visits == 0
         values, sizes = np.hsplit(jacobian, [len(self.model.unknowns)])
         season = (is_now[:, None] - 0.5) * values
@@ -175,11 +179,11 @@ class Linearisation:
         data = columns[:, : len(self.state.values)] @ self.state.values + effects - self.shapes
         columns = np.column_stack([columns, data])
         factor = np.linalg.cholesky(covariance)
-        upper = np.triu(lapack.dpotri(factor.T)[0])
-        precision = upper + np.triu(upper, 1).T
+        upper = lapack.dpotri(factor.T, overwrite_c=True)[0]
+        precision = upper + upper.T
+        precision[np.diag_indices(self.count)] /= 2
         weighted = precision @ columns
-        gram = np.block([[precision, weighted], [weighted.T, columns.T @ weighted]])
-        return gram, float(2 * np.log(factor.diagonal()).sum())
+        return np.block([[precision, weighted], [weighted.T, columns.T @ weighted]])
 
 
 def _expanded(mode: Observation, shapes: Floats, nearness: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """A deck's stiffness and mass for given unknowns and damage, and its modes."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from scipy.sparse.linalg import LinearOperator, eigsh
 
 from spanperch_core.arrays import Floats
 from spanperch_core.deck import Deck
-from spanperch_models.deck.ritz import Ritz
+from spanperch_models.deck.ritz import CELLS_A_SPAN, SLAB_STRIPS, Ritz
 from spanperch_models.deck.unknowns import unknowns_of
 
 _MODES, _MODES_A_SPAN = 20, 12
@@ -66,7 +66,21 @@ class DeckModel:
 
     def weights(self, values: Floats, sizes: Floats) -> Floats:
         gains, factors = np.exp(values @ self._scaled), np.append(self._factors(sizes), 1)
-        return np.asarray(self._weights * gains * factors[self._patches] * self._seated(gains, sizes))
+        return np.asarray(
+            self._weights * gains * factors[self._patches] * self._seated(gains, sizes)
+        )
+
+    @cached_property
+    def usual_redundancy(self) -> float:
+        """Of a zone of a twelfth of the first span, at its middle, that has lost half."""
+        ritz, deck = self.ritz, self.deck
+        sizes, middle = np.zeros(ritz.patch_count), CELLS_A_SPAN // 2
+        strips = slice(1, 2) if deck.girder_offsets_m else slice(SLAB_STRIPS // 4, SLAB_STRIPS // 2)
+        sizes[: ritz.first_bearing].reshape(ritz.cell_shape)[strips, middle - 1 : middle + 1] = 1
+        places = np.array([(deck.spans_m[0] * x, y) for x in (0.3, 0.7) for y in deck.lines_m])
+        loads = self.deflections(places).sum(axis=0)[:, None]
+        shares = self._effective_shares(np.zeros(len(self.unknowns)), sizes, loads)
+        return float((1 / shares - 1).sum() / sizes.sum())
 
     def bearing_left(self, values: Floats, support: int, size: float) -> float:
         """The share of its stiffness that a bearing keeps."""
@@ -83,13 +97,13 @@ class DeckModel:
         remainder = inverse @ points.T.toarray() - vectors / eigenvalues @ (points @ vectors).T
         slopes, shares = self._slopes(values, sizes), np.ones(len(sizes))
         if sizes[: self.ritz.first_parking].any():
-            shares = self.effective_shares(values, sizes, mass @ vectors[:, :_LOADS], inverse)
+            shares = self._effective_shares(values, sizes, mass @ vectors[:, :_LOADS], inverse)
         seated = self._seated(np.exp(values @ self._scaled), sizes)
         parts = [self._scaled * (weights * seated), slopes * shares[:, None] ** -2.0]
         sensitivities = sparse.vstack(parts, format="csr")
         return Solution(eigenvalues, vectors, remainder, mass, sizes * shares, sensitivities)
 
-    def effective_shares(
+    def _effective_shares(
         self, values: Floats, sizes: Floats, loads: Floats, flexibility: Any = None
     ) -> Floats:
         """1 / (1 + ρc) for each patch: from how much less these loads strain it than if sound."""
@@ -116,12 +130,16 @@ class DeckModel:
         """[patch, row]: how a patch's size changes the weights."""
         slopes = (self.weights(values, sizes + _STEP) - self.weights(values, sizes)) / _STEP
         rows = np.flatnonzero(self._patches >= 0)
-        return sparse.csr_array((slopes[rows], (self._patches[rows], rows)), (len(sizes), len(slopes)))
+        return sparse.csr_array(
+            (slopes[rows], (self._patches[rows], rows)), (len(sizes), len(slopes))
+        )
 
     def _seated(self, gains: Floats, sizes: Floats) -> Floats:
         """A bearing's compliance is in units of a usual bearing's. Were it in its own, stiffer
         bearings all round would explain a lost one away."""
-        is_bearing = (self._patches >= self.ritz.first_bearing) & (self._patches < self.ritz.first_parking)
+        is_bearing = (self._patches >= self.ritz.first_bearing) & (
+            self._patches < self.ritz.first_parking
+        )
         return np.asarray(1 / (1 + is_bearing * gains * sizes[self._patches]))
 
     def _factors(self, sizes: Floats) -> Floats:

@@ -8,7 +8,7 @@ from scipy.special import ndtr, softmax
 from spanperch_core.arrays import Flags, Floats
 from spanperch_core.deck_evidence import BearingLoss, OverDeck
 from spanperch_core.finding import CrackHistory, Damage, Interval
-from spanperch_models.deck.causes import Place
+from spanperch_models.deck.causes import DAMAGE, Place
 from spanperch_models.deck.ritz import CELLS_A_SPAN, SLAB_STRIPS
 from spanperch_models.deck.rivals import Rivals, compliance
 from spanperch_models.deck.thresholds import THRESHOLDS
@@ -20,7 +20,7 @@ _LIMIT_PLACES_A_SPAN = 12
 
 
 class LossPosterior:
-    """Of one more loss, given all else that was found."""
+    """Of one more loss, given all else that was found. `anywhere` is the probability of any."""
 
     def __init__(self, rivals: Rivals) -> None:
         self.rivals, self.deck, self._column = rivals, rivals.fit.model.deck, rivals.places.column
@@ -28,20 +28,20 @@ class LossPosterior:
         self._weights = softmax(log_odds)
         self._chances = self._weights.sum(axis=1)
         none = np.logaddexp(0, rivals.allowance_log_odds.max())
-        self._anywhere = float(softmax([rivals.loss_log_odds, none])[0])
+        self.anywhere = float(softmax([rivals.loss_log_odds, none])[0])
         self.place = rivals.places.places[self._centre()]
         self._span_m = self.deck.spans_m[self.deck.span_of(self.place.along_m) - 1]
         self._near = self._near_to(self.place)
 
     @property
     def is_damage(self) -> bool:
-        return self.place.sort in ("zone", "bearing")
+        return self.place.sort in DAMAGE
 
     @cached_property
     def probability(self) -> float:
         """That there is damage, or else that there is this other cause."""
-        sorts = ("zone", "bearing") if self.is_damage else (self.place.sort,)
-        return self._anywhere * float(self._chances[np.isin(self._column("sort"), sorts)].sum())
+        sorts = DAMAGE if self.is_damage else (self.place.sort,)
+        return self.anywhere * float(self._chances[np.isin(self._column("sort"), sorts)].sum())
 
     def runner_up(self) -> tuple[Place, float]:
         """The likeliest place that is not this one, and its probability."""
@@ -154,7 +154,7 @@ def detection_limit(rivals: Rivals, is_old: bool) -> OverDeck:
     usable = (column("sort") == "zone") & (column("is_old") == is_old) & is_short
     usable &= column("width_m") < deck.width_m / 3
     sizes = THRESHOLDS.detectable_sds * column("length_m") / np.sqrt(rivals.information)
-    rows, redundancy = [], _usual_redundancy(rivals, usable)
+    rows, redundancy = [], rivals.fit.model.usual_redundancy
     for line_m in deck.lines_m:
         on_line = np.flatnonzero(usable & (np.abs(column("across_m") - line_m) < 0.02))
         on_line = on_line[np.argsort(column("along_m")[on_line])]
@@ -167,20 +167,6 @@ def detection_limit(rivals: Rivals, is_old: bool) -> OverDeck:
             )
         )
     return OverDeck(tuple(positions_m.round(2).tolist()), deck.lines_m, tuple(rows))
-
-
-def _usual_redundancy(rivals: Rivals, usable: Flags) -> float:
-    """Of a zone that has lost half its stiffness, in the middle of the first span."""
-    fit, column, deck = rivals.fit, rivals.places.column, rivals.fit.model.deck
-    apart_m = np.abs(column("along_m") - deck.spans_m[0] / 2) + np.abs(
-        column("across_m") - deck.lines_m[1]
-    )
-    apart_m += np.abs(column("length_m") - LIMIT_LENGTH_M)
-    patches = rivals.places.patches[[int(np.where(usable, apart_m, np.inf).argmin())]]
-    sizes = patches.toarray().reshape(2, -1).sum(axis=0)
-    loads = fit.solution.mass @ fit.solution.vectors[:, :6]
-    shares = fit.model.effective_shares(fit.state.of_visit(0)[0], sizes, loads)
-    return float((1 / shares - 1).sum() / sizes.sum())
 
 
 def _loss_pct(sizes: Floats) -> Floats:

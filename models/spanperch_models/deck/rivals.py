@@ -6,16 +6,17 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.linalg import block_diag, solve_triangular
-
+from scipy.linalg import block_diag
 from scipy.special import logsumexp
 
-from spanperch_core.arrays import Floats, Integers
+from spanperch_core.arrays import Floats
 from spanperch_models.deck.causes import Allowance, Places, allowances
+from spanperch_models.deck.gram import Gram
 from spanperch_models.deck.likelihood import Linearisation
 
 # A size's prior is a sum of normal curves, each twice the one before.
 _STEP_CHANCES = np.array([0.2, 0.27, 0.27, 0.18, 0.06, 0.02])
+_SEVERE, _RARITY = 2.6, 3.0  # a compliance, and the log odds against much more
 _NEARLY_GONE = 0.1
 _STEPS, _SPREAD = 2.0 ** np.arange(6), 0.4
 
@@ -34,21 +35,21 @@ class Rivals:
 
     fit: Linearisation
     places: Places
-    gram: Floats
+    gram: Gram
     allowed: tuple[Allowance, ...]
     others: tuple[Allowance, ...]
 
     @classmethod
     def of(cls, fit: Linearisation, places: Places) -> Self:
         columns = np.arange(fit.values.start, fit.values.stop)
-        gram = _allowing(fit.gram, columns, np.diag(prior_sds(fit)))
+        gram = Gram.of(fit.gram).allowing(columns, np.diag(prior_sds(fit)))
         return cls(fit, places, gram, (), tuple(allowances(fit)))
 
     def allowing(self, chosen: Sequence[Allowance]) -> Self:
         if not chosen:
             return self
         columns = np.concatenate([each.columns for each in chosen])
-        gram = _allowing(self.gram, columns, block_diag(*(each.spread for each in chosen)))
+        gram = self.gram.allowing(columns, block_diag(*(each.spread for each in chosen)))
         others = tuple(each for each in self.others if each not in chosen)
         return type(self)(self.fit, self.places, gram, (*self.allowed, *chosen), others)
 
@@ -56,33 +57,36 @@ class Rivals:
         """With these losses taken from the data. If `free`, their sizes may still adjust."""
         if not losses:
             return self
-        gram, columns = self.gram.copy(), np.arange(self.fit.sizes.start, self.fit.sizes.stop)
         sizes = self.places.patches[[each.place for each in losses]].toarray().T
-        sizes *= [each.size for each in losses]
-        gram[-1] -= sizes.sum(axis=1) @ gram[columns]
-        gram[:, -1] -= gram[:, self.fit.sizes] @ sizes.sum(axis=1)
-        gram = _allowing(gram, columns, sizes) if free else gram
+        patches = np.flatnonzero(sizes.any(axis=1))
+        sizes, columns = sizes[patches] * [x.size for x in losses], self.fit.sizes.start + patches
+        gram = self.gram.less(columns, sizes.sum(axis=1))
+        gram = gram.allowing(columns, sizes) if free else gram
         return type(self)(self.fit, self.places, gram, self.allowed, self.others)
 
     @property
     def chi_square(self) -> float:
-        return float(self.gram[-1, -1])
+        return self.gram.chi_square
 
     @cached_property
     def information(self) -> Floats:
         """At each place, one over the variance of a loss's size."""
-        return np.maximum(self.places.quadratic(self.gram[self.fit.sizes, self.fit.sizes]), 1e-12)
+        return np.maximum(self.places.quadratic(self.gram.block(self.fit.sizes)), 1e-12)
 
     @cached_property
     def posterior(self) -> tuple[Floats, Floats, Floats]:
         """Each [place, step of size]: the log odds against no loss, the size, and its variance."""
-        pull = (self.places.patches @ self.gram[self.fit.sizes, -1])[:, None]
+        pull = (self.places.patches @ self.gram.pulls[self.fit.sizes])[:, None]
         usual = self.places.least[:, None] * _STEPS
         prior = (_SPREAD * usual) ** -2
         variances = 1 / (self.information[:, None] + prior)
         sizes = variances * (pull + prior * usual)
         log_odds = (sizes**2 / variances - prior * usual**2 + np.log(variances * prior)) / 2
         log_odds += self.places.log_odds[:, None] + np.log(_STEP_CHANCES)
+        # Few zones have lost more than three quarters, so a greater effect means a longer one.
+        most = _SEVERE / (1 + self.fit.model.usual_redundancy * _SEVERE)
+        is_zone = (self.places.column("sort") == "zone")[:, None]
+        log_odds -= is_zone * _RARITY * np.clip(4 * (sizes / most - 1), 0, 1)
         return np.where(sizes > usual / 4, log_odds, -1e30), sizes, variances
 
     @cached_property
@@ -101,9 +105,9 @@ class Rivals:
     def allowance_log_odds(self) -> Floats:
         log_odds = []
         for each in self.others:
-            block = each.spread.T @ self.gram[np.ix_(each.columns, each.columns)] @ each.spread
+            block = each.spread.T @ self.gram.block(each.columns) @ each.spread
             block += np.eye(len(block))
-            pull = self.gram[-1, each.columns] @ each.spread
+            pull = self.gram.pulls[each.columns] @ each.spread
             gain = pull @ np.linalg.solve(block, pull) - np.linalg.slogdet(block)[1]
             log_odds.append(each.log_odds + gain / 2)
         return np.array(log_odds)
@@ -113,7 +117,7 @@ class Rivals:
         fit, variances = self.fit, prior_sds(self.fit) ** 2
         for each in (allowance for allowance in self.allowed if allowance.sort == "works"):
             variances[each.columns - fit.values.start] += each.spread.diagonal() ** 2
-        return np.asarray(variances * self.gram[fit.values, -1])
+        return np.asarray(variances * self.gram.pulls[fit.values])
 
 
 def compliance(effects: Floats, redundancy: float) -> Floats:
@@ -123,12 +127,3 @@ def compliance(effects: Floats, redundancy: float) -> Floats:
 def prior_sds(fit: Linearisation) -> Floats:
     unknowns, seasons = fit.model.unknowns, len(fit.surveys) > 1
     return np.array([*(u.sd for u in unknowns), *(u.season_sd * seasons for u in unknowns)])
-
-
-def _allowing(gram: Floats, columns: Integers, spread: Floats) -> Floats:
-    """Woodbury's identity."""
-    rows = spread.T @ gram[columns]
-    factor = np.linalg.cholesky(rows[:, columns] @ spread + np.eye(len(rows)))
-    rows = solve_triangular(factor, rows, lower=True, check_finite=False)
-    explained = rows.T @ rows
-    return np.asarray(np.subtract(gram, explained, out=explained))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from spanperch_core.arrays import Floats
-from spanperch_models.deck.causes import Places
+from spanperch_models.deck.causes import DAMAGE, Places
 from spanperch_models.deck.likelihood import Linearisation, State
 from spanperch_models.deck.model import DeckModel
 from spanperch_models.deck.rivals import Loss, Rivals, compliance
@@ -38,19 +38,21 @@ def search(
     surveys: Sequence[Survey],
     progress: Callable[[float], None] = lambda share: None,
     steps: int = _MOST_STEPS,
+    only_damage: bool = False,
 ) -> SearchResult:
     """`surveys` are this visit's and the baseline's."""
     places = Places(model.ritz, len(surveys) > 1)
+    places.log_odds[only_damage & ~np.isin(places.column("sort"), DAMAGE)] = -np.inf
     state = State(np.zeros(2 * len(model.unknowns)), np.zeros(places.patches.shape[1]))
     losses: list[Loss] = []
-    is_settled = True
+    has_grown = False  # a loss that was just added must be in the model before another is sought
     for step in range(steps):
         progress(step / steps)
         is_rough = step < len(_LOOSENESS)
         fit = Linearisation(model, surveys, state, _LOOSENESS[step] if is_rough else 1.0)
         rivals, count = Rivals.of(fit, places), len(losses)
         if step:
-            rivals, losses = _revised(rivals, losses, may_add=is_settled or not losses)
+            rivals, losses = _revised(rivals, losses, may_add=not has_grown)
         values = rivals.given(losses, free=False).values()
         values = state.values + (values - state.values) / max(
             float(np.abs(values - state.values).max()) / _LONGEST_STEP, 1
@@ -62,12 +64,12 @@ def search(
             effects += loss.size * shares
         old = fit.effects[-1] * (len(surveys) > 1)
         moved = effects - np.append(fit.effects[0] - old, old)
-        could_add = is_settled or not count
-        is_settled = moved @ rivals.gram[fit.sizes, fit.sizes] @ moved < _SETTLED
-        is_still = np.abs(values - state.values).max() < _LONGEST_STEP / 3
+        has_grown = len(losses) > count
+        is_settled = moved @ rivals.gram.block(fit.sizes) @ moved < _SETTLED
+        is_still = np.abs(values - state.values).max() < _LONGEST_STEP / 2
         state = State(values, sizes)
         is_done = not is_rough and is_settled and is_still and len(losses) == count
-        if is_done and (could_add or not _favours_a_loss(rivals.given(losses))):
+        if is_done and not _favours_a_loss(rivals.given(losses)):
             break
     return SearchResult(rivals, tuple(losses), state.values)
 

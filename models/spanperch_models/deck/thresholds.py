@@ -33,7 +33,7 @@ class DeckThresholds:
     detectable_sds: float = 5.8
     least_limit_pct: float = 5.0
     # With a median limit above this, there is no all-clear.
-    useless_limit_pct: float = 75.0
+    useless_limit_pct: float = 70.0
 
     least_modes: int = 4
     least_perches: int = 9

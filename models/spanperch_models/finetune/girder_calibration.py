@@ -62,7 +62,9 @@ class GirderCalibration:
             return cls(girder, (unusable_baseline(checked.doubts[0]),))
         moduli, beams = _posterior_beams(checked.result, rng)
         estimates = _estimates(girder, moduli, beams.properties, survey)
-        notes = _crack_notes(CrackPosterior(checked.result.hypotheses, girder.span_m))
+        notes = _crack_notes(
+            CrackPosterior(checked.result.hypotheses, girder.span_m, girder.depth_m)
+        )
         return cls(girder, notes, beams, float(np.median(moduli)), survey, estimates)
 
     def later_beams(self, girder: Girder, count: int, rng: np.random.Generator) -> Beams:
@@ -111,12 +113,14 @@ class GirderCalibration:
 
 def _posterior_beams(result: SearchResult, rng: np.random.Generator) -> tuple[Floats, Beams]:
     """Modulus factors and beams from every hypothesis about the baseline, each by its weight."""
-    weights = CrackPosterior(result.hypotheses, result.problem.girder.span_m).weights
+    girder = result.problem.girder
+    weights = CrackPosterior(result.hypotheses, girder.span_m, girder.depth_m).weights
     parts = []
     for fitted, count in zip(result.hypotheses, rng.multinomial(_DRAWS, weights), strict=True):
         if count:
             values = result.problem.draws(fitted, count, rng)
-            log_scales, properties, places, compliances = visit_beams(fitted.kind, values, 0)
+            # A zone is drawn as the crack that is as flexible.
+            log_scales, properties, places, compliances, _ = visit_beams(fitted.kind, values, 0)
             padding = ((0, 0), (0, MAX_CRACKS - places.shape[1]))
             severities_pct = np.minimum(severity_pct_of(compliances), _WORST_PCT)
             cracks = np.pad(places, padding), np.pad(severities_pct, padding)

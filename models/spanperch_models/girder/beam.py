@@ -41,6 +41,17 @@ def crack_softness_slope(locations: Floats, decay: float) -> Floats:
     return -np.diff(np.exp(-np.abs(_EDGES - locations[..., None]) / decay))
 
 
+def zone_softness(locations: Floats, lengths: Floats, decay: float) -> tuple[Floats, ...]:
+    """As `crack_softness`, spread evenly over a length; then its derivatives by the location and
+    by the log of the length. The ends are rounded over a cell, which keeps those smooth."""
+    from_middle, half = _EDGES - locations[..., None], lengths[..., None] / 2
+    past = np.array([from_middle + half, from_middle - half]) / _EDGES[1] * 2
+    ramps, steps = np.logaddexp(0, past) * _EDGES[1] / 2, (1 + np.tanh(past / 2)) / 2
+    softness = np.diff(ramps[0] - ramps[1]) * decay / half
+    sliding = np.diff(steps[1] - steps[0]) * decay / half
+    return softness, sliding, np.diff(steps[0] + steps[1]) * decay - softness
+
+
 def wave_softness(count: int) -> Floats:
     """[wave, cell]: flexibility that varies as cos(k π x), for k = 1 to count."""
     waves: Floats = np.cos(np.pi * np.outer(np.arange(1, count + 1), CELL_CENTRES))

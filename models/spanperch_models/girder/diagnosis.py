@@ -111,7 +111,7 @@ def objection_to(survey: Survey) -> str | None:
 def _judged(finding: Finding, evidence: GirderEvidence, result: SearchResult) -> Finding:
     girder = result.problem.girder
     has_baseline = len(result.problem.likelihoods) > 1
-    posterior = CrackPosterior(result.hypotheses, girder.span_m)
+    posterior = CrackPosterior(result.hypotheses, girder.span_m, girder.depth_m)
     at_least = posterior.at_least
     sure, suspected = (
         int((at_least[1:] > level).sum()) for level in (THRESHOLDS.damaged, THRESHOLDS.suspected)

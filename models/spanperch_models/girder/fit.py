@@ -14,11 +14,14 @@ from spanperch_core.arrays import Floats
 from spanperch_core.crack import decay_length
 from spanperch_models.girder import beam, priors
 from spanperch_models.girder.hypothesis import (
+    A_CRACK,
     COMPLIANCE,
     FIRST_CRACK,
     FREQUENCY_SCALE,
+    LENGTH,
     LOCATION,
     PROPERTIES,
+    SHORTEST_ZONE,
     VISIT_CRACKS,
     BeamKind,
     Hypothesis,
@@ -56,7 +59,7 @@ class Problem:
         """Starts that cannot come near `best_cost`, or the best among them, are left early."""
         batches = defaultdict(list)
         for start in starts:
-            batches[start.kind, len(start.cells)].append(start)
+            batches[start.kind, len(start.cells), any(start.is_zone)].append(start)
         return [fitted for batch in batches.values() for fitted in self._fit(batch, best_cost)]
 
     def frequency_scores(self, fitted: Hypothesis) -> list[Floats]:
@@ -114,17 +117,19 @@ class Problem:
 
     def _linearised(self, kind: BeamKind, values: Floats) -> tuple[Floats, Floats]:
         """Residuals, [hypothesis, datum], and the model's slopes, [hypothesis, number, datum]."""
-        count, cracks = len(values), (values.shape[1] - FIRST_CRACK) // 3
+        count, cracks = len(values), (values.shape[1] - FIRST_CRACK) // A_CRACK
         predictions, slopes = [], []
         for visit, likelihood in enumerate(self.likelihoods):
             matrix = likelihood.matrix
             modes, visit_features, softness = _visit_modes(kind, values, visit, self.decay)
-            changes = np.zeros((count, VISIT_CRACKS + 2 * cracks, *visit_features.shape[1:]))
+            changes = np.zeros((count, VISIT_CRACKS + 3 * cracks, *visit_features.shape[1:]))
             changes[:, FREQUENCY_SCALE, 0] = 1
             if kind is not BeamKind.AS_DRAWN:
                 changes[:, PROPERTIES] = modes.property_changes()
             if cracks:
-                changes[:, VISIT_CRACKS:] = modes.softening_changes(softness)
+                changes[:, VISIT_CRACKS:][:, : softness.shape[1]] = modes.softening_changes(
+                    softness
+                )
             predictions.append(visit_features.reshape(count, -1) @ matrix.T)
             seen = changes.reshape(-1, matrix.shape[1]) @ matrix.T
             slopes.append(_visit_map(cracks, visit > 0).T @ seen.reshape(count, -1, len(matrix)))
@@ -177,38 +182,46 @@ def visit_features(hypothesis: Hypothesis, visit: int, decay: float) -> Floats:
 
 
 def visit_beams(kind: BeamKind, values: Floats, visit: int) -> tuple[Floats, ...]:
-    """Log frequency scales, properties, and cracks' locations and compliances; each [beam, ...]."""
-    cracks = (values.shape[1] - FIRST_CRACK) // 3
+    """Log frequency scales, properties, and cracks' locations, compliances and lengths; each
+    [beam, ...]."""
+    cracks = (values.shape[1] - FIRST_CRACK) // A_CRACK
     numbers = values @ _visit_map(cracks, visit > 0).T
     properties = np.exp(numbers[:, PROPERTIES]) * (kind is not BeamKind.AS_DRAWN)
     if kind is BeamKind.WITHOUT_SHEAR:
         properties[:, [beam.SHEAR, beam.ROTARY]] = 0
-    locations, log_compliances = np.split(numbers[:, VISIT_CRACKS:], 2, axis=1)
-    return numbers[:, [FREQUENCY_SCALE]], properties, locations, np.exp(log_compliances)
+    locations, *logs = np.split(numbers[:, VISIT_CRACKS:], 3, axis=1)
+    return numbers[:, [FREQUENCY_SCALE]], properties, locations, *np.exp(logs)
 
 
 def _visit_modes(
     kind: BeamKind, values: Floats, visit: int, decay: float
 ) -> tuple[beam.BeamModes, Floats, Floats]:
-    """The modes, their features, and the softness's slopes by crack location and log compliance."""
-    log_scales, properties, locations, compliances = visit_beams(kind, values, visit)
+    """The modes, their features, and the softness's slopes by each crack's location, log
+    compliance and, if there is any zone, log length."""
+    log_scales, properties, locations, compliances, lengths = visit_beams(kind, values, visit)
     compliances = compliances[..., None]
-    softness = compliances * beam.crack_softness(locations, decay)
+    shapes = [beam.crack_softness(locations, decay), beam.crack_softness_slope(locations, decay)]
+    if (is_zone := lengths[..., None] > SHORTEST_ZONE / 2).any():
+        pairs = zip(beam.zone_softness(locations, lengths, decay), (*shapes, 0), strict=True)
+        shapes = [np.where(is_zone, zone, crack) for zone, crack in pairs]
+    softness, sliding, *stretching = (compliances * each for each in shapes)
     modes = beam.beam_modes(properties, softness.sum(axis=1))
     features = modes.features
     features[:, 0] += log_scales
-    sliding = compliances * beam.crack_softness_slope(locations, decay)
-    return modes, features, np.concatenate([sliding, softness], axis=1)
+    return modes, features, np.concatenate([sliding, softness, *stretching], axis=1)
 
 
 def _stepped(values: Floats, steps: Floats) -> Floats:
     """Take a step, shortened to where the linear model can hold."""
     limits = np.full(values.shape[1], 1.0)
-    limits[LOCATION], limits[COMPLIANCE] = 0.05, np.inf
+    limits[LOCATION], limits[COMPLIANCE], limits[LENGTH] = 0.05, np.inf, 0.5
     steps = steps / np.maximum(np.abs(steps / limits).max(axis=1, keepdims=True), 1)
     # The modes are nearly linear in a crack's compliance, not in its log.
     steps[:, COMPLIANCE] = np.log1p(np.clip(steps[:, COMPLIANCE], -0.8, 6))
     moved: Floats = values + steps
     moved[:, LOCATION] = np.clip(moved[:, LOCATION], 0.002, 0.998)
-    moved[:, COMPLIANCE] = np.clip(moved[:, COMPLIANCE], -6, 4.6)
+    moved[:, COMPLIANCE] = np.clip(moved[:, COMPLIANCE], -6, 5.0)
+    is_zone = values[:, LENGTH] > np.log(SHORTEST_ZONE / 2)
+    lengths = np.clip(moved[:, LENGTH], np.log(SHORTEST_ZONE), 0)
+    moved[:, LENGTH] = np.where(is_zone, lengths, values[:, LENGTH])
     return moved

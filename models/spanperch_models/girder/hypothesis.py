@@ -1,7 +1,8 @@
 """One hypothesis about a girder: a kind of beam, some cracks, and the numbers that go with them.
 
 The numbers are logs (but for crack locations) with independent normal priors: the stiffness, the
-six of `priors.PROPERTY_SD`, five drifts since the baseline, then three for each crack.
+six of `priors.PROPERTY_SD`, five drifts since the baseline, then four for each crack.
+A softened zone counts as a crack with a length, whose compliance is that of a crack as flexible.
 """
 
 from dataclasses import dataclass, field, replace
@@ -23,7 +24,13 @@ MODULUS_DRIFT, MASS_DRIFT, BEARING_DRIFT, RESTRAINT_DRIFT, ROTARY_DRIFT, FIRST_C
 )
 # One visit's numbers are its frequency scale, the same `PROPERTIES`, and then its cracks.
 FREQUENCY_SCALE, VISIT_CRACKS = 0, PROPERTIES.stop
-LOCATION, COMPLIANCE, GROWTH = (slice(FIRST_CRACK + k, None, 3) for k in range(3))
+A_CRACK = 4
+LOCATION, COMPLIANCE, GROWTH, LENGTH = (
+    slice(FIRST_CRACK + k, None, A_CRACK) for k in range(A_CRACK)
+)
+SHORTEST_ZONE = 0.03  # of the span
+_NO_LENGTH = (-9.0, 0.01)
+_ZONE_ODDS = 0.4  # against a crack
 _GROWTH = {"new": (14.0, 0.01), "unchanged": (0.0, 0.04), "grown": (1.0, 0.7)}
 _HISTORY_ODDS = {"new": 1.0, "unchanged": 0.6, "grown": 0.25}
 _ABSENT = 8.0  # taken from a log, it leaves nothing that could be measured
@@ -67,7 +74,11 @@ class Hypothesis:
 
     @property
     def key(self) -> tuple[object, ...]:
-        return self.kind, self.drift, *sorted(zip(self.cells, self.histories, strict=True))
+        return (
+            self.kind,
+            self.drift,
+            *sorted(zip(self.cells, self.histories, self.is_zone, strict=True)),
+        )
 
     @property
     def locations(self) -> Floats:
@@ -78,8 +89,17 @@ class Hypothesis:
         return np.exp(self.values[COMPLIANCE])
 
     @property
+    def lengths(self) -> Floats:
+        return np.exp(self.values[LENGTH])
+
+    @property
+    def is_zone(self) -> list[bool]:
+        return [bool(each > np.log(SHORTEST_ZONE / 2)) for each in self.values[LENGTH]]
+
+    @property
     def log_odds(self) -> float:
         odds = self.kind.value * self.drift.value[0] * _CRACK_ODDS[len(self.cells)]
+        odds *= _ZONE_ODDS ** sum(self.is_zone)
         return float(np.log(odds * np.prod([_HISTORY_ODDS[h] / CELLS for h in self.histories])))
 
     def prior(self, girder: Girder) -> tuple[Floats, Floats]:
@@ -89,13 +109,18 @@ class Hypothesis:
             properties[[beam.SHEAR, beam.ROTARY]] -= _ABSENT
         means = [0, *properties, 0, 0, 0, 0, 0]
         sds = [priors.STIFFNESS_SD, *priors.PROPERTY_SD, *self.drift.value[1]]
-        for cell, history in zip(self.cells, self.histories, strict=True):
-            means += [(cell + 0.5) / CELLS, priors.CRACK_MEAN, _GROWTH[history][0]]
-            sds += [0.6 / CELLS, priors.CRACK_SD, _GROWTH[history][1]]
+        for cell, history, is_zone in zip(self.cells, self.histories, self.is_zone, strict=True):
+            length = priors.ZONE_LENGTH if is_zone else _NO_LENGTH
+            size = priors.zone_mean(girder) if is_zone else priors.CRACK_MEAN
+            means += [(cell + 0.5) / CELLS, size, _GROWTH[history][0], length[0]]
+            sds += [0.6 / CELLS, priors.CRACK_SD, _GROWTH[history][1], length[1]]
         return np.array(means), np.array(sds)
 
-    def with_crack(self, location: float, compliance: float, history: CrackHistory = "new") -> Self:
-        crack = [location, np.log(compliance), _GROWTH[history][0]]
+    def with_crack(
+        self, location: float, compliance: float, history: CrackHistory = "new", length: float = 0.0
+    ) -> Self:
+        log_length = np.log(length) if length >= SHORTEST_ZONE / 2 else _NO_LENGTH[0]
+        crack = [location, np.log(compliance), _GROWTH[history][0], log_length]
         cell = int(np.clip(location * CELLS, 0, CELLS - 1))
         return type(self)(
             self.kind,
@@ -111,7 +136,7 @@ class Hypothesis:
             self.drift,
             self.cells[:index] + self.cells[index + 1 :],
             self.histories[:index] + self.histories[index + 1 :],
-            np.delete(self.values, FIRST_CRACK + 3 * index + np.arange(3)),
+            np.delete(self.values, FIRST_CRACK + A_CRACK * index + np.arange(A_CRACK)),
         )
 
     def without_cracks(self) -> Self:
@@ -120,14 +145,15 @@ class Hypothesis:
 
 def visit_map(crack_count: int, is_baseline: bool) -> Floats:
     """From a hypothesis's numbers to one visit's: its log frequency scale, the logs of the beam's
-    properties, then each crack's location, then each crack's log compliance."""
+    properties, then each crack's location, each one's log compliance, and each one's log length."""
     locations = slice(VISIT_CRACKS, VISIT_CRACKS + crack_count)
     compliances = slice(locations.stop, locations.stop + crack_count)
-    matrix = np.zeros((compliances.stop, FIRST_CRACK + 3 * crack_count))
+    matrix = np.zeros((compliances.stop + crack_count, FIRST_CRACK + A_CRACK * crack_count))
     scale, properties, identity = matrix[FREQUENCY_SCALE], matrix[PROPERTIES], np.eye(crack_count)
     scale[STIFFNESS] = 0.5
     properties[:, PROPERTIES] = priors.TO_PROPERTIES
     matrix[locations, LOCATION] = matrix[compliances, COMPLIANCE] = identity
+    matrix[compliances.stop :, LENGTH] = identity
     if is_baseline:
         matrix[compliances, GROWTH] = -identity
         scale[MODULUS_DRIFT], scale[MASS_DRIFT] = 0.5, -0.5

@@ -11,7 +11,7 @@ from scipy.special import ndtr, softmax
 
 from spanperch_core.arrays import Floats
 from spanperch_core.change import OverallChange
-from spanperch_core.crack import severity_pct_of
+from spanperch_core.crack import decay_length, severity_pct_of
 from spanperch_core.finding import CrackHistory, Damage, Interval
 from spanperch_core.girder_evidence import AlongSpan
 from spanperch_models.girder.hypothesis import (
@@ -19,11 +19,13 @@ from spanperch_models.girder.hypothesis import (
     FIRST_CRACK,
     FREQUENCY_SCALE,
     GROWTH,
+    LENGTH,
     LOCATION,
     Hypothesis,
     visit_map,
 )
 from spanperch_models.girder.search import MAX_CRACKS
+from spanperch_models.girder.thresholds import THRESHOLDS
 
 _EDGES = np.linspace(0, 1, 1001)
 _CENTRES = (_EDGES[1:] + _EDGES[:-1]) / 2
@@ -33,6 +35,7 @@ _NEIGHBOURHOOD = 0.04  # of the span
 _MIRROR_WORTH_NAMING = 0.05
 # No real crack is exactly the model's: it is never placed or sized better than this.
 _LOCATION_FLOOR, _COMPLIANCE_FLOOR = 0.001, 0.01
+_ZONE_ERROR = 0.05
 _SHIFT_FLOOR = 0.001  # the error of a shift within any one hypothesis
 
 
@@ -40,6 +43,7 @@ _SHIFT_FLOOR = 0.001  # the error of a shift within any one hypothesis
 class CrackPosterior:
     hypotheses: Sequence[Hypothesis]
     span_m: float
+    depth_m: float
 
     @property
     def weights(self) -> Floats:
@@ -72,7 +76,7 @@ class CrackPosterior:
     def damage(self, count: int, has_baseline: bool) -> list[Damage]:
         """The `count` cracks, worst first, over all the hypotheses that have at least so many."""
         enough = [h for h in self.hypotheses if len(h.cells) >= count]
-        weights = CrackPosterior(enough, self.span_m).weights
+        weights = replace(self, hypotheses=enough).weights
         likely = [h for h, weight in zip(enough, weights, strict=True) if weight > 1e-5]
         weights = weights[weights > 1e-5]
         anchor = next((h for h in likely if len(h.cells) == count), likely[0])
@@ -106,6 +110,12 @@ class CrackPosterior:
             (_LOG_COMPLIANCES - logs[:, None]) / np.hypot(sds, _COMPLIANCE_FLOOR)[:, None]
         )
         quantiles = np.interp([0.05, 0.5, 0.95], shares, _LOG_COMPLIANCES)
+        zones, length_m = weights * [h.is_zone[slot] for h, slot in pairs], None
+        if zones.sum() > THRESHOLDS.zone:
+            length_m = self.span_m * float(np.exp(np.average(column(LENGTH)[0], weights=zones)))
+            quantiles += np.log(2 * decay_length(self.depth_m) / length_m)
+            # A real zone is not quite even, nor its ends sharp.
+            quantiles += _ZONE_ERROR * np.array([-1, 0, 1])
         low, middle, high = severity_pct_of(np.exp(quantiles)).round(1).tolist()
         votes: Counter[CrackHistory] = Counter()
         for (hypothesis, slot), weight in zip(pairs, weights, strict=True):
@@ -121,6 +131,7 @@ class CrackPosterior:
             round(_likeliest(near_mirror) * self.span_m, 2) if mirrored else None,
             history if has_baseline else None,
             round(float(severity_pct_of(before)), 1) if has_baseline else None,
+            length_m=length_m and round(length_m, 2),
         )
 
     def _intervals(self, mass: Floats) -> tuple[Interval, ...]:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from spanperch_core.arrays import Floats
+from spanperch_core.crack import decay_length
 from spanperch_core.girder import Girder
 
 # Shear, rotary inertia, the bearings' mean and difference, the restraints' mean and difference.
@@ -24,11 +25,18 @@ _THIN_WEB_SHEAR = 1.7  # times a solid section's
 STIFFNESS_SD = 0.35
 # A crack's compliance: nearly uniform in severity.
 CRACK_MEAN, CRACK_SD = -0.2, 1.5
+ZONE_LENGTH = (float(np.log(0.2)), 0.7)  # in spans: its mean and standard deviation
 # Flexibility varies along a real span; this is the size of each cosine in it.
 UNEVENNESS_SD = 0.02 / np.sqrt(np.arange(1, 17))
 POSITION_SD_M = 0.02
 GAIN_SD = 0.01
 TYRE_N_M_PER_KG = 350.0
+
+
+def zone_mean(girder: Girder) -> float:
+    """The compliance of a crack as flexible as a usual zone."""
+    width = 2 * decay_length(girder.depth_m / girder.span_m)
+    return CRACK_MEAN + ZONE_LENGTH[0] - float(np.log(width))
 
 
 def property_means(girder: Girder) -> Floats:

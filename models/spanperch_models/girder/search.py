@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import combinations, product
 
 import numpy as np
 
@@ -22,6 +22,7 @@ _PERCH_GAINS = (0.003, 0.01, 0.03)
 _SUGGESTIVE = 2.5  # standard deviations for one more crack to be worth fitting
 _NEGLIGIBLE_LOG_EVIDENCE = 14.0  # log evidence below the best
 _WORTH_A_SWEEP = 2.0
+_ZONE_LENGTHS = (0.12, 0.3)
 _HISTORIES: tuple[CrackHistory, ...] = ("new", "unchanged", "grown")
 
 
@@ -173,6 +174,9 @@ def _explored(result: SearchResult, drifts: Sequence[Drift], stride: int) -> Sea
         size = float(seed.compliances.max(initial=0.15))
         history = seed.histories[seed.compliances.argmax()] if seed.cells else "new"
         consider(bare.with_crack(x, size, history) for x in _GRID[::stride])
+    # A long zone can be too smooth for any one crack to hint at it.
+    sound = _ranked(h for h in found.values() if not h.cells)[0]
+    consider(sound.with_crack(x, 1.0, "new", _ZONE_LENGTHS[-1]) for x in _GRID[4::8])
     for count in range(MAX_CRACKS + 1):
         rivals = _ranked(h for h in found.values() if len(h.cells) == count)
         best = _ranked(found.values())[0]
@@ -182,8 +186,13 @@ def _explored(result: SearchResult, drifts: Sequence[Drift], stride: int) -> Sea
             break
         if count:
             consider(_variations(rivals[0], len(problem.likelihoods) > 1, stride))
+        if count and best.cells:
+            consider(_zones(rivals[0]))
+            rivals = _ranked(h for h in found.values() if len(h.cells) == count)
         if count < MAX_CRACKS:
             consider(_extensions(problem, rivals[0], stride))
+    if any((best := _ranked(found.values())[0]).is_zone):
+        consider(_variations(best, len(problem.likelihoods) > 1, stride))
     return replace(result, hypotheses=_ranked(found.values()))
 
 
@@ -203,18 +212,34 @@ def _extensions(problem: Problem, base: Hypothesis, stride: int) -> Iterable[Hyp
 
 def _variations(base: Hypothesis, has_baseline: bool, stride: int) -> Iterable[Hypothesis]:
     """Each crack moved a little, mirrored, or given another history."""
-    cracks = list(zip(base.locations, base.compliances, base.histories, strict=True))
+    cracks = list(zip(base.locations, base.compliances, base.histories, base.lengths, strict=True))
     for flips in product((False, True), repeat=len(cracks)):
         mirrored = base.without_cracks()
-        for flip, (x, size, history) in zip(flips, cracks, strict=True):
-            mirrored = mirrored.with_crack(1 - x if flip else x, size, history)
+        for flip, (x, *rest) in zip(flips, cracks, strict=True):
+            mirrored = mirrored.with_crack(1 - x if flip else x, *rest)
         yield mirrored
-    for index, (x, size, history) in enumerate(cracks):
-        rest = base.without_crack(index)
+    for index, (x, size, history, length) in enumerate(cracks):
+        others = base.without_crack(index)
         for other in _HISTORIES if has_baseline else [history]:
-            if len(cracks) > 1 or other != history:
+            if len(cracks) > 1 or other != history or base.is_zone[index]:
                 near = np.minimum(np.abs(_GRID - x), np.abs(_GRID + x - 1)) < 0.07 / stride
-                yield from (rest.with_crack(place, size, other) for place in _GRID[near])
+                yield from (others.with_crack(place, size, other, length) for place in _GRID[near])
+
+
+def _zones(base: Hypothesis) -> Iterable[Hypothesis]:
+    """Each crack spread over a length, and each two joined into one zone, on either side."""
+    x, sizes = base.locations, base.compliances
+    for index, length, kind in product(
+        range(len(x)), _ZONE_LENGTHS, dict.fromkeys((base.kind, BeamKind.AS_BUILT))
+    ):
+        others = replace(base.without_crack(index), kind=kind)
+        for place in (x[index], 1 - x[index]):
+            yield others.with_crack(place, sizes[index], base.histories[index], length)
+    for first, second in combinations(range(len(x)), 2):
+        others, size = base.without_crack(second).without_crack(first), sizes[[first, second]].sum()
+        for one, other in product((x[first], 1 - x[first]), (x[second], 1 - x[second])):
+            length = float(np.clip(1.7 * abs(one - other), _ZONE_LENGTHS[0], 0.9))
+            yield others.with_crack((one + other) / 2, size, base.histories[first], length)
 
 
 def _ranked(hypotheses: Iterable[Hypothesis]) -> list[Hypothesis]:

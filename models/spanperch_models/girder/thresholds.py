@@ -14,6 +14,8 @@ class GirderThresholds:
     damaged_with_baseline: float = 2 / 3
     # Below this probability, a reported crack is called faint.
     beyond_doubt: float = 0.99
+    # Above this probability a loss is given as a zone with a length, and not as a crack.
+    zone: float = 0.85
     # A loss this near a support (in spans), and perhaps this small, may be a bearing that gives.
     near_support: float = 0.06
     faint_pct: float = 25.0

@@ -11,8 +11,9 @@ def about_crack(crack: Damage) -> list[str]:
         "grown": f" It has grown from {crack.baseline_severity_pct or 0:.0f}% at the baseline.",
         "unchanged": " It was there at the baseline, and has not changed.",
     }[crack.since_baseline]
+    over = f"over {crack.length_m:.1f} m about" if crack.length_m else "at"
     sentences = [
-        f"Bending stiffness is down by about {crack.severity_pct:.0f}% at "
+        f"Bending stiffness is down by about {crack.severity_pct:.0f}% {over} "
         f"{crack.location_m:.2f} m from the first abutment.{history} Inspect {_intervals(crack)}."
     ]
     if doubt := about_doubt(crack):

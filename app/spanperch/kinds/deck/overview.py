@@ -52,7 +52,8 @@ class DeckOverview(Overview):
         if deck.girder_offsets_m:
             girders = (
                 f"{units.length.text(girder_spacing_m(deck))} apart, "
-                f"{section(deck.girder_depth_m)} deep, area {units.area.text(deck.girder_area_m2)}, "
+                f"{section(deck.girder_depth_m)} deep, "
+                f"area {units.area.text(deck.girder_area_m2)}, "
                 f"second moment {units.inertia.text(deck.girder_inertia_m4)}, modulus "
                 f"{units.modulus.text(deck.girder_modulus_pa)}. Girder 1 is on the left, seen from "
                 f"{deck.first_abutment or 'the first abutment'}"

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QRectF
 
+from spanperch.kinds.wording import extent_text
 from spanperch.views.drawing.canvas import CENTRE, Canvas, Scale, draw_ruler, span_scale
 from spanperch.views.drawing.scene import (
     Scene,
@@ -86,8 +87,11 @@ def _draw_finding(
             canvas.box(band, theme.wash(theme.danger, 0.3))
             canvas.line([(left, y + 5), (left, y), (right, y), (right, y + 5)], theme.danger, 1.6)
         x = along(crack.location_m)
-        _draw_crack(canvas, x, deck, crack.severity_pct, theme.danger)
-        words = f"{crack.severity_pct:.0f}% at {length.text(crack.location_m)}"
+        if crack.length_m:
+            _draw_zone(canvas, along, deck, crack.location_m, crack.length_m, theme.danger)
+        else:
+            _draw_crack(canvas, x, deck, crack.severity_pct, theme.danger)
+        words = f"{crack.severity_pct:.0f}% at {extent_text(crack, canvas.units)}"
         since = f" ({crack.since_baseline})" if crack.since_baseline else ""
         notes.append((x, words + since, theme.danger))
         if crack.mirror_m is not None:
@@ -107,12 +111,23 @@ def _draw_planted(
         x = along(crack.location_m)
         words = f"Planted: {crack.severity_pct:g}% at {canvas.units.length.text(crack.location_m)}"
         notes.append((x, words, colour))
-        if not scene.finding:
+        if crack.length_m and not scene.finding:
+            _draw_zone(canvas, along, deck, crack.location_m, crack.length_m, colour)
+        elif not scene.finding:
             _draw_crack(canvas, x, deck, crack.severity_pct, colour)
     if scene.finding:
         draw_callouts(canvas, rect, label_y, notes, deck.bottom())
     else:
         draw_callouts(canvas, rect, deck.top() - 35, notes, deck.top())
+
+
+def _draw_zone(
+    canvas: Canvas, along: Scale, deck: QRectF, middle_m: float, length_m: float, colour: str
+) -> None:
+    left, right = (along(middle_m + side * length_m / 2) for side in (-1, 1))
+    zone = QRectF(left, deck.top(), right - left, deck.height()).intersected(deck)
+    canvas.hatch(zone, colour, 7)
+    canvas.box(zone, None, colour, width=2)
 
 
 def _draw_crack(
