@@ -28,6 +28,7 @@ from spanperch.views.background import BusyBar
 from spanperch.views.main_window import MainWindow
 from spanperch.views.theme import LIGHT, SUNLIGHT, THEMES, Theme, apply_theme
 from spanperch_core.crack import Crack
+from spanperch_core.example_decks import DECKS
 from spanperch_core.hdf5_writer import write_recording
 from spanperch_core.recording import Pass
 from spanperch_sim.inspection import simulate_inspection
@@ -82,6 +83,7 @@ def main() -> None:
             acquire(camera)
             review(camera, folder)
             demo(camera)
+            deck(camera)
             if every_theme:
                 frame(camera)
         finally:
@@ -163,7 +165,7 @@ def review(camera: Camera, folder: BridgeFolder) -> None:
 
 def frame(camera: Camera) -> None:
     page = camera.window.show_page("Demo")
-    page.form.kind.setCurrentIndex(1)
+    page.form.kind.setCurrentIndex(page.form.kind.findData("frame"))
     camera.take("frame-form", False)
     page.form.run_button.click()
     page.board.plots.images_button.click()
@@ -174,9 +176,40 @@ def frame(camera: Camera) -> None:
     camera.take("frame", False)
 
 
+def deck(camera: Camera) -> None:
+    """The demo's own recording is still open."""
+    window = camera.window
+    window.show_page("Modes")
+    camera.settle()
+    window.pages["Modes"].view.animate.setChecked(False)
+    camera.take("deck-modes")
+    window.new_inspection()
+    form = window.pages["Bridge"].form
+    form.texts["identity"].insert("Route 9 over Mill Creek")
+    form.kind.setCurrentIndex(form.kind.findData("deck"))
+    form.structure.fill(DECKS["steel"])
+    camera.take("deck-form")
+    folder = BridgeFolder.create(Path("Bridges", "Route-9"), *form.read())
+    window.open_path(folder.path)
+    window.pages["Plan"].next_button.click()
+    camera.settle()
+    camera.take("deck-plan")
+    page = window.show_page("Acquire")
+    with _fleet("--bridge", str(folder.path)) as link:
+        page.picker.link.setText(link)
+        page.picker.connect_button.click()
+        camera.wait(lambda: len(page.view.board.drones.cards) == 6)
+        page.view.next_button.click()
+        camera.wait(lambda: page.view.next_button.text() == "Start the pass")
+        page.view.next_button.click()
+        camera.wait(least_s=20)
+        camera.take("deck-acquire", False)
+        page.finish()
+
+
 def demo(camera: Camera) -> None:
     page = camera.window.show_page("Demo")
-    page.form.planting.plant(2.5, 40)
+    page.form.planting.bearing_button.click()
     camera.take("demo-form", False)
     page.form.run_button.click()
     camera.wait(lambda: page.demo.progress().fraction > 0.3)
@@ -192,12 +225,12 @@ def _before_the_vehicle(one_pass: Pass) -> Pass:
 
 
 @contextlib.contextmanager
-def _fleet() -> Iterator[str]:
+def _fleet(*options: str) -> Iterator[str]:
     with socket.socket(type=socket.SOCK_DGRAM) as probe:
         probe.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{probe.getsockname()[1]}"
     command = [sys.executable, "-m", "spanperch", "fleet", "--link", f"udpout:{address}"]
-    with subprocess.Popen(command) as process:
+    with subprocess.Popen([*command, *options]) as process:
         try:
             yield f"udpin:{address}"
         finally:

@@ -29,6 +29,7 @@ class Deck(Structure):
     kind: ClassVar[str] = "deck"
     excitation: ClassVar[Excitation] = "ambient"
     has_width: ClassVar[bool] = True
+    resurfacing_pct: ClassVar[float] = 7.0
     usual_drones: ClassVar[int] = 6
     whole: ClassVar[str] = "deck"
 

@@ -24,7 +24,8 @@ def judged_for_season(finding: Finding, bridge: Bridge, season: Season) -> Findi
         overall = _shared_shift(finding.change)
     if overall:
         finding = replace(finding, overall_change=replace(overall, season_pct=season.allowed_pct))
-        if overall.shift_pct + _Z_90 * overall.shift_sd_pct < season.allowed_pct[0]:
+        least_pct = season.allowed_pct[0] - bridge.resurfacing_pct
+        if overall.shift_pct + _Z_90 * overall.shift_sd_pct < least_pct:
             return _with_even_loss(finding, bridge, overall, season)
     if finding.verdict != "intact":
         return finding
@@ -103,7 +104,10 @@ def _doubt(change: ModalChange | None, overall: OverallChange | None, season: Se
         return None
     shifted = f"No local damage shows, but the frequencies moved by {overall.shift_pct:+.1f}%"
     if overall.shift_pct < low:
-        return f"{shifted} together, where {allowed}. Inspect the whole length, and visit again."
+        return (
+            f"{shifted} together, where {allowed}. Inspect the whole length, and visit again. "
+            "After new surfacing, make this visit the baseline."
+        )
     if overall.shift_pct - _Z_90 * overall.shift_sd_pct > high:
         return (
             f"{shifted} together, where {allowed}. Check for seized bearings and closed joints. "

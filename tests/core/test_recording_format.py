@@ -94,7 +94,7 @@ def test_filler_may_be_nan_but_data_may_not(tmp_path):
     ("spoil", "cause"),
     [
         (lambda f: f.attrs.pop("format"), "not a Spanperch recording"),
-        (lambda f: f.attrs.create("version", 2), "version 2"),
+        (lambda f: f.attrs.create("version", 3), "version 3"),
         (lambda f: f.pop("passes"), "no passes"),
         (lambda f: f["passes/001/a"].attrs.pop("rate_hz"), "lacks rate_hz"),
         (lambda f: f["passes/001/a"].attrs.create("rate_hz", np.nan), "rate_hz must be"),

@@ -28,6 +28,7 @@ from link_rig import (
 from spanperch.station.simulated_drone import SimulatedClock
 from spanperch.station.station import Station
 from spanperch_core.errors import InputError
+from spanperch_core.location import Location
 from spanperch_firmware_bridge import agent_cli, wire
 from spanperch_firmware_bridge.agent import Agent
 from spanperch_firmware_bridge.autopilot import AutopilotCraft
@@ -75,8 +76,8 @@ class CountingCraft:
     def state(self):
         return CraftState()
 
-    def begin(self, order, position_m):
-        self.positions.append(position_m)
+    def begin(self, order, perch):
+        self.positions.append(perch.along_m)
 
     def outcome(self):
         return wire.Outcome.DONE
@@ -190,7 +191,7 @@ def test_the_gripper_is_worked_as_px4_expects():
         codec = mavlink.MAVLink(None, 1, 1)
         with Endpoint([f"udpout:127.0.0.1:{px4.getsockname()[1]}"]) as endpoint:
             craft = AutopilotCraft(endpoint, 1)
-            craft.begin(wire.Order.PERCH, 1.0)
+            craft.begin(wire.Order.PERCH, Location(1.0))
             craft.outcome()
             first, agent = px4.recvfrom(2048)
             assert codec.parse_buffer(first)[0].get_type() == "HEARTBEAT"

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from spanperch_core.deck import Deck
+from spanperch_core.arrays import Floats
+from spanperch_core.deck import MAX_SKEW_DEG, Deck
 from spanperch_core.deck_evidence import DeckEvidence
 from spanperch_core.finding import Finding, PassFault
 from spanperch_core.journal_recovery import SET_ASIDE
@@ -20,7 +21,7 @@ from spanperch_models.method import Progress
 from spanperch_models.modal.compare import modes_of
 from spanperch_models.modal.results import ModalAnalysis
 
-_DECISIVE_LOG_ODDS, _MIRROR_STEPS = 8.0, 4
+_STEPS_AFRESH, _STEPS_FROM_NEAR = 4, 2
 
 
 def diagnose_deck(
@@ -62,11 +63,12 @@ def diagnose_modes(
     if judgement.blames_something_else:
         # Severe damage can pass for a parked truck until it is in the model itself.
         rival = Judgement(search(model, surveys, lambda _: progress(1.0), only_damage=True))
-        if rival.log_evidence > judgement.log_evidence + _DECISIVE_LOG_ODDS:
+        if rival.log_evidence > judgement.log_evidence + THRESHOLDS.decisive_log_odds:
             judgement = rival
     judged = judgement.applied_to(finding, evidence)
-    if judged.verdict != "intact" and _fits_mirrored(model, surveys, judgement, progress):
-        return replace(finding, reasons=(reasons.MIRRORED,))
+    is_checked = judged.verdict == "damaged" or judgement.is_strained
+    if is_checked and (slip := _misdescription(judgement, lambda _: progress(1.0))):
+        return replace(finding, reasons=(slip,))
     return replace(judged, reasons=(*judged.reasons, *notes))
 
 
@@ -110,12 +112,27 @@ def _objection(deck: Deck, survey: Survey) -> str | None:
     return None
 
 
-def _fits_mirrored(
-    model: DeckModel, surveys: Sequence[Survey], judgement: Judgement, progress: Progress
-) -> bool:
-    """Only skew, or a baseline, can tell left from right."""
-    if not judgement.is_strained or not (model.deck.skew_deg or len(surveys) > 1):
-        return False
-    mirrored = [surveys[0].mirrored(model.deck.width_m), *surveys[1:]]
-    rival = Judgement(search(model, mirrored, lambda _: progress(1.0), _MIRROR_STEPS))
-    return not rival.doubt and rival.log_evidence > judgement.log_evidence + _DECISIVE_LOG_ODDS
+def _misdescription(judgement: Judgement, progress: Progress) -> str | None:
+    """Damage is named only if no simple slip explains the modes far better."""
+    fit = judgement.result.rivals.fit
+    model, surveys, deck = fit.model, fit.surveys, fit.model.deck
+
+    def is_better(model: DeckModel, surveys: Sequence[Survey], start: Floats | None) -> bool:
+        steps = _STEPS_AFRESH if start is None else _STEPS_FROM_NEAR
+        rival = Judgement(search(model, surveys, progress, steps, start=start))
+        margin = rival.log_evidence - judgement.log_evidence
+        return margin > THRESHOLDS.decisive_log_odds and not rival.doubt
+
+    # Only skew, or a baseline, can tell left from right.
+    start = judgement.result.values if len(surveys) > 1 and not judgement.is_strained else None
+    mirrored = [surveys[0].mirrored(deck.width_m), *surveys[1:]]
+    if (deck.skew_deg or len(surveys) > 1) and is_better(model, mirrored, start):
+        return reasons.MIRRORED
+    for change_deg in (-1, 1) if judgement.relies_on_the_drawings else ():
+        skew_deg = deck.skew_deg + change_deg * THRESHOLDS.wrong_skew_deg
+        skew_deg = max(min(skew_deg, MAX_SKEW_DEG), -MAX_SKEW_DEG)
+        if abs(skew_deg - deck.skew_deg) > 10 and is_better(
+            DeckModel(replace(deck, skew_deg=skew_deg)), surveys, None
+        ):
+            return reasons.other_skew(skew_deg)
+    return None

@@ -40,9 +40,18 @@ class Judgement:
 
     @property
     def is_strained(self) -> bool:
-        """Whether it took more than one loss to fit, or does not fit."""
+        """Whether it does not fit, or only with several causes, or with one that is not damage."""
         aside = sum(each.sort == "perch" for each in self._settled.allowed)
-        return bool(self.doubt) or len(self.result.losses) + aside / 4 >= 2
+        return (
+            bool(self.doubt)
+            or self.blames_something_else
+            or len(self.result.losses) + aside / 4 >= 2
+        )
+
+    @property
+    def relies_on_the_drawings(self) -> bool:
+        """Whether it found a loss that no baseline shows to be new."""
+        return any(each.place.is_old or not self._has_baseline for each in self._posteriors)
 
     @property
     def blames_something_else(self) -> bool:

@@ -22,6 +22,13 @@ MIRRORED = (
 )
 
 
+def other_skew(skew_deg: float) -> str:
+    return (
+        f"The modes fit a skew of {skew_deg:g}° far better than the one described. Positive skew "
+        "puts the supports' right-hand ends further ahead. Correct it, and analyse again."
+    )
+
+
 def place_words(deck: Deck, place: Place) -> str:
     if place.sort == "bearing":
         line = deck.describe(Location(0, place.across_m)) or f"{place.across_m:.1f} m across"
@@ -39,7 +46,8 @@ def other_cause(deck: Deck, place: Place, size: float) -> str:
         )
     return (
         f"The deck moves as if about {size:.0f} t stood near {place.along_m:.0f} m, "
-        f"{place.across_m:.0f} m across. If a vehicle was parked, visit again without it."
+        f"{place.across_m:.0f} m across. If a vehicle was parked, visit again without it. If "
+        "not, inspect that place, and check the deck's description."
     )
 
 

@@ -1,7 +1,7 @@
 """Fit a deck to its visits, adding each cause of misfit in turn that the evidence favours."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -39,19 +39,22 @@ def search(
     progress: Callable[[float], None] = lambda share: None,
     steps: int = _MOST_STEPS,
     only_damage: bool = False,
+    start: Floats | None = None,
 ) -> SearchResult:
-    """`surveys` are this visit's and the baseline's."""
+    """`surveys` are this visit's and the baseline's. `start` has values that are near already."""
     places = Places(model.ritz, len(surveys) > 1)
     places.log_odds[only_damage & ~np.isin(places.column("sort"), DAMAGE)] = -np.inf
     state = State(np.zeros(2 * len(model.unknowns)), np.zeros(places.patches.shape[1]))
+    rough = _LOOSENESS if start is None else ()
+    state = state if start is None else replace(state, values=start)
     losses: list[Loss] = []
     has_grown = False  # a loss that was just added must be in the model before another is sought
     for step in range(steps):
         progress(step / steps)
-        is_rough = step < len(_LOOSENESS)
-        fit = Linearisation(model, surveys, state, _LOOSENESS[step] if is_rough else 1.0)
+        is_rough = step < len(rough)
+        fit = Linearisation(model, surveys, state, rough[step] if is_rough else 1.0)
         rivals, count = Rivals.of(fit, places), len(losses)
-        if step:
+        if step or not rough:
             rivals, losses = _revised(rivals, losses, may_add=not has_grown)
         values = rivals.given(losses, free=False).values()
         values = state.values + (values - state.values) / max(

@@ -44,8 +44,9 @@ class DeckThresholds:
     prior_sds: float = 5.0
     most_modes_aside: float = 0.4
     most_perches_aside: float = 0.26
-    # Frequencies that fell together by less than this may be new surfacing, and not a loss.
-    surfacing_shift_pct: float = -12.0
+    # Another reading of the modes replaces the first at these log odds.
+    decisive_log_odds: float = 8.0
+    wrong_skew_deg: float = 25.0
 
 
 THRESHOLDS = DeckThresholds()

@@ -192,6 +192,7 @@ def test_notes_survive_closing_at_once(person, cracked, qtbot):
 
 def test_the_demo_reveals_the_truth_beside_the_finding(person):
     page = person.window.show_page("Demo")
+    page.form.kind.setCurrentIndex(page.form.kind.findData("girder"))
     person.type(page.form.planting.rows[0].location, "6.5")
     person.type(page.form.planting.rows[0].severity, "45")
     page.form.pace.setCurrentIndex(1)
@@ -208,7 +209,7 @@ def test_the_demo_reveals_the_truth_beside_the_finding(person):
 
 def test_the_frame_demo_plants_the_piers_chosen(person, tmp_path):
     form = person.window.show_page("Demo").form
-    form.kind.setCurrentIndex(1)
+    form.kind.setCurrentIndex(form.kind.findData("frame"))
     form.planting.piers[3].setCurrentText("Severe")
     planted = ("moderate", "intact", "minor", "severe")
     assert (
