@@ -1,4 +1,4 @@
-"""What can mislead a deck's diagnosis. Each gives a visit and its baseline, for a site and zones."""
+"""What can mislead a deck's diagnosis. Each gives a site's visit and its baseline."""
 
 from dataclasses import replace
 

@@ -127,9 +127,7 @@ def share(flags):
 
 
 def print_rows(sites):
-    print(
-        f"\n{len(sites)} sites\n| Conditions | Located | Inconclusive | Severity error | Other damage named |"
-    )
+    print(f"\n{len(sites)} sites\n| Conditions | Located | Inconclusive | Error | Other damage |")
     for row, words in ROWS.items():
         cases = [site[row] for site in sites]
         errors = [abs(error[0]) for case in cases for error in case["errors"]]

@@ -41,7 +41,7 @@ class Options(ABC):
     def airframe(self) -> Airframe:
         given = vars(self.arguments)
         clearance_m, minutes = given.get("clearance", Airframe.clearance_m), given["perch_minutes"]
-        return Airframe(clearance_m, max_perch_s=60 * minutes)
+        return Airframe(clearance_m, max_perch_s=MAX_PERCH_S if minutes is None else 60 * minutes)
 
     def drones(self, usual: int) -> int:
         return usual if self.arguments.drones is None else int(self.arguments.drones)
@@ -50,16 +50,16 @@ class Options(ABC):
 def add_kind_options(parser: argparse.ArgumentParser, command: str) -> None:
     """`command` is plan, simulate or demo. Add these last: they note the others' defaults."""
     parser.add_argument("--drones", type=int, help="default 3 on a girder, and 6 on a deck")
-    add_perch_limit(parser, MAX_PERCH_S / 60)
+    add_perch_limit(parser)
     for options in _of_every_kind().values():
         options.add_to(parser, command)
     names = (name for options in _of_every_kind().values() for name in options.names)
     parser.set_defaults(usual={name: parser.get_default(name) for name in names})
 
 
-def add_perch_limit(parser: argparse.ArgumentParser, usual: float | None = None) -> None:
+def add_perch_limit(parser: argparse.ArgumentParser) -> None:
     words = f"how long the fleet's drones can hold a perch; {MAX_PERCH_S / 60:g} unless it is set"
-    parser.add_argument("--perch-minutes", type=float, default=usual, metavar="N", help=words)
+    parser.add_argument("--perch-minutes", type=float, metavar="N", help=words)
 
 
 def options_from(arguments: argparse.Namespace) -> Options:

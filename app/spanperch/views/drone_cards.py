@@ -37,7 +37,8 @@ class DroneCard(QFrame):
         grid.setColumnStretch(1, 1)
         if with_actions:
             grid.addWidget(self.actions_button, 2, 2, 2, 1)
-        heading = row(label(f"Drone {sensor}", "heading"), self._place, None, self.countdown)
+        heading = row(label(f"Drone {sensor}", "heading"), (self._place, 1), self.countdown)
+        self._place.setMinimumWidth(40)
         self.setLayout(column(heading, grid, spacing=4, margin=9))
 
     def show_status(self, status: DroneStatus) -> None:

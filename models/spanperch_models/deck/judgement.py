@@ -96,7 +96,7 @@ class Judgement:
         )
         overall = self._overall_change()
         finding = replace(finding, evidence=evidence, overall_change=overall)
-        sure = [p for p in self._posteriors if p.is_damage and p.probability > THRESHOLDS.damaged]
+        sure = [each for each in self._posteriors if self._is_sure(each)]
         hints = [self._hint(each) for each in self._posteriors if each not in sure]
         if changes := self._other_changes():
             named = [self._hint(each) for each in sure]
@@ -132,6 +132,11 @@ class Judgement:
             if each.place.sort != "bearing"
             or each.bearing(None).stiffness_pct < THRESHOLDS.soft_bearing_pct
         ]
+
+    def _is_sure(self, posterior: LossPosterior) -> bool:
+        is_new = self._history(posterior) == "new" and len(self._posteriors) == 1
+        least = THRESHOLDS.damaged_if_new if is_new else THRESHOLDS.damaged
+        return posterior.is_damage and posterior.probability > least
 
     def _history(self, posterior: LossPosterior) -> CrackHistory | None:
         if not self._has_baseline:

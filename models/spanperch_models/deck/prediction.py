@@ -20,8 +20,8 @@ _REACH = 0.5  # in the logarithm of frequency
 
 @lru_cache(4)
 def predicted_modes(deck: Deck) -> DeckModes:
-    """Of the deck as drawn, on ordinary bearings: those that a visit should find."""
-    return deck_modes(DeckStructure(deck), 6 + 2 * len(deck.spans_m))
+    """Of the deck as drawn, on ordinary bearings: as many as a visit may find."""
+    return deck_modes(DeckStructure(deck), 14 + 4 * len(deck.spans_m))
 
 
 def plan_visit(
@@ -34,7 +34,8 @@ def plan_visit(
     closer_m: Interval | None = None,
 ) -> Plan:
     """With no `vehicle`, passes are timed under traffic."""
-    shapes = predicted_modes(deck).at
+    drawn = predicted_modes(deck)
+    shapes = drawn.below(drawn.frequencies_hz[6 + 2 * len(deck.spans_m)]).at
     return plan_deck(deck, shapes, spacing_m, drones, vehicle, record_s, airframe, closer_m)
 
 

@@ -25,6 +25,8 @@ class DeckThresholds:
     # The posterior probability at which a loss is reported, and at which it forbids an all-clear.
     damaged: float = 0.95
     suspected: float = 0.7
+    # A baseline cancels most of what the model gets wrong, so a lone new loss needs less.
+    damaged_if_new: float = 0.87
     # Sound bearings differ too, so one with more than this left is not reported.
     soft_bearing_pct: float = 30.0
     # Above this probability, another girder is named too.

@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Callable
 from dataclasses import asdict, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +11,8 @@ from spanperch.kinds.options import Options
 from spanperch_core.deck import Deck
 from spanperch_core.errors import InputError
 from spanperch_core.example_decks import DECKS
-from spanperch_core.plan import AIRFRAME, Plan
+from spanperch_core.plan import Plan
+from spanperch_core.deck_plan import DRONES
 from spanperch_core.sections import DUMP_TRUCK
 from spanperch_core.vehicle import Vehicle
 from spanperch_sim.deck import SoftBearing, Zone
@@ -18,6 +20,7 @@ from spanperch_sim.deck import SoftBearing, Zone
 if TYPE_CHECKING:
     from spanperch.kinds.deck.simulation import DeckSimulation
     from spanperch.kinds.deck.traffic import DeckTraffic
+    from spanperch.records.folder import PlanChoice
 
 
 class DeckOptions(Options):
@@ -35,7 +38,7 @@ class DeckOptions(Options):
         from spanperch.kinds.deck.planner import usual_limit_pct
         from spanperch_models.deck.forecast import forecast_limit
 
-        first, later = (forecast_limit(self._bridge()[0], plan, again) for again in (False, True))
+        first, later = (forecast_limit(self._described[0], plan, again) for again in (False, True))
         return {"detection_limit_pct": asdict(first), "new_damage_limit_pct": asdict(later)}, (
             f"Forecast detection limit for a loss over 2 m, on half of the deck: "
             f"{usual_limit_pct(first):.0f}% on a first visit, and {usual_limit_pct(later):.0f}% "
@@ -59,16 +62,18 @@ class DeckOptions(Options):
     def traffic(self) -> DeckTraffic:
         from spanperch.kinds.deck.traffic import DeckTraffic
 
-        given = self.arguments
+        given, choice = self.arguments, self._described[2]
         planned = argparse.Namespace(**vars(given) | {"seconds": None})  # a fleet's is its own
-        planned.drones = min(max(self.drones(6), 3), 32)
-        simulation = replace(DeckOptions(planned)._planned("truck"), season=given.season)
+        planned.drones = given.drones and min(max(given.drones, DRONES[0]), DRONES[1])
+        usual = "traffic" if choice and not choice.test_truck else "truck"
+        simulation = replace(DeckOptions(planned)._planned(usual), season=given.season)
         return DeckTraffic(simulation, given.seed, given.every)
 
     def _planned(self, usual_excitation: str) -> DeckSimulation:
+        """What the options leave open follows a folder's own plan."""
         from spanperch.kinds.deck.simulation import DeckSimulation
 
-        given, (deck, vehicle) = vars(self.arguments), self._bridge()
+        given, (deck, vehicle, choice) = vars(self.arguments), self._described
         has_truck = (given["excitation"] or usual_excitation) == "truck"
         if has_truck and given["seconds"] is not None:
             raise InputError("--seconds is for passes under traffic; add --excitation traffic")
@@ -77,20 +82,26 @@ class DeckOptions(Options):
             tuple(given.get("bearing") or ()),
             bridge=deck,
             vehicle=vehicle if has_truck else None,
-            spacing_m=given.get("spacing"),
-            drones=self.drones(deck.usual_drones),
-            airframe=self.airframe if "perch_minutes" in given else AIRFRAME,
         )
-        return (
-            simulation
-            if given["seconds"] is None
-            else replace(simulation, record_s=given["seconds"])
-        )
+        chosen: dict[str, Any] = {
+            "spacing_m": (given.get("spacing"), choice and choice.spacing_m),
+            "drones": (given["drones"], choice and choice.drones),
+            "record_s": (given["seconds"], choice and choice.record_s),
+            "airframe": (
+                None if given.get("perch_minutes") is None else self.airframe,
+                choice and choice.airframe,
+            ),
+        }
+        for name, values in chosen.items():
+            if (value := next((each for each in values if each is not None), None)) is not None:
+                simulation = replace(simulation, **{name: value})
+        return simulation
 
-    def _bridge(self) -> tuple[Deck, Vehicle]:
+    @cached_property
+    def _described(self) -> tuple[Deck, Vehicle, PlanChoice | None]:
         name = self.arguments.bridge or next(iter(DECKS))
         if name.lower() in DECKS:
-            return DECKS[name.lower()], DUMP_TRUCK
+            return DECKS[name.lower()], DUMP_TRUCK, None
         from spanperch.records.folder import BridgeFolder, is_bridge_folder
 
         if not is_bridge_folder(Path(name)):
@@ -98,7 +109,7 @@ class DeckOptions(Options):
         folder = BridgeFolder.open(Path(name))
         if not isinstance(folder.bridge, Deck):
             raise InputError(f"{name}: describes a {folder.bridge.kind}, and --bridge takes a deck")
-        return folder.bridge, folder.vehicle
+        return folder.bridge, folder.vehicle, folder.description.plan
 
 
 def add_deck_options(parser: argparse.ArgumentParser, command: str) -> None:
