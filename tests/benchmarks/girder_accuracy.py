@@ -2,7 +2,7 @@
 
 python tests/benchmarks/girder_accuracy.py [--cases 200] [--seed 3] [--workers 2] [--only WORD]
 
-WORD is a row's name or a part of one, or `even`, `spoilt`, `decks` or `reference`.
+WORD is a row's name or a part of one, or `zones`, `even`, `spoilt`, `decks` or `reference`.
 """
 
 import argparse
@@ -19,7 +19,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from spanperch_core.crack import Crack
+from spanperch_core.crack import Crack, compliance_of, decay_length, severity_pct_of
 from spanperch_core.girder import PAPER_GIRDER
 from spanperch_core.hdf5_reader import read_recording
 from spanperch_core.vehicle import Vehicle
@@ -150,6 +150,20 @@ def even_case(loss_pct, seed, index):
     site.structure = replace(site.structure, modulus_factor=modulus)
     finding = site.finding(())
     return finding.verdict, finding.even_loss_pct or np.nan, len(finding.cracks)
+
+
+def zone_case(_, seed, index):
+    """Whether it is one loss in place, its error over the true length, and the sound verdict."""
+    site = Site(Row(ASBUILT), "zone", seed, index)
+    length_m = site.rng.uniform(1, 4)
+    zone = Crack(site.rng.uniform(2, 8), site.rng.uniform(30, 80), length_m)
+    found, sound = site.finding((zone,)).cracks, site.finding(()).verdict
+    if len(found) != 1 or abs(found[0].location_m - zone.location_m) > 1:
+        return False, np.nan, np.nan, sound
+    ratio = (found[0].length_m or 2 * decay_length(PAPER_GIRDER.depth_m)) / length_m
+    percents = np.array([found[0].severity_pct, *found[0].severity_90_pct])
+    middle, low, high = severity_pct_of(ratio * compliance_of(percents))
+    return True, abs(middle - zone.severity_pct), low <= zone.severity_pct <= high, sound
 
 
 def spoilt_case(name, seed, index):
@@ -287,6 +301,11 @@ def main():
             for n in ([options.only] if options.only in ROWS else ROWS)
             if options.only in n
         )
+        if options.only in "zones":
+            located, points, held, sound = zip(*run(zone_case, "", options.cases), strict=True)
+            table("Zones located", "Severity MAE", "Interval holds", "False alarms")
+            cells = np.mean(located), np.nanmean(held), sound.count("damaged") / len(sound)
+            line(f"{cells[0]:.1%}", f"{np.nanmean(points):.1f}", *(f"{x:.1%}" for x in cells[1:]))
         table("Even loss", "`damaged`", "`inconclusive`", "`intact`", "MAE", "With a false crack")
         for loss_pct in (10, 15, 25, 50) if options.only in "even" else ():
             cases = run(even_case, loss_pct, max(options.cases // 5, 1))

@@ -299,3 +299,12 @@ def test_clear_cracks_in_the_reference_recordings(cli, shared):
         for found, crack in zip(finding["damage"], cracks, strict=True):
             assert found["location_m"] == pytest.approx(crack["location_m"], abs=0.5)
             assert found["severity_pct"] == pytest.approx(crack["severity_pct"], abs=5)
+
+
+@pytest.mark.parametrize("zone", [Crack(3.5, 45, 3.0), Crack(7.0, 35, 1.8), Crack(2.8, 40, 4.0)])
+def test_an_evenly_softened_length_is_one_loss(zone):
+    finding = analyze(simulate_inspection(cracks=[zone], conditions=ASBUILT, seed=4))
+    (loss,) = finding.cracks
+    assert loss.location_m == pytest.approx(zone.location_m, abs=0.4)
+    assert loss.length_m == pytest.approx(zone.length_m, rel=0.3)
+    assert loss.severity_pct == pytest.approx(zone.severity_pct, abs=6)

@@ -29,6 +29,8 @@ _LENGTHS = {1: 0.15, 2: 0.3, 3: 0.22, 4: 0.12, 6: 0.1, 9: 0.05, 14: 0.03, 24: 0.
 _WIDTHS = {3: 0.7, 6: 0.2, SLAB_STRIPS: 0.1}
 # Prior odds of each fault of the data, and its size as a share of a shape or of an eigenvalue.
 _ROUGH_MODE, _FALSE_MODE, _BAD_PERCH, _WORKS = 0.15, 0.03, 0.002, 0.01
+_CLEAR_MODES = 7  # a bad perch spoils these too, while a faint mode can go wrong alone
+_BLURRED_NOISE = 10.0
 _ROUGH_ERROR, _FALSE_ERROR, _FALSE_SHAPE, _PERCH_ERROR = 0.008, 0.08, 0.3, 0.6
 
 
@@ -106,11 +108,12 @@ class Allowance:
     `subject` is a response's index, a visit and a perch, or a sentence about works.
     """
 
-    sort: Literal["rough mode", "false mode", "perch", "works"]
+    sort: Literal["rough mode", "blurred shape", "false mode", "perch", "works"]
     subject: int | tuple[int, int] | str
     log_odds: float
     columns: Integers
     spread: Floats
+    witnesses: int | None = None  # only so many of its columns are evidence for it
 
 
 def allowances(fit: Linearisation) -> Iterator[Allowance]:
@@ -120,6 +123,8 @@ def allowances(fit: Linearisation) -> Iterator[Allowance]:
         floor = power * np.eye(len(rows))
         rough = 3 * each.noise + _ROUGH_ERROR**2 * (forced + floor)
         yield Allowance("rough mode", index, np.log(_ROUGH_MODE), rows, np.linalg.cholesky(rough))
+        blurred = np.linalg.cholesky(_BLURRED_NOISE * each.noise + _ROUGH_ERROR**2 * floor)
+        yield Allowance("blurred shape", index, np.log(_ROUGH_MODE), rows, blurred)
         false = np.linalg.cholesky(_FALSE_ERROR**2 * forced + _FALSE_SHAPE**2 * floor)
         yield Allowance("false mode", index, np.log(_FALSE_MODE), rows, false)
     sizes = np.array([np.mean(each.shape**2) ** 0.5 for each in fit.responses])
@@ -127,7 +132,9 @@ def allowances(fit: Linearisation) -> Iterator[Allowance]:
         for perch in range(len(survey.places)):
             if len(rows := np.flatnonzero((fit.visits == visit) & (fit.perches == perch))):
                 spread = np.diag(_PERCH_ERROR * sizes[fit.modes[rows]])
-                yield Allowance("perch", (visit, perch), np.log(_BAD_PERCH), rows, spread)
+                yield Allowance(
+                    "perch", (visit, perch), np.log(_BAD_PERCH), rows, spread, _CLEAR_MODES
+                )
     unknowns = fit.model.unknowns
     for works in sorted({each.works for each in unknowns if each.works and len(fit.surveys) > 1}):
         changed = [index for index, each in enumerate(unknowns) if each.works == works]

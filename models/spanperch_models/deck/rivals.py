@@ -105,9 +105,10 @@ class Rivals:
     def allowance_log_odds(self) -> Floats:
         log_odds = []
         for each in self.others:
-            block = each.spread.T @ self.gram.block(each.columns) @ each.spread
+            columns, spread = each.columns[: each.witnesses], each.spread[: each.witnesses]
+            block = spread.T @ self.gram.block(columns) @ spread
             block += np.eye(len(block))
-            pull = self.gram.pulls[each.columns] @ each.spread
+            pull = self.gram.pulls[columns] @ spread
             gain = pull @ np.linalg.solve(block, pull) - np.linalg.slogdet(block)[1]
             log_odds.append(each.log_odds + gain / 2)
         return np.array(log_odds)

@@ -15,7 +15,7 @@ from spanperch_models.deck.thresholds import THRESHOLDS
 
 _LOOSENESS = (6.0, 2.5)  # the first steps only bring the model near
 _MOST_STEPS = 9
-_ROUNDS_OF_ALLOWANCES = 6
+_ROUNDS_OF_ALLOWANCES = 7
 _LONGEST_STEP = 0.9  # of one unknown
 _SETTLED = 6.0  # a step's chi-square
 _WORTH_FITTING = 0.0  # log odds

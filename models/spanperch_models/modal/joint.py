@@ -19,7 +19,8 @@ _CUT = (1.7, 2.1)  # where a band may end, in multiples of where it starts
 _ENOUGH_MODES = 12
 DAMPING_RANGE = (0.002, 0.1)  # under it lies machinery
 _MOST_SHAPE_ERROR = 0.33  # of its norm
-_HEAVY_DAMPING = 0.04  # as a vehicle's own modes have, so such a mode must be twice as clear
+# A mode must be twice as clear if it is as damped as a vehicle's own, or explains little.
+_HEAVY_DAMPING, _AMPLE_WORTH = 0.04, 7.0
 _LEAST_WORTH = 2.7
 _ECHO_REACH, _ECHO_SHARE = 0.2, 0.25
 
@@ -96,7 +97,8 @@ def _modes_of(fit: DecayFit, places: Floats) -> Iterator[tuple[Mode, bool]]:
             fit.band.pass_names,
             measured,
         )
-        allowed = _MOST_SHAPE_ERROR / (2 if damping > _HEAVY_DAMPING else 1)
+        is_suspect = damping > _HEAVY_DAMPING or worths[index] < _AMPLE_WORTH
+        allowed = _MOST_SHAPE_ERROR / (2 if is_suspect else 1)
         is_clear = np.nansum(shape_sd**2) < allowed**2 * np.nansum(shape**2)
         is_sure = is_clear and _is_plausible(fit)[index] and worths[index] > _LEAST_WORTH
         yield mode, bool(is_sure and not _is_echo(fit, index, worths))
