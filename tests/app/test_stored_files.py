@@ -1,4 +1,4 @@
-"""Files written by the first release. They are never regenerated: every release must open them."""
+"""Files of each stored version. They are never regenerated: every release must open them."""
 
 import shutil
 import zlib
@@ -31,5 +31,20 @@ def test_a_bridge_folder_keeps_its_recording_and_signed_finding(stored, cli, qap
     (visit,) = folder.visits()
     assert checksums(api.open(visit)) == [3885212905, 3548200574, 3790917059]
     assert Case(visit).revision(1).finding.damage[0].location_m == 3.02
+    assert cli("report", visit, "--revision", 1, "-o", stored / "report.pdf")[0] == 0
+    assert "Test fixture" in text_of(stored / "report.pdf")
+
+
+def test_a_decks_folder_keeps_its_offsets_correction_and_signed_finding(tmp_path, cli, qapp):
+    stored = shutil.copytree(Path(__file__).parents[1] / "stored" / "version-2", tmp_path / "copy")
+    folder = BridgeFolder.open(stored / "folder")
+    assert (folder.bridge.spans_m, folder.description.plan.max_perch_s) == ((10,), 1200)
+    (visit,) = folder.visits()
+    recording, revision = api.open(visit), Case(visit).revision(1)
+    assert (Case(visit).recording.bridge.surfacing_kg_m2, recording.bridge) == (0, folder.bridge)
+    assert recording.passes[0].lane_offset_m == 6.8
+    assert recording.passes[0].channels[0].offset_m == 1.125
+    assert checksums(recording)[:3] == [3977469554, 74096237, 3013969467]
+    assert revision.finding.damage[0].offset_m == 1.31
     assert cli("report", visit, "--revision", 1, "-o", stored / "report.pdf")[0] == 0
     assert "Test fixture" in text_of(stored / "report.pdf")

@@ -75,7 +75,9 @@ def main():
         seconds = time.process_time() - started
         rows.append((modes_found(analysis, truth)[0], seconds, *theirs(recording, truth)))
         print(family, ("traffic", "truck")[truck], np.round(rows[-1], 2), flush=True)
-    for name, (hits, seconds) in zip(("Spanperch", "pyOMA2"), np.split(np.array(rows).T, 2), strict=True):
+    for name, (hits, seconds) in zip(
+        ("Spanperch", "pyOMA2"), np.split(np.array(rows).T, 2), strict=True
+    ):
         print(f"{name}: misses {1 - hits.mean() / 6:.1%}, {seconds.mean():.2f} s a visit")
 
 

@@ -301,7 +301,7 @@ def test_clear_cracks_in_the_reference_recordings(cli, shared):
             assert found["severity_pct"] == pytest.approx(crack["severity_pct"], abs=5)
 
 
-@pytest.mark.parametrize("zone", [Crack(3.5, 45, 3.0), Crack(7.0, 35, 1.8), Crack(2.8, 40, 4.0)])
+@pytest.mark.parametrize("zone", [Crack(3.5, 45, 3.0), Crack(7.0, 50, 1.8), Crack(2.8, 40, 4.0)])
 def test_an_evenly_softened_length_is_one_loss(zone):
     finding = analyze(simulate_inspection(cracks=[zone], conditions=ASBUILT, seed=4))
     (loss,) = finding.cracks

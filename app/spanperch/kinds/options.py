@@ -54,7 +54,10 @@ def add_kind_options(parser: argparse.ArgumentParser, command: str) -> None:
     for options in _of_every_kind().values():
         options.add_to(parser, command)
     names = (name for options in _of_every_kind().values() for name in options.names)
-    parser.set_defaults(usual={name: parser.get_default(name) for name in names})
+    usual = {name: parser.get_default(name) for name in names}
+    if command == "plan":
+        del usual["perch_minutes"]  # every kind's plan takes it
+    parser.set_defaults(usual=usual)
 
 
 def add_perch_limit(parser: argparse.ArgumentParser) -> None:

@@ -113,7 +113,8 @@ def extent_m(loss: Damage) -> tuple[float, float]:
 def extent_text(loss: Damage, units: Units) -> str:
     """Such as "9 to 11 m", or "10 m" for a crack."""
     length = units.length
-    return length.range_text(*extent_m(loss)) if loss.length_m else length.text(loss.location_m)
+    ends_m = (round(end_m, 1) for end_m in extent_m(loss))  # they are known no better
+    return length.range_text(*ends_m) if loss.length_m else length.text(loss.location_m)
 
 
 def severity_cells(loss: Damage) -> tuple[str, str, str]:

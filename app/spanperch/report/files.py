@@ -23,7 +23,7 @@ _COLUMNS = (
 
 def report_json(report: Report) -> dict[str, Any]:
     recording, revision = report.case.recording, report.revision
-    bridge = recording.bridge
+    bridge = revision.corrections.bridge or recording.bridge
     return {
         "format": "spanperch-report",
         "version": 1,

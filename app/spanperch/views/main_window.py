@@ -143,7 +143,7 @@ class MainWindow(QMainWindow):
                 workspace.listed = case.folder.path if case.folder else None
         if case.folder or not in_table:
             remember(case.folder.path if case.folder else case.path)
-        has_verdict = case.latest or (case.recording.bridge and case.is_quick_to_analyse)
+        has_verdict = case.latest or (case.bridge and case.is_quick_to_analyse)
         self.show_page("Result" if has_verdict else "Replay")
 
     def hold_all(self) -> None:

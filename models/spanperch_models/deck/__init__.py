@@ -1,1 +1,1 @@
-"""Multi-girder, tee, box and slab decks (docs/decks.md)."""
+"""Multi-girder, tee, box and slab decks (docs/deck-method.md)."""

@@ -38,13 +38,13 @@ _ROUGH_ERROR, _FALSE_ERROR, _FALSE_SHAPE, _PERCH_ERROR = 0.008, 0.08, 0.3, 0.6
 class Place:
     """Where a loss may be. `line` is its girder or bearing, from 0; a slab's zones have none."""
 
+    is_old: bool
     sort: Sort
     along_m: float
     across_m: float
     length_m: float = 0.0
     width_m: float = 0.0
     line: int | None = None
-    is_old: bool = False
 
 
 class Places:
@@ -61,9 +61,7 @@ class Places:
         self._others = np.array(shares)
         zones = [(("zone", x, y, length, *rest)) for y, *rest in bands for x, length in stretches]
         rows = [*zones, *others]
-        self.places = tuple(
-            Place(*row, is_old=age > 0) for age in range(self._ages) for row in rows
-        )
+        self.places = tuple(Place(age > 0, *row) for age in range(self._ages) for row in rows)
         sorts = np.array([row[0] for row in rows])
         odds = np.append(np.outer(crosswise, lengthwise), np.ones(len(others)))
         for sort, (chance, _, _) in _SORTS.items():

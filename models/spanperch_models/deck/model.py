@@ -95,7 +95,8 @@ class DeckModel:
         start = np.cos(np.arange(mass.shape[0]))
         eigenvalues, vectors = eigsh(inverse, count, mass, 0, v0=start, tol=1e-4, OPinv=inverse)
         remainder = inverse @ points.T.toarray() - vectors / eigenvalues @ (points @ vectors).T
-        slopes, shares = self._slopes(values, sizes), np.ones(len(sizes))
+        slopes = self._slopes(values, sizes)
+        shares: Floats = np.ones(len(sizes))
         if sizes[: self.ritz.first_parking].any():
             shares = self._effective_shares(values, sizes, mass @ vectors[:, :_LOADS], inverse)
         seated = self._seated(np.exp(values @ self._scaled), sizes)

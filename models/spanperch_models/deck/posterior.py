@@ -55,7 +55,7 @@ class LossPosterior:
     def size(self) -> float:
         """Its compliance, or a parked vehicle's tonnes."""
         effect = np.average(self._sizes[self._near], weights=self._weights[self._near])
-        return float(compliance(effect, self._redundancy))
+        return float(compliance(np.asarray(effect), self._redundancy))
 
     @cached_property
     def _redundancy(self) -> float:

@@ -85,7 +85,7 @@ def _revised(rivals: Rivals, losses: list[Loss], may_add: bool) -> tuple[Rivals,
         if log_odds.max() <= (bar := max(further.loss_log_odds, 0)):
             break
         # Those of the best one's sort hardly compete, so they are taken together.
-        sort, bar = further.others[int(log_odds.argmax())].sort, max(bar, log_odds.max() / 4)
+        sort, bar = further.others[int(log_odds.argmax())].sort, max(bar, float(log_odds.max()) / 4)
         pairs = zip(further.others, log_odds, strict=True)
         chosen = [a for a, odds in pairs if a.sort == sort and odds > bar]
         further = further.allowing(chosen)

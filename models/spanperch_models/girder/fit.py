@@ -202,7 +202,9 @@ def _visit_modes(
     compliances = compliances[..., None]
     shapes = [beam.crack_softness(locations, decay), beam.crack_softness_slope(locations, decay)]
     if (is_zone := lengths[..., None] > SHORTEST_ZONE / 2).any():
-        pairs = zip(beam.zone_softness(locations, lengths, decay), (*shapes, 0), strict=True)
+        pairs = zip(
+            beam.zone_softness(locations, lengths, decay), (*shapes, np.zeros(1)), strict=True
+        )
         shapes = [np.where(is_zone, zone, crack) for zone, crack in pairs]
     softness, sliding, *stretching = (compliances * each for each in shapes)
     modes = beam.beam_modes(properties, softness.sum(axis=1))

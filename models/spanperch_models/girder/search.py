@@ -215,8 +215,8 @@ def _variations(base: Hypothesis, has_baseline: bool, stride: int) -> Iterable[H
     cracks = list(zip(base.locations, base.compliances, base.histories, base.lengths, strict=True))
     for flips in product((False, True), repeat=len(cracks)):
         mirrored = base.without_cracks()
-        for flip, (x, *rest) in zip(flips, cracks, strict=True):
-            mirrored = mirrored.with_crack(1 - x if flip else x, *rest)
+        for flip, (x, size, history, length) in zip(flips, cracks, strict=True):
+            mirrored = mirrored.with_crack(1 - x if flip else x, size, history, length)
         yield mirrored
     for index, (x, size, history, length) in enumerate(cracks):
         others = base.without_crack(index)
@@ -236,7 +236,10 @@ def _zones(base: Hypothesis) -> Iterable[Hypothesis]:
         for place in (x[index], 1 - x[index]):
             yield others.with_crack(place, sizes[index], base.histories[index], length)
     for first, second in combinations(range(len(x)), 2):
-        others, size = base.without_crack(second).without_crack(first), sizes[[first, second]].sum()
+        others, size = (
+            base.without_crack(second).without_crack(first),
+            float(sizes[[first, second]].sum()),
+        )
         for one, other in product((x[first], 1 - x[first]), (x[second], 1 - x[second])):
             length = float(np.clip(1.7 * abs(one - other), _ZONE_LENGTHS[0], 0.9))
             yield others.with_crack((one + other) / 2, size, base.histories[first], length)

@@ -90,7 +90,7 @@ def test_a_result_is_drawn_corrected_and_followed_by_closer_passes(person, tmp_p
     person.settle()
     assert view.table.horizontalHeaderItem(2).text() == "Drawings, Hz"
     assert float(view.table.item(0, 2).text()) == pytest.approx(view.modes[0].frequency_hz, rel=0.2)
-    for step in ("Modes", "Replay", "Result"):
+    for step in ("Modes", "Replay", "Train", "Folder", "Result"):
         person.window.show_page(step).grab()
         person.settle()
     person.press(page.closer_button)

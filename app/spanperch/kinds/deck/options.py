@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 class DeckOptions(Options):
     choosers = ("bridge", "zone", "bearing", "excitation")
-    names = (*choosers, "season", "rate", "spacing", "seconds", "limit")
+    names = (*choosers, "season", "rate", "spacing", "seconds", "limit", "perch_minutes")
 
     @staticmethod
     def add_to(parser: argparse.ArgumentParser, command: str) -> None:

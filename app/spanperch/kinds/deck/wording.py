@@ -1,5 +1,6 @@
 """A deck's losses and bearings in words and tables."""
 
+from math import ceil, floor
 from typing import Any, cast
 
 from spanperch.kinds.wording import Wording, extent_m, extent_text, frequency_cell, severity_cells
@@ -95,7 +96,7 @@ class DeckWording(Wording):
         over = f" over {self.units.length.text(length_m)}" if length_m else ""
         for limit, what in (
             (evidence.detection_limit_pct, "a loss"),
-            (evidence.new_damage_limit_pct, "a loss that is new since the baseline"),
+            (evidence.new_damage_limit_pct, "a new loss"),
         ):
             if values := sorted(_limits_pct(limit)):
                 unseen = sum(value >= 100 for value in values) / len(values)
@@ -145,6 +146,10 @@ class DeckWording(Wording):
             for b in self._bearings
         ]
 
+    def _intervals(self, loss: Damage) -> str:
+        rounded = ((floor(10 * a) / 10, ceil(10 * b) / 10) for a, b in loss.location_90_m)
+        return " or ".join(self.units.length.range_text(*each) for each in rounded)
+
     def _member(self, loss: Damage) -> str:
         member = member_text(loss, self.units)
         return f"Span {loss.span}, {member}" if loss.span else member.capitalize()
@@ -163,7 +168,7 @@ class DeckWording(Wording):
             f"{loss.severity_pct:.0f}% of its stiffness lost{history}."
         ]
         if deck and (pier := deck.span_of(loss.location_m) - 1):
-            past_m = [end_m - deck.supports_m[pier] for end_m in extent_m(loss)]
+            past_m = [round(end_m - deck.supports_m[pier], 1) for end_m in extent_m(loss)]
             if loss.length_m and past_m[0] >= 0:
                 sentences.append(f"That is {length.range_text(*past_m)} past pier {pier}.")
         sentences.append(

@@ -105,7 +105,7 @@ class ReplayPage(CasePage):
             self.feed.set_speed(self.speed.currentData())
             self.channels.clear()
             self.busy.say()
-        self._views.setStretch(0, 1 if self.case.recording.bridge else 0)
+        self._views.setStretch(0, 1 if self.case.bridge else 0)
         self.feed.pause()
         self.feed.seek(self.feed.time_s)
         self.plots.watch(self.feed)
