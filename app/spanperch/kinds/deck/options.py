@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from spanperch.kinds.options import Options
 from spanperch_core.deck import Deck
+from spanperch_core.deck_plan import DRONES
 from spanperch_core.errors import InputError
 from spanperch_core.example_decks import DECKS
 from spanperch_core.plan import Plan
-from spanperch_core.deck_plan import DRONES
 from spanperch_core.sections import DUMP_TRUCK
 from spanperch_core.vehicle import Vehicle
 from spanperch_sim.deck import SoftBearing, Zone
