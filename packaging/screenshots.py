@@ -124,7 +124,7 @@ def acquire(camera: Camera) -> None:
         camera.wait(lambda: page.view.next_button.text().startswith("Release"))
         camera.take("acquire", theme=SUNLIGHT)
         page.finish()
-    page.desk.folder.visits()[0].unlink()  # one pass was enough for the picture
+    page.workspace.folder.visits()[0].unlink()  # one pass was enough for the picture
 
 
 def review(camera: Camera, folder: BridgeFolder) -> None:
@@ -185,7 +185,7 @@ def deck(camera: Camera) -> None:
     camera.take("deck-modes")
     window.new_inspection()
     form = window.pages["Bridge"].form
-    form.texts["identity"].insert("Route 9 over Mill Creek")
+    form.texts["identity"].setText("Route 9 over Mill Creek")
     form.kind.setCurrentIndex(form.kind.findData("deck"))
     form.structure.fill(DECKS["steel"])
     camera.take("deck-form")

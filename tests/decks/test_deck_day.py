@@ -111,14 +111,16 @@ def test_a_truck_pass_from_the_fleet_starts_by_itself_and_keeps_its_lane_and_off
 
     with (
         Station([ANY_PORT]) as station,
-        spanperch("fleet", "--link", to(station), "--bridge", "tee", "--every", 9),
+        spanperch("fleet", "--link", to(station), "--bridge", "tee", "--every", 9, "--drones", 7),
         Visit(station, orders, tmp_path / "visit.h5") as visit,
     ):
         state = wait_for(obey, 120)
         assert all(300 < drone.perch_left_s < 600 for drone in station.drones())
+        spare = station.stream("7").perch
     wanted = {str(drone): at for drone, at in plan.layouts[2].items()}
     one = (recording := open_recording(visit.path)).passes[-1]
-    assert state.perches == {channel.name: channel.location for channel in one.channels} == wanted
+    assert {channel.name: channel.location for channel in one.channels} == wanted
+    assert state.perches == wanted | {"7": spare}
     assert (one.excitation, one.lane_offset_m) == ("vehicle", 6.7)
     assert stored_plan(recording).lanes_m == (6.7,)
 

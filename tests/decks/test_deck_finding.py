@@ -12,6 +12,8 @@ from spanperch.kinds.wording import wording_of
 from spanperch_core.example_decks import DECKS
 from spanperch_models.analysis import analyze, check_pass
 from spanperch_models.deck.forecast import forecast_limit
+from spanperch_models.deck.posterior import LossPosterior
+from spanperch_models.deck.rivals import Loss
 from spanperch_sim.deck import SoftBearing, Zone
 from spoilers import moved, with_channel, with_every_channel
 
@@ -25,6 +27,23 @@ def test_a_zone_is_placed_on_its_girder_and_sized(planted, visit, baseline):
     assert equivalent_pct(loss.severity_pct, loss, planted.bridge, zone) == pytest.approx(60, abs=7)
     assert json.loads(json.dumps(finding.to_json(), allow_nan=False))["bearings"] == []
     assert wording_of(finding).explanation(planted.bridge)[0].startswith("Girder 4, ")
+
+
+def test_a_zone_keeps_its_severity_when_a_bearing_is_the_likeliest_single_place(
+    planted, visit, baseline, monkeypatch
+):
+    damage = LossPosterior.damage
+
+    def beside_a_bearing(self, *arguments):
+        bearing = int((self.rivals.places.column("sort") == "bearing").argmax())
+        vars(self.rivals)["likeliest_loss"] = Loss(bearing, 1.0)
+        return damage(self, *arguments)
+
+    monkeypatch.setattr(LossPosterior, "damage", beside_a_bearing)
+    (loss,), (zone,) = analyze(visit, baseline).damage, planted.zones
+    assert equivalent_pct(loss.severity_pct, loss, planted.bridge, zone) == pytest.approx(
+        60, abs=10
+    )
 
 
 def test_a_sound_deck_in_another_season_is_intact_with_a_limit_like_the_forecast(planted, baseline):

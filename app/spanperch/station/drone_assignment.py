@@ -115,14 +115,13 @@ class DroneAssignment:
         perches = (self._perch_at(drone, place) for drone, place in configuration.items())
         return {perch.stream: perch.placement for perch in perches if perch}
 
-    def whereabouts(self, drones: set[int]) -> dict[str, Location]:
-        """Where each is perched now: as confirmed, or else by its own word."""
-        found = {}
-        for drone in sorted(drones):
-            stream, perch = self._station.stream(self.sensor(drone)), self._confirmed_perch(drone)
-            if stream and (location := perch.placement.location if perch else stream.perch):
-                found[stream.sensor] = location
-        return found
+    def whereabouts(self) -> dict[str, Location]:
+        """Where each is perched now, spares too: as confirmed, or else by its own word."""
+        places = {
+            stream.sensor: stream.placement.location if stream.placement else stream.perch
+            for stream in self._station.roster.current()
+        }
+        return {sensor: location for sensor, location in places.items() if location}
 
     def _require_turn(self, drone: int) -> None:
         for other in [*self._orders, self._flying]:

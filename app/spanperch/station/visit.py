@@ -113,7 +113,7 @@ class Visit:
                 warnings=(*warnings, *self._station.notices()),
                 assignment=assignment,
                 can_repeat=self._kept is not None and stage in ("move", "ready"),
-                perches=self._assignment.whereabouts(self._drones),
+                perches=self._assignment.whereabouts(),
             )
 
     def hold_all(self) -> None:

@@ -24,7 +24,7 @@ class DroneCard(QFrame):
     def __init__(self, sensor: str, with_actions: bool) -> None:
         super().__init__()
         self.setProperty("role", "card")
-        self.countdown, self._place = label(role="heading"), label(role="muted")
+        self.countdown, self._place = label(role="heading"), label(role="muted", wrap=True)
         self.lines = {name: label() for name in _LINES}
         self.actions_button = button("Actions")
         grid = QGridLayout()

@@ -11,7 +11,7 @@ from spanperch_core.arrays import Floats, Integers
 
 @dataclass(frozen=True, eq=False)
 class Gram:
-    """The columns' products are `base` less `explained`'s transpose times itself. They are kept
+    """The columns' products are `base` less `explained` times its transpose. They are kept
     apart because only a few blocks are ever needed. `pulls` are the products with the data."""
 
     base: Floats
@@ -22,12 +22,12 @@ class Gram:
     @classmethod
     def of(cls, products: Floats) -> Self:
         """The data are the last column."""
-        return cls(products, np.empty((0, len(products))), products[-1], float(products[-1, -1]))
+        return cls(products, np.empty((len(products), 0)), products[-1], float(products[-1, -1]))
 
     def block(self, columns: Integers | slice) -> Floats:
-        explained = self.explained[:, columns]
+        explained = self.explained[columns]
         inside = (columns, columns) if isinstance(columns, slice) else np.ix_(columns, columns)
-        return np.asarray(self.base[inside] - explained.T @ explained)
+        return np.asarray(self.base[inside] - explained @ explained.T)
 
     def allowing(self, columns: Integers, spread: Floats) -> Self:
         """With these columns times `spread` as further standard errors, by Woodbury's identity."""
@@ -37,7 +37,7 @@ class Gram:
             solve_triangular(factor, each, lower=True, check_finite=False)
             for each in (rows, self.pulls[columns] @ spread)
         )
-        explained = np.vstack([self.explained, rows])
+        explained = np.hstack([self.explained, rows.T])
         return type(self)(
             self.base, explained, self.pulls - pull @ rows, self.chi_square - pull @ pull
         )
@@ -49,5 +49,5 @@ class Gram:
         return type(self)(self.base, self.explained, self.pulls - row, chi_square)
 
     def _rows(self, columns: Integers, spread: Floats) -> Floats:
-        taken = (self.explained[:, columns] @ spread).T @ self.explained
+        taken = spread.T @ self.explained[columns] @ self.explained.T
         return np.asarray(spread.T @ self.base[columns] - taken)

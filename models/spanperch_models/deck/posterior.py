@@ -93,8 +93,9 @@ class LossPosterior:
         spreads = (self._variances / self._sizes**2)[self._near].ravel()
         sds = np.sqrt(np.minimum(spreads, 1) + THRESHOLDS.size_error**2)
         effects = np.exp(_quantiles(logs, sds, weights, (0.05, 0.5, 0.95)))
-        # The redundancy is that of the zone in the model, which may be of another size.
-        modelled = areas[self.rivals.likeliest_loss.place]
+        # The redundancy is that of the zone in the model, which may be of another size. Near a
+        # support the model may hold a bearing instead, which has no area.
+        modelled = areas[self.rivals.likeliest_loss.place] or 1.0
         sizes = modelled * compliance(effects / modelled, self._redundancy)
         before = 0.0
         if earlier:

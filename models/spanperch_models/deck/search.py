@@ -88,8 +88,8 @@ def _revised(rivals: Rivals, losses: list[Loss], may_add: bool) -> tuple[Rivals,
         sort, bar = further.others[int(log_odds.argmax())].sort, max(bar, float(log_odds.max()) / 4)
         pairs = zip(further.others, log_odds, strict=True)
         chosen = [a for a, odds in pairs if a.sort == sort and odds > bar]
-        further = further.allowing(chosen)
-    rivals = rivals.allowing(further.allowed)
+        rivals = rivals.allowing(chosen)
+        further = rivals.given(losses)
     for loss in list(losses):
         losses = [each for each in losses if each is not loss]
         if _favours_a_loss(alone := rivals.given(losses)):

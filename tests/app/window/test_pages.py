@@ -66,6 +66,17 @@ def test_the_form_questions_refuses_and_converts(person):
     assert page.form.read()[0].span_m == pytest.approx(12.192)
 
 
+def test_a_new_inspection_does_not_begin_with_the_last_bridge(person):
+    person.window.new_inspection()
+    page = person.window.pages["Bridge"]
+    person.type(page.form.texts["identity"], "A1")
+    person.type(page.form.fields["span_m"], "11")
+    page.save()
+    assert person.window.step == "Plan"
+    person.window.new_inspection()
+    assert page.form.read()[0] == PAPER_GIRDER
+
+
 def test_the_plan_steps_compares_and_refuses(person, tmp_path):
     girder = replace(PAPER_GIRDER, identity="A1")
     person.window.open_path(BridgeFolder.create(tmp_path / "A1", girder, Vehicle()).path)

@@ -88,6 +88,7 @@ class BridgePage(Page):
                 self.workspace.folder = BridgeFolder.create(path, bridge, vehicle)
         except InputError as error:
             return self.busy.say(in_window(error), "danger")
+        self._filled = (self.workspace.folder.path, bridge, vehicle)
         self.workspace.listed = self.workspace.folder.path
         remember(self.workspace.folder.path)
         self.go.emit("Plan")
