@@ -96,7 +96,7 @@ class DeckSite:
 def loss_at(finding, deck, zone):
     """The loss that is on the zone's girder or strip, within a tenth of the span."""
     reach_m = deck.spans_m[deck.span_of(zone.location_m) - 1] / 10
-    on_line = (loss for loss in finding.cracks if deck.line_of(loss.offset_m) == zone.line)
+    on_line = (x for x in finding.cracks if (x.girder or deck.line_of(x.offset_m)) == zone.line)
     return next((x for x in on_line if abs(x.location_m - zone.location_m) < reach_m), None)
 
 

@@ -11,6 +11,7 @@ from spanperch.kinds.deck.simulation import equivalent_pct
 from spanperch.kinds.wording import wording_of
 from spanperch_core.example_decks import DECKS
 from spanperch_models.analysis import analyze, check_pass
+from spanperch_models.deck import search
 from spanperch_models.deck.forecast import forecast_limit
 from spanperch_models.deck.posterior import LossPosterior
 from spanperch_models.deck.rivals import Loss
@@ -44,6 +45,18 @@ def test_a_zone_keeps_its_severity_when_a_bearing_is_the_likeliest_single_place(
     assert equivalent_pct(loss.severity_pct, loss, planted.bridge, zone) == pytest.approx(
         60, abs=10
     )
+
+
+def test_two_zones_that_together_look_like_a_season_are_both_found():
+    site, zones = DeckSite("tee", 0, 2, 2), (Zone(4, 4.3, 2, 52), Zone(1, 9.7, 2, 45))
+    baseline = site.visit()[0]
+    finding = analyze(site.visit(zones=zones)[0], baseline)
+    assert set(finding.damage) == {loss_at(finding, site.deck, zone) for zone in zones}
+
+
+def test_a_search_that_is_cut_short_gives_no_all_clear(visit, baseline, monkeypatch):
+    monkeypatch.setattr(search, "_favours_a_loss", lambda rivals: False)
+    assert analyze(visit, baseline).verdict == "inconclusive"
 
 
 def test_a_sound_deck_in_another_season_is_intact_with_a_limit_like_the_forecast(planted, baseline):

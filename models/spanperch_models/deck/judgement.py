@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import cast
 
 import numpy as np
+from scipy.special import expit
 
 from spanperch_core.change import OverallChange
 from spanperch_core.deck_evidence import BearingLoss, DeckEvidence, OverDeck
@@ -214,6 +215,9 @@ class Judgement:
         return OverallChange(shift_pct, _SHIFT_SD_PCT)
 
     def _all_clear(self, finding: Finding, limit: OverDeck) -> Finding:
+        if expit(self._settled.loss_log_odds) > THRESHOLDS.suspected:
+            reason = "Something in these modes is unexplained, and may be damage. Visit again."
+            return replace(finding, reasons=(reason, *self._remarks()))
         usual_pct = float(np.median(limit.values))
         if usual_pct > THRESHOLDS.useless_limit_pct:
             reason = "No damage shows, but these passes could have missed even a severe loss."

@@ -90,9 +90,12 @@ def _revised(rivals: Rivals, losses: list[Loss], may_add: bool) -> tuple[Rivals,
         chosen = [a for a, odds in pairs if a.sort == sort and odds > bar]
         rivals = rivals.allowing(chosen)
         further = rivals.given(losses)
+    # One of two losses fits badly alone, and must not lose to a fault that the other would beat.
+    wants_another = _favours_a_loss(further)
     for loss in list(losses):
         losses = [each for each in losses if each is not loss]
-        if _favours_a_loss(alone := rivals.given(losses)):
+        alone = rivals.given(losses)
+        if alone.loss_log_odds > _WORTH_FITTING and (wants_another or _favours_a_loss(alone)):
             losses.append(alone.likeliest_loss)
     has_room = len(losses) < THRESHOLDS.most_losses
     if may_add and has_room and _favours_a_loss(further := rivals.given(losses)):
