@@ -4,6 +4,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal
 
+from spanperch.jobs.history import read_history
 from spanperch.jobs.training import train_model
 from spanperch.records import trained
 from spanperch.records.baselines import BaselineRule, analyze_against
@@ -30,6 +31,7 @@ from spanperch_core.vertical import measured_acceleration as acceleration
 from spanperch_models.deck.prediction import plan_visit as plan_deck
 from spanperch_models.finetune.card import Card
 from spanperch_models.finetune.progress import Progress
+from spanperch_models.modal.history import JudgedVisit
 from spanperch_models.modal.identify import identify_modes as modes
 from spanperch_sim.conditions import CONDITIONS
 from spanperch_sim.deck import SoftBearing, Zone
@@ -53,6 +55,7 @@ __all__ = [
     "Zone",
     "acceleration",
     "analyze",
+    "history",
     "modes",
     "open",
     "plan",
@@ -106,6 +109,11 @@ def train(
 ) -> Card:
     """Add a model to a bridge folder, and give its card. To cancel, raise in `progress`."""
     return train_model(BridgeFolder.open(Path(folder)), steps, cases, seed, progress).card
+
+
+def history(source: FileName) -> list[JudgedVisit]:
+    """Each visit of a bridge folder, or row of a table, judged on those before it."""
+    return read_history(Path(source))
 
 
 def report(

@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass
+from datetime import datetime
+from typing import Protocol
 
 from spanperch.units import SI, Units
 from spanperch_core.bridge import Bridge
@@ -25,8 +27,13 @@ def abutment_names(bridge: Bridge | None) -> tuple[str, str]:
     return first or "First abutment", second or "Second abutment"
 
 
-def visit_date(recording: Recording) -> str:
-    when = recording.recorded_at
+class Dated(Protocol):
+    @property
+    def recorded_at(self) -> datetime | None: ...
+
+
+def visit_date(visit: Dated) -> str:
+    when = visit.recorded_at
     return f"{when.astimezone():%Y-%m-%d %H:%M}" if when else "Not recorded"
 
 

@@ -1,6 +1,11 @@
 """How a bridge's modes differ from its baseline's. Plain values, as in a finding."""
 
 from dataclasses import dataclass
+from typing import Literal
+
+type Status = Literal["baseline", "unchanged", "changed"]
+
+MOVED_SDS = 3.5
 
 
 @dataclass(frozen=True)
@@ -15,9 +20,10 @@ class CurvatureChange:
 
 @dataclass(frozen=True)
 class ModeChange:
-    """`flagged` means that the frequency moved by more than measurement and wander explain.
+    """`flagged` means that the frequency moved by more than the season explains.
 
-    An `ambiguous` pair may be two different modes, and is never flagged.
+    An `ambiguous` pair may be two different modes. `expected_pct` holds 95% of a sound bridge's
+    shifts.
     """
 
     baseline_hz: float
@@ -28,21 +34,37 @@ class ModeChange:
     mac: float | None = None
     curvature: CurvatureChange | None = None
     ambiguous: bool = False
+    expected_pct: tuple[float, float] | None = None
+
+    @property
+    def has_moved(self) -> bool:
+        """By more than it does between two records on one day."""
+        return abs(self.shift_pct) > MOVED_SDS * self.shift_sd_pct and not self.ambiguous
 
 
 @dataclass(frozen=True)
 class ModalChange:
-    """`summary` is one sentence for the user, and `notes` are cautions on reading it."""
+    """`summary` is one sentence for the user, and `notes` are cautions on reading it.
+
+    `lost_hz` are the baseline's modes whose absence is itself a change.
+    """
 
     modes: tuple[ModeChange, ...]
     only_in_baseline_hz: tuple[float, ...] = ()
     only_in_visit_hz: tuple[float, ...] = ()
     summary: str = ""
     notes: tuple[str, ...] = ()
+    lost_hz: tuple[float, ...] = ()
 
     @property
     def flagged(self) -> bool:
-        return any(mode.flagged for mode in self.modes)
+        return bool(self.lost_hz) or any(mode.flagged for mode in self.modes)
+
+    @property
+    def status(self) -> Status:
+        if self.flagged:
+            return "changed"
+        return "unchanged" if self.modes or self.only_in_baseline_hz else "baseline"
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,7 @@ class Deck(Structure):
     excitation: ClassVar[Excitation] = "ambient"
     has_width: ClassVar[bool] = True
     resurfacing_pct: ClassVar[float] = 7.0
+    own_scatter: ClassVar[float] = 3.0
     usual_drones: ClassVar[int] = 6
     whole: ClassVar[str] = "deck"
 

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, get_args
 
-from spanperch_core.change import ModalChange, OverallChange
+from spanperch_core.change import ModalChange, OverallChange, Status
 from spanperch_core.deck_evidence import DeckEvidence
 from spanperch_core.frame_evidence import FrameEvidence
 from spanperch_core.girder_evidence import GirderEvidence
@@ -80,6 +80,17 @@ class Finding:
         return tuple(x for x in self.damage if x.length_m is None or x.probability is not None)
 
     @property
+    def status(self) -> Status:
+        """Against the baseline. Damage that was already there is no change."""
+        losses = (*self.damage, *getattr(self.evidence, "bearings", ()))
+        is_new = any(loss.since_baseline in ("new", "grown") for loss in losses)
+        if is_new or self.even_loss_pct is not None:
+            return "changed"
+        if self.verdict == "intact" and self.baseline is not None:
+            return "unchanged"
+        return self.change.status if self.change else "baseline"
+
+    @property
     def even_loss_pct(self) -> float | None:
         return self.overall_change.loss_pct if self.overall_change else None
 
@@ -91,4 +102,4 @@ class Finding:
             if not self.evidence.places_losses:
                 del values["damage"]
         shown: dict[str, Any] = values.pop("evidence", {})
-        return values | {"modes": ()} | shown
+        return values | {"status": self.status, "modes": ()} | shown

@@ -20,6 +20,7 @@ class Structure:
     sways: ClassVar[bool] = False  # its sensors measure along the bridge, and not upwards
     has_width: ClassVar[bool] = False  # its perches have offsets, and vehicles keep to lanes
     resurfacing_pct: ClassVar[float] = 0.0  # how far new surfacing might lower its frequencies
+    own_scatter: ClassVar[float] = 1.0  # how far a season moves its modes apart, to a beam's 1
     usual_drones: ClassVar[int] = 3
     whole: ClassVar[str] = "span"  # as in "the whole span"
 

@@ -61,7 +61,7 @@ def analyze(
         )
     if baseline is None:
         return finding
-    return judged_for_season(finding, bridge, Season.between(baseline, recording))
+    return _reconciled(judged_for_season(finding, bridge, Season.between(baseline, recording)))
 
 
 def check_pass(
@@ -82,6 +82,20 @@ def require_modest(recording: Recording) -> None:
                 f"{recording.label}: pass {one_pass.name} has more than {MAX_PASS_SAMPLES:,} "
                 "samples to analyse"
             )
+
+
+def _reconciled(finding: Finding) -> Finding:
+    """The fit knows the structure, so where it and the bare frequencies disagree, it stands."""
+    if not (change := finding.change) or change.status == finding.status:
+        return finding
+    if finding.status == "changed":
+        summary = "The frequencies alone would have passed for a season."
+        return replace(finding, change=replace(change, summary=summary) if change.modes else change)
+    modes = tuple(replace(mode, flagged=False, expected_pct=None) for mode in change.modes)
+    summary = "The fit finds no damage behind the shifts in its modes."
+    return replace(
+        finding, change=replace(change, modes=modes, summary=summary, notes=(), lost_hz=())
+    )
 
 
 def _has_locations(recording: Recording) -> bool:

@@ -115,7 +115,7 @@ def _doubt(change: ModalChange | None, overall: OverallChange | None, season: Se
         )
     for mode in change.modes if change else ():
         reach = 2 * mode.shift_sd_pct
-        if mode.flagged and not low - reach <= mode.shift_pct <= high + reach:
+        if mode.has_moved and not low - reach <= mode.shift_pct <= high + reach:
             return (
                 f"No local damage shows, but the mode at {mode.baseline_hz:.4g} Hz moved by "
                 f"{mode.shift_pct:+.1f}%, where {allowed}. Inspect the bearings and joints."

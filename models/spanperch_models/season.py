@@ -9,7 +9,7 @@ from typing import Self
 from spanperch_core.recording import Recording
 
 _FALL_PCT_A_DEGREE = (0.05, 0.2)
-_FROST_BELOW_C = 2.0
+FROST_BELOW_C = 2.0
 _RISE_PCT_A_DEGREE_OF_FROST = (0.0, 1.4)  # a deck with no surfacing may not stiffen at all
 _SCATTER_PCT_A_DEGREE_OF_FROST = 0.3  # between two frosts of the same depth
 _SCATTER_PCT = 3.0  # what the deck's temperature does not tell: gradients, moisture, bearings
@@ -37,7 +37,7 @@ class Season:
     def thermal_pct(self) -> tuple[float, float]:
         """The least and the greatest shift that the temperatures themselves would give."""
         then, now = (
-            0.0 if noted_c is None else max(_FROST_BELOW_C - noted_c, 0.0)
+            0.0 if noted_c is None else max(FROST_BELOW_C - noted_c, 0.0)
             for noted_c in (self.baseline_c, self.visit_c)
         )
         frost = [rate * (now - then) for rate in _RISE_PCT_A_DEGREE_OF_FROST]

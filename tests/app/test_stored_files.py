@@ -43,7 +43,7 @@ def test_a_decks_folder_keeps_its_offsets_correction_and_signed_finding(tmp_path
     recording, revision = api.open(visit), Case(visit).revision(1)
     assert (Case(visit).recording.bridge.surfacing_kg_m2, recording.bridge) == (0, folder.bridge)
     assert recording.passes[0].lane_offset_m == 6.8
-    assert recording.passes[0].channels[0].offset_m == 1.125
+    assert recording.passes[0].channels[0].offset_m == 3.375
     assert checksums(recording)[:3] == [3977469554, 74096237, 3013969467]
     assert revision.finding.damage[0].offset_m == 1.31
     assert cli("report", visit, "--revision", 1, "-o", stored / "report.pdf")[0] == 0

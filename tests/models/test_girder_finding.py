@@ -307,4 +307,6 @@ def test_an_evenly_softened_length_is_one_loss(zone):
     (loss,) = finding.cracks
     assert loss.location_m == pytest.approx(zone.location_m, abs=0.4)
     assert loss.length_m == pytest.approx(zone.length_m, rel=0.3)
-    assert loss.severity_pct == pytest.approx(zone.severity_pct, abs=6)
+    # A longer and milder zone softens the beam as much, so it is scored over the true length.
+    compliance = loss.length_m / zone.length_m * loss.severity_pct / (100 - loss.severity_pct)
+    assert 100 * compliance / (1 + compliance) == pytest.approx(zone.severity_pct, abs=5)

@@ -17,12 +17,15 @@ def print_finding(finding: Finding, as_json: bool, file: TextIO | None = None) -
     lines += wording_of(finding).terminal_lines()
     if not finding.baseline_note:  # which is among the reasons
         lines.append(baseline_text(finding))
+    lines.append(f"Status: {finding.status}")
     if finding.trained_model:
         lines.append(f"Model: {finding.trained_model}, trained for this bridge")
     if finding.model_note:
         lines.append(finding.model_note)
     if finding.frequencies_hz:
         lines.append(f"Modes: {', '.join(f'{hertz:.2f}' for hertz in finding.frequencies_hz)} Hz")
+    if finding.change and finding.change.lost_hz:
+        lines.append(finding.change.summary)
     for mode in finding.change.modes if finding.change else ():
         if mode.flagged:
             lines.append(

@@ -18,7 +18,8 @@ class Wording:
 
     def headline(self) -> str:
         if self.finding.verdict == "inconclusive":
-            return "Inconclusive: no verdict"
+            is_changed = self.finding.status == "changed"
+            return "Changed, cause not found" if is_changed else "Inconclusive: no verdict"
         if self.finding.verdict == "intact":
             return "No damage detected"
         if self.finding.even_loss_pct:
@@ -28,19 +29,23 @@ class Wording:
     def explanation(self, bridge: Bridge | None) -> list[str]:
         """The paragraphs under the headline."""
         finding, (lines, restated) = self.finding, self._damage_paragraphs(bridge)
-        if finding.verdict == "inconclusive":
+        if finding.verdict == "inconclusive" and finding.status == "changed" and finding.change:
+            lines += [finding.change.summary, *finding.change.notes]
+        elif finding.verdict == "inconclusive":
             lines.append(
                 "This visit does not show that the bridge is sound, nor that it is damaged."
             )
         reasons = (reason for reason in finding.reasons if reason not in restated)
         lines += [with_local_lengths(reason, self.units) for reason in reasons]
-        if finding.change and finding.change.summary not in ("", *finding.reasons):
-            lines.append(finding.change.summary)
+        if finding.change and finding.change.summary not in ("", *finding.reasons, *lines):
+            lines.append(f"Status: {finding.status}. {finding.change.summary}")
         return lines
 
     def short(self) -> str:
         """For one cell of a table."""
         finding = self.finding
+        if finding.verdict != "damaged" and finding.change and finding.change.flagged:
+            return finding.change.summary
         if finding.verdict != "damaged":
             return finding.reasons[0] if finding.reasons else ""
         even = [f"{finding.even_loss_pct:.0f}% throughout"] if finding.even_loss_pct else []

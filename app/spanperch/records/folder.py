@@ -56,6 +56,7 @@ class Description(Document):
     vehicle: Vehicle = Vehicle()
     plan: PlanChoice = PlanChoice()
     baseline: FileName | None = None
+    repairs: tuple[FileName, ...] = ()  # the first visit after each
 
     @model_validator(mode="after")
     def _has_one_bridge(self) -> Self:
@@ -149,6 +150,11 @@ class BridgeFolder:
         if self.visit(visit.name) not in self.visits():
             raise InputError(f"{visit.name}: is not one of the visits in {self.path}")
         return self._changed(baseline=visit.name)
+
+    def repaired_before(self, visit: Path) -> Self:
+        """That visit becomes the baseline, and stays a reference of the history for good."""
+        repairs = self.with_baseline(visit).description.repairs
+        return self._changed(repairs=tuple(sorted({*repairs, visit.name})))
 
     def _changed(self, **changes: Any) -> Self:
         self.open(self.path).description.model_copy(update=changes).save(

@@ -14,6 +14,7 @@ def _with_evidence(stored: Any) -> Any:
     if not isinstance(stored, dict):
         return stored
     values = {key: value for key, value in stored.items() if value is not None}
+    values.pop("status", None)  # it follows from the rest
     shown = {key: values.pop(key) for key in _EVIDENCE_KEYS & values.keys()}
     # Version 1 names no method: a frame's finding is the one with no list of damage.
     unnamed = "frame" if "damage" not in values else "girder" if any(shown.values()) else None

@@ -18,6 +18,7 @@ _COLUMNS = (
     *("revision", "signed_at", "inspector", "condition_state", "rating", "notes", "sha256"),
     *("probability", "length_m", "baseline_note"),
     *("span", "girder", "offset_m", "width_m", "bearing_support", "bearing_stiffness_pct"),
+    "status",
 )
 
 
@@ -54,6 +55,7 @@ def report_rows(report: Report) -> Iterator[dict[str, Any]]:
         "bridge": report.case.name,
         "file": finding.file,
         "verdict": finding.verdict,
+        "status": finding.status,
         "frequencies_hz": "; ".join(f"{hz:.3f}" for hz in finding.frequencies_hz),
         "frequency_shifts_pct": change
         and "; ".join(f"{m.baseline_hz:.2f} Hz: {m.shift_pct:+.2f}" for m in change.modes),

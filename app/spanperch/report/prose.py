@@ -9,6 +9,11 @@ from spanperch.wording import CONDITION_STATES, abutment_names, counted, vehicle
 from spanperch_core.finding import Finding
 from spanperch_core.recording import Recording
 
+STATUSES = {
+    "baseline": "Baseline: there was nothing to compare with",
+    "unchanged": "Unchanged since the baseline",
+    "changed": "CHANGED since the baseline",
+}
 SIMULATED_WARNING = (
     "The samples behind this report came from a simulation. It describes no real bridge, "
     "and must not be filed as an inspection."

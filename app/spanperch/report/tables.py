@@ -7,10 +7,23 @@ import numpy as np
 from spanperch.kinds.wording import wording_of
 from spanperch.records.review import Corrections, Revision
 from spanperch.units import Units
-from spanperch.wording import TextTable, place_text
+from spanperch.wording import TextTable, place_text, visit_date
 from spanperch_core.change import CurvatureChange, ModalChange
 from spanperch_core.finding import Finding
 from spanperch_core.recording import Channel, Pass, Recording
+from spanperch_models.modal.history import JudgedVisit
+
+HISTORY_HEADINGS = ("Visit", "Date", "Temperature", "Status", "Against the visits before it")
+
+
+def history_table(visits: Sequence[JudgedVisit], units: Units) -> TextTable:
+    rows: list[tuple[str, ...]] = []
+    for visit in visits:
+        noted_c, status = visit.record.temperature_c, visit.status.capitalize()
+        degrees = "Not noted" if noted_c is None else units.temperature.text(noted_c)
+        date = visit_date(visit.record)
+        rows.append((visit.record.name, date, degrees, status, visit.change.summary))
+    return TextTable(HISTORY_HEADINGS, rows)
 
 
 def change_table(change: ModalChange, units: Units) -> TextTable:

@@ -26,6 +26,7 @@ _DRIVEN, _JOLT = 2.2, 3.2  # in multiples of the errors' floor
 _PAUSE_S = 0.4  # a shorter lull is within one crossing
 _FADING_PER_S = 1.2  # of the errors' logarithm: they fall faster once the vehicle has left
 _SHORTEST_S, _SHORTEST_PASS_S = 0.5, 3.0
+_LONG_PASS_S = 30
 _FEWEST_CHANNELS = 2  # one alone has jolts by chance
 
 
@@ -44,6 +45,14 @@ class Noise:
         window = np.hanning(size) / np.linalg.norm(np.hanning(size))
         powers = np.abs(fft.rfft(seconds[:, :: 1 + len(usable) // 60] * window)) ** 2
         return cls(powers.astype(np.float32) + np.float32(1e-9 * powers.mean() + 1e-30))
+
+    @property
+    def restlessness(self) -> float:
+        """How far resonances stand above the noise in the quietest seconds of a long pass."""
+        if self.powers.shape[1] < _LONG_PASS_S:
+            return 1.0
+        quietest = np.quantile(self.powers[..., 2:40], _FLOOR_QUANTILE, axis=1)
+        return float(np.median(quietest.max(axis=1) / np.quantile(quietest, 0.3, axis=1)))
 
     def between(self, low_hz: float, high_hz: float) -> Floats:
         """Standard deviations, from its quietest bins. Noise's powers are exponential."""

@@ -8,6 +8,7 @@ from spanperch_models.modal.segments import OctaveBand
 
 _MIN_STRUCTURAL_DAMPING = 1e-3
 _LIGHT_DAMPING = 5e-3
+_SLOWEST_ROTOR_HZ = 10.0  # under it, a lightly damped mode is likelier than a tone
 # Over a few decay times, a mode can stay fairly steady by chance.
 _MIN_FADES, _AMPLE_FADES = 5, 50
 # The mean fourth power of the envelope over its squared mean square: 1 for a tone, 2 for a mode.
@@ -18,7 +19,8 @@ _MAINS_TOLERANCE = 0.004
 
 def is_undamped(pole: Pole) -> bool:
     """A few cycles cannot tell: a mode's estimate then has a wide error too."""
-    surely_light = pole.damping_ratio + 2 * pole.damping_sd < _LIGHT_DAMPING
+    most = _LIGHT_DAMPING if pole.frequency_hz > _SLOWEST_ROTOR_HZ else _MIN_STRUCTURAL_DAMPING
+    surely_light = pole.damping_ratio + 2 * pole.damping_sd < most
     return pole.damping_ratio < _MIN_STRUCTURAL_DAMPING and surely_light
 
 

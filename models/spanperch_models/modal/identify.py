@@ -1,6 +1,7 @@
 """A recording's modes, with no settings to tune and no poles to pick."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -15,6 +16,7 @@ from spanperch_models.modal.fdd import peak_poles
 from spanperch_models.modal.harmonics import harmonic_at, is_steady, is_undamped
 from spanperch_models.modal.joining import (
     Detection,
+    confidences,
     group_detections,
     merge,
     significant,
@@ -32,6 +34,7 @@ from spanperch_models.modal.ssi import Subspace
 type Algorithm = Literal["auto", "ssi", "fdd"]
 _FEWEST_JOINT_MODES, _FEWEST_DECAYS = 3, 4
 _CLEAR_JOLT = 7.0  # steady shaking does not reach it by chance
+_RESTLESS = 10.0
 _PART_SHAPES = (
     "some shapes cover only some points: passes join through a sensor that they share, "
     "and only where the mode shows in both and that sensor is not at its node"
@@ -81,9 +84,12 @@ def _from_decays(
     is_rung = len(decays) >= _FEWEST_DECAYS and 2 * len(rung) > len(usable)
     if not is_rung or max(decay.jolt for decay in decays) < _CLEAR_JOLT:
         return ModalAnalysis(points, ())
+    places = np.array([(p.location.along_m, p.location.across_m) for p in points], float)
+    # Bursts in unbroken shaking pass for decays. A deck's close modes have no other method.
+    if np.isnan(places).any() and decays[0].noise.restlessness > _RESTLESS:
+        return ModalAnalysis(points, ())
     if still := [one.name for one in usable if one.name not in rung]:
         notes.append(f"pass {', '.join(still)}: no vehicle left the bridge ringing; repeat it")
-    places = np.array([(p.location.along_m, p.location.across_m) for p in points], float)
     top_hz = min(max_frequency_hz, max(decay.top_hz for decay in decays))
     sure, others = joint_modes(decays, places, top_hz, lambda share: progress((1 + 2 * share) / 3))
     if any(np.isnan(mode.shape).any() for mode in sure):
@@ -115,12 +121,16 @@ def _pass_by_pass(
         for pole, number, name, driven in found
     ]
     groups = significant(group_detections(detections), len(searched))
-    modes = sorted((merge(group, points) for group in groups), key=lambda mode: mode.frequency_hz)
+    rated = zip(groups, confidences(groups), strict=True)
+    merged = (replace(merge(group, points), confidence=score) for group, score in rated)
+    every = sorted(merged, key=lambda mode: mode.frequency_hz)
+    modes = [mode for mode in every if mode.confidence >= 0.5]
     if any(np.isnan(mode.shape).any() for mode in modes):
         notes.append(_PART_SHAPES)
     if searched and not modes:
         notes.append("no resonance stands out from the noise; record for longer, or under traffic")
-    return ModalAnalysis(points, tuple(modes), _harmonics(tones_hz), tuple(notes))
+    doubtful = tuple(mode for mode in every if mode not in modes)
+    return ModalAnalysis(points, tuple(modes), _harmonics(tones_hz), tuple(notes), doubtful)
 
 
 def all_segments(

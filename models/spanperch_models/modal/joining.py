@@ -15,6 +15,7 @@ _JOLT_BIAS_WIDTHS = 0.4
 _MIN_MAC = 0.6
 _MIN_SHARE_OF_PASSES = 1 / 3
 _MAX_LINK_ERROR = 0.4
+_SHARE_OF_USUAL, _AMPLE_EVIDENCE = 0.1, 60.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +59,15 @@ def significant(groups: list[list[Detection]], pass_count: int) -> list[list[Det
         if strong and share >= _MIN_SHARE_OF_PASSES and (share > 0.5 or not doubtful):
             kept.append(group)
     return kept
+
+
+def confidences(groups: list[list[Detection]]) -> list[float]:
+    """In a long record, any ripple in the excitation is significant. So a mode must also stand
+    comparison with the record's others."""
+    evidences = [_evidence(group) for group in groups]
+    usual = float(np.quantile(evidences, 0.75)) if groups else 0.0
+    enough = np.clip(_SHARE_OF_USUAL * usual, MIN_EVIDENCE, _AMPLE_EVIDENCE)
+    return [float(each / (each + enough)) for each in evidences]
 
 
 def merge(group: list[Detection], points: tuple[Point, ...]) -> Mode:

@@ -101,7 +101,9 @@ def _modes_of(fit: DecayFit, places: Floats) -> Iterator[tuple[Mode, bool]]:
         allowed = _MOST_SHAPE_ERROR / (2 if is_suspect else 1)
         is_clear = np.nansum(shape_sd**2) < allowed**2 * np.nansum(shape**2)
         is_sure = is_clear and _is_plausible(fit)[index] and worths[index] > _LEAST_WORTH
-        yield mode, bool(is_sure and not _is_echo(fit, index, worths))
+        is_sure = is_sure and not _is_echo(fit, index, worths)
+        confidence = min(worths[index] / (worths[index] + _LEAST_WORTH), 1 if is_sure else 0.49)
+        yield replace(mode, confidence=float(confidence)), bool(is_sure)
 
 
 def _is_echo(fit: DecayFit, index: int, worths: Floats) -> bool:

@@ -54,7 +54,9 @@ class Measurement:
 class Mode:
     """`shape` has an entry for each point, peaks at 1, and is NaN where it could not be joined.
 
-    `measurement` is known where all passes were fitted together.
+    `measurement` is known where all passes were fitted together. `confidence` runs from 0 to 1, and
+    is a half where the evidence is just enough. It is a score, not a probability. A table's modes
+    have a `name`, and need no pairing.
     """
 
     frequency_hz: float
@@ -65,6 +67,8 @@ class Mode:
     shape_sd: Floats
     pass_names: tuple[str, ...]
     measurement: Measurement | None = None
+    confidence: float = 1.0
+    name: str = ""
 
     @property
     def half_width_hz(self) -> float:
@@ -102,6 +106,7 @@ class ModalAnalysis:
             "frequency_sd_hz": mode.frequency_sd_hz,
             "damping_ratio": mode.damping_ratio,
             "damping_sd": mode.damping_sd,
+            "confidence": round(mode.confidence, 3),
             "shape": mode.shape[known].tolist(),
             "shape_sd": mode.shape_sd[known].tolist(),
             "points": [self.points[index].name for index in known],

@@ -29,6 +29,7 @@ _FINEST_SHARE = 5e-5
 _MAX_SAMPLES = 1 << 15
 _MIN_STABLE_SHARE = 0.25
 _MIN_MAC = 0.9
+_REPLACED_WIDTHS = 4.0
 _RIDGE = 1e-3
 
 
@@ -115,17 +116,32 @@ class Subspace:
 
     def poles(self) -> list[Pole]:
         """The stable poles that are significant in the spectrum."""
-        clusters = [cluster for cluster in self.clusters() if self._is_needed(cluster[1])]
+        clusters = self._needed(self.clusters())
         significant = significant_poles(
             self._band, [self._outline(*cluster) for cluster in clusters]
         )
         return [replace(self.pole(*clusters[i]), evidence=gain) for i, gain in significant.items()]
 
-    def _is_needed(self, members: Integers) -> bool:
-        """Poles that come only later fit noise. Those that go before were two modes as one."""
+    def _needed(self, clusters: list[tuple[int, Integers]]) -> list[tuple[int, Integers]]:
+        """Poles that come only later fit noise. One that goes before was two modes as one, if
+        another takes its place; otherwise it has only drifted."""
+        diagram, needed = self.diagram, self._needed_order
+        if needed >= self.max_order:
+            return clusters
+        early = [each for each in clusters if diagram.orders[each[1]].min() <= needed]
+        kept = [each for each in early if self._lasts(each[1])]
+        for centre, members in early:
+            frequency_hz = diagram.frequencies_hz[centre]
+            reach_hz = _REPLACED_WIDTHS * diagram.damping_ratios[centre] * frequency_hz
+            others_hz = diagram.frequencies_hz[[index for index, _ in kept]]
+            is_long = len(set(diagram.orders[members])) > self.max_order / 2
+            if is_long and (np.abs(others_hz - frequency_hz) > abs(reach_hz)).all():
+                kept.append((centre, members))
+        return kept
+
+    def _lasts(self, members: Integers) -> bool:
         orders, needed = self.diagram.orders[members], self._needed_order
-        lasting = len(set(orders[orders >= needed])) > (self.max_order - needed) / 2
-        return bool(needed >= self.max_order or (orders.min() <= needed and lasting))
+        return len(set(orders[orders >= needed])) > (self.max_order - needed) / 2
 
     def _outline(self, index: int, members: Integers) -> Pole:
         """Enough of a pole to weigh its evidence: its scatter over orders, and a rough shape."""

@@ -8,6 +8,7 @@ from ambient import Deck, ambient
 from spanperch.views.modal.history_view import HistoryView
 from spanperch.views.modal.modes_view import ModesView
 from spanperch_core.recording import Channel, Pass, Recording
+from spanperch_models.modal.history import ModalRecord, history_of
 
 
 def deck(second_hz=9.0, **fields):
@@ -67,10 +68,10 @@ def test_a_recording_with_no_modes_says_why(qtbot):
 
 def test_the_history_shows_the_shift_and_the_temperature(qtbot):
     view = shown(qtbot, HistoryView())
-    view.set_visits([deck()])
+    view.show_visits(history_of([ModalRecord.of(deck())]))
     assert "needs two visits" in view.verdict.text()
-    view.set_visits([deck(attributes={"temperature_c": 4}), deck(8.6, seed=1)])
-    settle(qtbot, view)
+    visits = deck(attributes={"temperature_c": 4}), deck(8.6, seed=1)
+    view.show_visits(history_of([*map(ModalRecord.of, visits)]))
     view.grab()
     assert [view.table.item(row, 2).text() for row in (0, 1)] == ["4 °C", "Not noted"]
     assert "1 of 2 matched modes" in view.verdict.text()

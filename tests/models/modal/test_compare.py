@@ -81,9 +81,9 @@ def test_a_kink_shows_in_the_curvature():
 
 
 def test_a_neighbour_is_not_mistaken_for_a_shift():
-    change = compare_modes(analysis([12, 109, 114]), analysis([12, 96, 100]))
+    change = compare_modes(analysis([12, 45, 96, 104]), analysis([12, 45, 96, 100, 107]))
     assert not change.flagged
-    assert change.modes[1].ambiguous
+    assert change.modes[3].ambiguous
     assert "not all pairs are sure" in change.summary
 
 
@@ -91,19 +91,48 @@ def test_a_neighbour_is_not_mistaken_for_a_shift():
     ("factor", "season", "fits"),
     [
         (0.975, Season(5, 26), True),
-        (0.975, Season(26, 5), False),  # the wrong sign
-        (0.975, Season(5, 6), False),
+        (0.96, Season(26, 5), False),  # the wrong sign
+        (0.96, Season(5, 6), False),
         (0.89, Season(5, 35), False),  # too large
-        (0.96, Season(), True),
-        (0.89, Season(), False),
+        (0.97, Season(), True),
+        (0.94, Season(), False),
         (0.91, Season(-10, 12), True),  # a thaw
+        (1.08, Season(12, -10), True),
+        (0.96, Season(12, -10), False),  # cold excuses no fall
     ],
 )
-def test_temperature_is_offered_only_where_its_size_and_sign_fit(factor, season, fits):
+def test_temperature_excuses_a_shift_only_where_its_size_and_sign_fit(factor, season, fits):
     then_hz = np.array([4.0, 12, 24])
     change = compare_modes(analysis(factor * then_hz), analysis(then_hz), season)
-    (note,) = change.notes if all(flags(change)) and change.modes else ("no mode matched",)
-    assert ("can give" in note, "does not explain" in note) == (fits, not fits)
+    assert change.status == ("unchanged" if fits else "changed")
+
+
+@given(st.floats(0.6, 0.94), st.integers(1, 6))
+def test_any_great_fall_of_all_modes_is_a_change_with_one_sensor(factor, count):
+    then_hz = np.array([3.9, 5.1, 9.95, 10.4, 12.7, 17.5])[:count]
+    assert compare_modes(analysis(factor * then_hz), analysis(then_hz)).status == "changed"
+
+
+def test_a_great_fall_is_paired_mode_for_mode():
+    then_hz = np.array([3.9, 5.1, 9.95, 10.4, 12.7])
+    change = compare_modes(analysis(0.78 * then_hz), analysis(then_hz))
+    assert [mode.shift_pct for mode in change.modes] == pytest.approx([-22] * 5)
+    assert all(flags(change))
+
+
+def test_strong_modes_that_vanish_are_a_change_and_one_that_hides_is_not():
+    then = analysis([3.9, 5.1, 9.95, 12.7])
+    assert compare_modes(analysis([]), then).lost_hz == (3.9, 5.1, 9.95, 12.7)
+    assert compare_modes(analysis([2.9, 5.1, 9.95, 12.7]), then).lost_hz == (3.9,)
+    assert compare_modes(analysis([3.9, 9.95, 12.7]), then).status == "unchanged"
+    assert compare_modes(then, analysis([])).status == "baseline"
+
+
+def test_a_weak_mode_does_not_decide_the_status():
+    then, now = analysis([3.9, 5.1, 7.4, 9.95]), analysis([3.9, 5.1, 7.0, 9.95])
+    assert compare_modes(now, then).status == "changed"
+    modes = tuple(replace(m, confidence=0.55) if m.frequency_hz == 7 else m for m in now.modes)
+    assert compare_modes(replace(now, modes=modes), then).status == "unchanged"
 
 
 SIGNALS = {

@@ -40,7 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
             )
         elif finding:
             verdict = finding.verdict + " (simulated)" * finding.simulated
-            words = wording_of(finding, units).short(), baseline_text(finding)
+            words = wording_of(finding, units).short(), baseline_text(finding), finding.status
             print(entry.name, entry.date, verdict, *words, sep="\t", flush=True)
         else:
             print(entry.name, entry.date, "not analysed", entry.problem, sep="\t", flush=True)

@@ -110,6 +110,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--baseline", type=Path, metavar="VISIT", help="make this visit the baseline"
     )
+    parser.add_argument(
+        "--repaired", type=Path, metavar="VISIT", help="mark this as the first visit since a repair"
+    )
     options.add_json(parser)
 
 
@@ -149,6 +152,8 @@ def run(arguments: argparse.Namespace) -> None:
         print(f"Check: {stale}: still analysed as first described. {words}", file=sys.stderr)
     if arguments.add:
         print(f"Added {add_visit(folder, arguments.add)}", file=sys.stderr)
+    if arguments.repaired:
+        folder.repaired_before(arguments.repaired)
     folder = (
         folder.with_baseline(arguments.baseline) if arguments.baseline else folder.open(folder.path)
     )

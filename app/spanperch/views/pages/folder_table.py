@@ -1,5 +1,6 @@
 """A bridge's visits, or a folder's bridges, with their verdicts."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
@@ -9,7 +10,6 @@ from PySide6.QtWidgets import QTabWidget
 from spanperch.kinds.wording import wording_of
 from spanperch.records.folder import BridgeFolder, is_bridge_folder
 from spanperch.records.listing import Entry, list_bridges
-from spanperch.records.opening import corrected_recording
 from spanperch.records.preferences import preferences
 from spanperch.records.visits import add_visit
 from spanperch.views.drawing.verdict import TONES
@@ -19,7 +19,17 @@ from spanperch.views.pages.page import Page, Workspace
 from spanperch.views.quantities import current_units
 from spanperch.views.reports import write_batch
 from spanperch.views.theme import current_theme, themes
-from spanperch.views.widgets import Cell, Table, button, column, label, panel, row, scrolling
+from spanperch.views.widgets import (
+    Cell,
+    Table,
+    button,
+    column,
+    confirm,
+    label,
+    panel,
+    row,
+    scrolling,
+)
 from spanperch.wording import counted
 from spanperch_core.errors import InputError, in_window
 
@@ -29,6 +39,7 @@ _HEADINGS = (
     "Recording",
     "Date",
     "Verdict",
+    "Status",
     "Data",
     "Baseline",
     "Revision",
@@ -40,6 +51,13 @@ _VERDICTS = {
     "damaged": ("▲ Damaged", 0),
     "inconclusive": ("◇ Inconclusive", 1),
     "intact": ("● No damage detected", 3),
+}
+
+
+_STATUSES = {
+    "changed": ("▲ Changed", 0),
+    "baseline": ("Baseline", 1),
+    "unchanged": ("Unchanged", 3),
 }
 
 
@@ -60,9 +78,12 @@ class FolderPage(Page):
         self.tabs.currentChanged.connect(self._show_history)
         self.open_button = button("Open", self.open_selected, "primary")
         self.baseline_button = button("Use as the baseline", self._use_as_baseline)
+        self.repair_button = button("First since a repair", self._mark_repair)
         self.add_button = button("Add a recording…", self._add_recording)
         self.reports_button = button("Write all reports…", self._write_reports)
-        self._footer = panel(row((self._summary, 1), self.baseline_button, self.open_button))
+        self._footer = panel(
+            row((self._summary, 1), self.repair_button, self.baseline_button, self.open_button)
+        )
         self.busy.stopped.connect(self._show_entries)
         self._filling = QTimer(self, interval=_FILL_MS)
         self._filling.timeout.connect(self._show_entries)
@@ -119,13 +140,7 @@ class FolderPage(Page):
         self._footer.setVisible(not tab)
         if not (tab and (folder := self._bridge)):
             return
-        self.history.busy.start(
-            "Opening the visits",
-            lambda _: {path: corrected_recording(path) for path in folder.visits()},
-            lambda visits: self.history.set_visits(
-                list(visits.values()), visits.get(folder.baseline) if folder.baseline else None
-            ),
-        )
+        self.history.show_folder(folder)
 
     def _selected(self) -> Entry | None:
         index = self.table.selected_index()
@@ -143,6 +158,8 @@ class FolderPage(Page):
         for index in range(len(entries)):
             if item := self.table.item(index, _VERDICT_COLUMN):
                 item.setForeground(QColor(colours.get(item.text(), theme.muted)))
+            if (item := self.table.item(index, _VERDICT_COLUMN + 1)) and "▲" in item.text():
+                item.setForeground(QColor(theme.danger))
         verdicts = [entry.revision.finding.verdict for entry in entries if entry.revision]
         counts = ", ".join(f"{verdicts.count(v)} {v}" for v in _VERDICTS if v in verdicts)
         self._summary.setText(counts or "No recordings yet.")
@@ -152,13 +169,14 @@ class FolderPage(Page):
     def _cells(self, entry: Entry) -> list[Cell]:
         start: list[Cell] = [entry.name, entry.path.name, entry.date]
         if (revision := entry.revision) is None:
-            return [*start, ("Not analysed", 2), "", "", "", entry.problem]
+            return [*start, ("Not analysed", 2), ("", 2), "", "", "", entry.problem]
         finding = revision.finding
         unused = "Not used" if revision.baseline_note else "–"
         is_baseline = self._bridge and self._bridge.baseline == entry.path
         return [
             *start,
             _VERDICTS[finding.verdict],
+            _STATUSES[finding.status],
             "Simulated" if finding.simulated else "",
             "Is the baseline" if is_baseline else finding.baseline or unused,
             f"{revision.number}, {'signed' if revision.sign_off else 'draft'}",
@@ -169,15 +187,24 @@ class FolderPage(Page):
         entry = self._selected()
         self.open_button.setEnabled(entry is not None)
         self.baseline_button.setEnabled(bool(entry and entry.revision))
+        self.repair_button.setEnabled(self.baseline_button.isEnabled())
         ready = self._is_whole and not self.busy.busy
         self.reports_button.setEnabled(ready and any(e.revision for e in self.entries))
-        for control in (self.baseline_button, self.add_button):
+        for control in (self.repair_button, self.baseline_button, self.add_button):
             control.setVisible(self._bridge is not None)
 
     def _use_as_baseline(self) -> None:
+        self._change_reference(BridgeFolder.with_baseline)
+
+    def _mark_repair(self) -> None:
+        detail = "It becomes the baseline, and later visits are no longer judged on earlier ones."
+        if confirm(self, "Is this the first visit since a repair?", detail, "It is"):
+            self._change_reference(BridgeFolder.repaired_before)
+
+    def _change_reference(self, change: Callable[[BridgeFolder, Path], BridgeFolder]) -> None:
         if self._bridge and (entry := self._selected()):
             try:
-                self.workspace.folder = self._bridge.with_baseline(entry.path)
+                self.workspace.folder = change(self._bridge, entry.path)
             except InputError as error:
                 return self.busy.say(in_window(error), "danger")
             self.refresh()

@@ -68,6 +68,7 @@ def _add_finding(pdf: PdfDocument, report: Report, recording: Recording) -> None
     pdf.facts(
         [
             ("Date of visit", visit_date(recording)),
+            ("Status", prose.STATUSES[finding.status]),
             ("Inspector", report.assessment.inspector or "Not named"),
             (
                 "Signed off",
