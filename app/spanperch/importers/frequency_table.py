@@ -1,8 +1,9 @@
 """A table of dates, temperatures and frequencies, as in earlier reports or from monitoring."""
 
 import re
+import unicodedata
 import warnings
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import pandas as pd
@@ -16,6 +17,7 @@ from spanperch_models.modal.history import ModalRecord, in_date_order, listed_mo
 
 MAX_ROWS = 20_000
 _SAMPLE_LINES = 600
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _EXAMPLE = "head its columns like date, temperature (°C), f1 (Hz), f2 (Hz)"
 _FREQUENCY = re.compile(r"(f|freq\w*|mode)[ _]?\d*([ _]hz)?|.*\bfreq\w*.*", re.I)
 _NOT_A_FREQUENCY = re.compile(r"sampl|\b(sd|std|error|fs)\b|_(sd|std)|±|damp", re.I)
@@ -25,7 +27,9 @@ _NUMERIC_DATE = re.compile(r"(\d\d?)([-/. ])(\d\d?)\2\d+")
 
 def read_frequency_table(path: Path) -> list[ModalRecord]:
     """Oldest first. A blank cell is a mode that was not found, or a temperature not noted."""
-    lines = read_bytes(path).decode("utf-8-sig", "replace").splitlines()
+    lines = unicodedata.normalize(
+        "NFKC", read_bytes(path).decode("utf-8-sig", "replace")
+    ).splitlines()
     try:
         return in_date_order(_records(lines))
     except InputError as error:
@@ -84,7 +88,7 @@ def _is_frequency(column: Column) -> bool:
 
 
 def _is_temperature(column: Column) -> bool:
-    return bool(_TEMPERATURE.search(column.name) or re.match(r"[°º\ufffd]|deg ?[CF]", column.unit))
+    return bool(_TEMPERATURE.search(column.name) or re.match(r"[°\ufffd]|deg ?[CF]", column.unit))
 
 
 def _number(cell: str) -> float | None:
@@ -118,6 +122,8 @@ def _is_day_first(stamps: list[str]) -> bool:
 
 
 def _date(stamp: str, day_first: bool) -> datetime:
+    if re.fullmatch(r"[2-7]\d{4}([.,]\d+)?", stamp):  # a spreadsheet's count of days
+        stamp = str(_SPREADSHEET_EPOCH + timedelta(days=_number(stamp) or 0))
     try:
         with warnings.catch_warnings(action="ignore"):  # about each cell's own format
             parsed = pd.to_datetime(stamp, dayfirst=day_first and bool(_NUMERIC_DATE.match(stamp)))
