@@ -9,11 +9,13 @@ from spanperch_core.errors import InputError, require_between
 from spanperch_core.frame import Frame
 from spanperch_core.girder import Girder
 from spanperch_core.location import Location
+from spanperch_core.points import Points
 
-type Bridge = Girder | Frame | Deck
+type Bridge = Girder | Frame | Deck | Points
 
 NAMES = ("identity", "first_abutment", "second_abutment")  # fields of every kind
 KINDS: dict[str, type[Bridge]] = {each.kind: each for each in get_args(Bridge.__value__)}
+MODELLED_KINDS = tuple(kind for kind, each in KINDS.items() if each.is_modelled)
 
 
 def implementation[Part](interface: type[Part], kind: str) -> type[Part]:

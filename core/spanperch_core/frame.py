@@ -15,6 +15,7 @@ class Frame(Structure):
 
     kind: ClassVar[str] = "frame"
     excitation: ClassVar[Excitation] = "ground"
+    takes_vehicle: ClassVar[bool] = False
     sways: ClassVar[bool] = True
     whole: ClassVar[str] = "frame"
 

@@ -108,9 +108,7 @@ def _read(file: h5py.File, path: Path, with_passes: bool) -> Recording:
     simulated = bool(root.pop("simulated", False))
     passes = _read_passes(members.get("passes"), path) if with_passes else ()
     if bridge:
-        usual: Excitation = (
-            "vehicle" if vehicle and bridge.excitation != "ground" else bridge.excitation
-        )
+        usual: Excitation = "vehicle" if vehicle and bridge.takes_vehicle else bridge.excitation
         passes = tuple(replace(p, excitation=p.excitation or usual) for p in passes)
     return Recording(
         passes, bridge, vehicle, recorded_at, simulated, _scalars(root), path, tuple(lacks)

@@ -9,6 +9,7 @@ import h5py
 from spanperch_core.deck import Deck
 from spanperch_core.errors import InputError
 from spanperch_core.files import creating
+from spanperch_core.points import Points
 from spanperch_core.recording import Channel, Recording
 
 FORMAT = "spanperch-recording"
@@ -72,7 +73,7 @@ def write_hdf5(recording: Recording, path: Path, extra_bytes: int = 0) -> None:
 def _version(recording: Recording) -> int:
     """Version 1 wherever it serves, so that programs which know no decks can read the file."""
     is_wide = any(c.offset_m is not None for one in recording.passes for c in one.channels)
-    return VERSION if is_wide or isinstance(recording.bridge, Deck) else 1
+    return VERSION if is_wide or isinstance(recording.bridge, Deck | Points) else 1
 
 
 def _write_channel(group: h5py.Group, channel: Channel) -> None:

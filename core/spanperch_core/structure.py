@@ -21,6 +21,8 @@ class Structure:
     has_width: ClassVar[bool] = False  # its perches have offsets, and vehicles keep to lanes
     resurfacing_pct: ClassVar[float] = 0.0  # how far new surfacing might lower its frequencies
     own_scatter: ClassVar[float] = 1.0  # how far a season moves its modes apart, to a beam's 1
+    takes_vehicle: ClassVar[bool] = True  # a test vehicle may be what shakes it
+    is_modelled: ClassVar[bool] = True  # or else it is neither simulated nor diagnosed
     usual_drones: ClassVar[int] = 3
     whole: ClassVar[str] = "span"  # as in "the whole span"
 
@@ -38,6 +40,12 @@ class Structure:
     def named_perches(self) -> tuple[Location, ...]:
         """If it has any, a drone perches nowhere else."""
         return ()
+
+    def measured_axis(
+        self, location: Location, along: tuple[float, ...]
+    ) -> tuple[float, ...] | None:
+        """At a named perch, given the sensor's axis that points `along` it. None is upwards."""
+        return along
 
     def describe(self, location: Location) -> str:
         """The member that it is on, where there are several."""

@@ -15,7 +15,7 @@ from spanperch.records.stored_finding import StoredFinding
 from spanperch.views.kinds.drawing import Drawing
 from spanperch.views.kinds.form import Form
 from spanperch.views.kinds.planting import Planting
-from spanperch_core.bridge import KINDS, implementation
+from spanperch_core.bridge import KINDS, MODELLED_KINDS, implementation
 from spanperch_core.errors import InputError, Phrase, in_window, phrase
 from spanperch_core.finding import Finding
 from spanperch_core.hdf5_reader import read_recording
@@ -30,6 +30,10 @@ from spanperch_sim.frame_inspection import simulate_frame_inspection
     "interface", [Method, Overview, Planner, Options, Wording, Drawing, Form, Planting]
 )
 def test_every_kind_has_every_part(kind, interface):
+    if interface in (Options, Wording, Planting) and kind not in MODELLED_KINDS:
+        with pytest.raises(ModuleNotFoundError):
+            implementation(interface, kind)
+        return
     assert interface in implementation(interface, kind).__mro__[1:]
 
 

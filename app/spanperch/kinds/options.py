@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
 from spanperch.kinds.simulation import Simulation
-from spanperch_core.bridge import KINDS, implementation
+from spanperch_core.bridge import MODELLED_KINDS, implementation
 from spanperch_core.errors import InputError
 from spanperch_core.plan import MAX_PERCH_S, Airframe, Plan
 
@@ -79,4 +79,4 @@ def options_from(arguments: argparse.Namespace) -> Options:
 
 
 def _of_every_kind() -> dict[str, type[Options]]:
-    return {kind: implementation(Options, kind) for kind in KINDS}
+    return {kind: implementation(Options, kind) for kind in MODELLED_KINDS}

@@ -61,6 +61,6 @@ def doubts(bridge: Bridge, vehicle: Vehicle, units: Units) -> dict[str, str]:
     """A question for each doubtful value, under the name of its field."""
     found = Doubts()
     overview_of(bridge).question(found, units)
-    if bridge.excitation != "ground":
+    if bridge.takes_vehicle:
         found.about_vehicle(vehicle, units)
     return found

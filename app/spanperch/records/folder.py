@@ -17,6 +17,7 @@ from spanperch_core.files import fresh_path, journal_path
 from spanperch_core.frame import Frame
 from spanperch_core.girder import Girder
 from spanperch_core.plan import MAX_PERCH_S, Airframe
+from spanperch_core.points import Points
 from spanperch_core.vehicle import Vehicle
 
 DESCRIPTION_FILE = "bridge.json"
@@ -53,6 +54,7 @@ class Description(Document):
     girder: Girder | None = None
     frame: Frame | None = None
     deck: Deck | None = None
+    points: Points | None = None
     vehicle: Vehicle = Vehicle()
     plan: PlanChoice = PlanChoice()
     baseline: FileName | None = None

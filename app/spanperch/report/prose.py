@@ -59,7 +59,7 @@ def description_facts(recording: Recording, units: Units) -> list[tuple[str, str
     facts += overview_of(bridge).facts(units)
     if (temperature_c := recording.temperature_c) is not None:
         facts.append(("Temperature", units.temperature.text(temperature_c)))
-    if not bridge or bridge.excitation != "ground":
+    if not bridge or bridge.takes_vehicle:
         summary = vehicle_summary(recording.vehicle, units)
         facts.append(("Test vehicle", "None: ambient" if recording.is_ambient else summary))
     return facts

@@ -16,7 +16,7 @@ NOSE_ALONG_THE_BRIDGE = (1.0, 0.0, 0.0)
 
 @dataclass(frozen=True)
 class Placement:
-    """`axis` points to the far abutment, in sensor axes. Only a frame's points have one."""
+    """`axis` is the measured direction in sensor axes, where that is not upwards."""
 
     location: Location = field(default_factory=Location)
     axis: tuple[float, ...] | None = None
@@ -44,7 +44,9 @@ def placement_at(
         return Placement(location, position_sd_m=POSITION_SD_M[source], source=source)
     if len(axis) != 3 or not abs(sum(part**2 for part in axis) - 1) < 0.05:
         raise InputError(f"the axis must be a unit vector of three numbers, not {axis}")
-    return Placement(location, axis, source=source)
+    return Placement(
+        location, bridge.measured_axis(location, axis) if bridge else axis, source=source
+    )
 
 
 def parse_placements(texts: Iterable[str], bridge: Bridge | None) -> dict[str, Placement]:

@@ -221,7 +221,9 @@ class Visit:
     def _instruction(self, stage: Stage, steps: tuple[Step, ...]) -> str:
         lane = f", {self._lane_m:g} m from the left edge" if self._lane_m is not None else ""
         go = f"Send the vehicle{lane}." if self.plan.crossed else "Start the pass."
-        recording = "Recording. Keep other traffic off the bridge."
+        recording = "Recording."
+        if self.plan.excitation != "ambient":
+            recording += " Keep other traffic off the bridge."
         if self.plan.crossed and not self.detect:
             go = f"Start the pass, then send the vehicle{lane}."
         next_step = steps[0].instruction if steps else ""

@@ -59,12 +59,13 @@ class VisitPlan:
     @property
     def excitation(self) -> Excitation | None:
         """None where the plan does not tell."""
-        return "vehicle" if self.crossed else "ambient" if self.waits_for_traffic else None
+        is_ambient = self.bridge and self.bridge.excitation == "ambient"
+        return "vehicle" if self.crossed else "ambient" if is_ambient else None
 
     @property
     def waits_for_traffic(self) -> bool:
         """Whether a pass ends once it holds enough, which may be before or after its time."""
-        return bool(self.bridge and self.bridge.excitation == "ambient" and not self.crossed)
+        return bool(self.excitation == "ambient" and self.bridge and self.bridge.takes_vehicle)
 
     @property
     def pass_s(self) -> float:

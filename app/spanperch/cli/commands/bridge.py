@@ -1,6 +1,6 @@
 """Create, change or show a bridge folder: its description, vehicle, visits and baseline.
 
-A new folder needs --name, and either --deck, --like, or a girder's --span, --depth and section.
+A new folder needs --name, and --deck, --like, --point, or a girder's --span, --depth and section.
 Values are SI, but a length may also be typed as 78'-9". With no options, it shows the folder.
 """
 
@@ -15,6 +15,7 @@ from spanperch.cli import options
 from spanperch.kinds.deck.description import as_deck, section_named
 from spanperch.kinds.girder.overview import described_girder
 from spanperch.kinds.overview import overview_of
+from spanperch.kinds.points.overview import typed_points
 from spanperch.units import parse_measure, parse_measures
 from spanperch_core.bridge import Bridge
 from spanperch_core.errors import InputError
@@ -90,6 +91,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--diaphragm-bays", type=int, metavar="N", help="in each span; 1 is at the supports only"
     )
+    parser.add_argument(
+        "--point",
+        action="append",
+        metavar="NAME:M",
+        help='of any other structure, with its length as --span: "Middle:20", "Side:20 lateral"',
+    )
     parser.add_argument("--truck", choices=TRUCKS, help="in place of --axle-masses and offsets")
     parser.add_argument(
         "--correct-visits",
@@ -127,7 +134,7 @@ def run(arguments: argparse.Namespace) -> None:
     changes = {name: given[name] for name in _OPTIONS if name in given}
     driving = {n: given[n] for n in _VEHICLE_FIELDS if n in given}
     driving = {n: tuple(v) if isinstance(v, list) else v for n, v in driving.items()}
-    is_described = changes or arguments.like or arguments.deck is not None
+    is_described = changes or arguments.point or arguments.like or arguments.deck is not None
     folder = None
     if is_bridge_folder(arguments.folder) or not is_described:
         folder = BridgeFolder.open(arguments.folder)
@@ -135,7 +142,10 @@ def run(arguments: argparse.Namespace) -> None:
         source = options.like_from(arguments) if arguments.like else folder
         if folder and source:
             changes = {n: getattr(folder.bridge, n) for n, _ in _NAMES.values()} | changes
-        bridge = _described(changes, source.bridge if source else None, arguments.deck)
+        before = source.bridge if source else None
+        if arguments.point:
+            before = _with_points(arguments.point, changes, before)
+        bridge = _described(changes, before, arguments.deck)
         vehicle = TRUCKS.get(arguments.truck) or (source.vehicle if source else None)
         vehicle = replace(vehicle or (DUMP_TRUCK if bridge.has_width else Vehicle()), **driving)
         if folder:
@@ -165,12 +175,23 @@ def run(arguments: argparse.Namespace) -> None:
     print(overview_of(folder.bridge).capability()[1])
     if overview_of(folder.bridge).better_described():
         print("To locate damage, describe it as a deck: add --deck.")
-    if folder.bridge.excitation != "ground":
+    if folder.bridge.takes_vehicle:
         print(f"Vehicle: {vehicle_summary(folder.vehicle, SI)}")
     for name in visits:
         print(f"Visit {name}" + (" (the baseline)" if name == folder.description.baseline else ""))
     if unfinished := folder.unfinished_visit():
         print(f"Visit {unfinished.name} is unfinished; `spanperch acquire` resumes it")
+
+
+def _with_points(lines: list[str], changes: dict[str, Any], before: Bridge | None) -> Bridge:
+    """Takes the length out of `changes`."""
+    if "spans_m" in changes:
+        length_m = sum(parse_measures("--span", changes.pop("spans_m")))
+    elif before:
+        length_m = before.length_m
+    else:
+        raise InputError("give the structure's length as --span")
+    return typed_points(length_m, lines)
 
 
 def _described(changes: dict[str, Any], before: Bridge | None, family: str | None) -> Bridge:

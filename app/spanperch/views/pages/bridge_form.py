@@ -100,7 +100,7 @@ class BridgeForm(QWidget):
 
     @property
     def _has_vehicle(self) -> bool:
-        return self.structure.example.excitation != "ground"
+        return self.structure.example.takes_vehicle
 
     def _change_kind(self) -> None:
         """The one-axle example would hardly shake a deck."""

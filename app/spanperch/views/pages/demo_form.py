@@ -22,7 +22,7 @@ from spanperch.views.widgets import (
     panel,
     row,
 )
-from spanperch_core.bridge import KINDS, implementation
+from spanperch_core.bridge import MODELLED_KINDS, implementation
 from spanperch_core.errors import InputError, in_window
 from spanperch_core.location import Location
 
@@ -45,7 +45,7 @@ class DemoForm(QWidget):
         super().__init__()
         self.drawing = _PlantingView("The bridge and the damage planted in it", 125)
         self.drawing.clicked.connect(lambda location: self.planting.plant_at(location))
-        self._plantings = {kind: implementation(Planting, kind)() for kind in KINDS}
+        self._plantings = {kind: implementation(Planting, kind)() for kind in MODELLED_KINDS}
         for each in self._plantings.values():
             each.edited.connect(self.review)
         self.noise, self.loss = choice({}), choice(_LOSS)

@@ -1,0 +1,1 @@
+"""Any other structure, as a list of named points."""
