@@ -58,6 +58,10 @@ class Points(Structure):
         )
 
     @property
+    def noun(self) -> str:
+        return "listed structure"
+
+    @property
     def named_perches(self) -> tuple[Location, ...]:
         return tuple(Location(name=name) for name in self.names.splitlines())
 

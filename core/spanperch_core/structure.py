@@ -32,6 +32,11 @@ class Structure:
         return attributes
 
     @property
+    def noun(self) -> str:
+        """Its kind, in a sentence."""
+        return self.kind
+
+    @property
     def attributes(self) -> dict[str, Any]:
         values = {name: int(v) if isinstance(v, bool) else v for name, v in vars(self).items()}
         return {"kind": self.kind, **values}

@@ -53,7 +53,7 @@ def _objection(recording: Recording, baseline: Recording) -> str | None:
 def bridge_difference(ours: Bridge, theirs: Bridge) -> str | None:
     """What shows that a thing made for `theirs` is not of our bridge, if anything does."""
     if ours.kind != theirs.kind:
-        return f"it is of a {theirs.kind}, not a {ours.kind}"
+        return f"it is of a {theirs.noun}, not a {ours.noun}"
     for (name, value), other in zip(asdict(ours).items(), asdict(theirs).values(), strict=True):
         if name in NAMES:
             same = not (value and other) or value.casefold().split() == other.casefold().split()

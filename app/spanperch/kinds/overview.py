@@ -48,7 +48,7 @@ class Overview:
         """With these fields, as `spanperch bridge` gives them."""
         if changes.keys() - vars(self.bridge).keys():
             raise InputError(
-                f"a {self.bridge.kind}'s dimensions come from --like, the window, or bridge.json"
+                f"a {self.bridge.noun}'s dimensions come from --like, the window, or bridge.json"
             )
         return cast(Bridge, replace(self.bridge, **changes))
 

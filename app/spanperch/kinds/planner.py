@@ -34,7 +34,7 @@ class Planner(ABC):
         """`choice`, changed so that it repeats one of the folder's visits."""
 
     def training_subject(self, plan: Plan) -> Subject:
-        words = f"there is nothing to train: a {self.folder.bridge.kind}'s fit needs no network."
+        words = f"there is nothing to train: a {self.folder.bridge.noun}'s fit needs no network."
         raise InputError(Phrase(f"{self.folder.path}: {words}", words))
 
     def usual(self, choice: PlanChoice) -> tuple[float, float]:

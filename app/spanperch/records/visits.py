@@ -24,8 +24,8 @@ def add_visit(folder: BridgeFolder, source: Path) -> Path:
     recording, source = open_recording(source), recording_path(source)
     theirs, ours = recording.bridge, folder.bridge
     if theirs and (theirs.kind != ours.kind or theirs.identity not in ("", ours.identity)):
-        other = f"the {theirs.kind} {theirs.identity}".strip()
-        raise InputError(f"{source}: is of {other}, not of the {ours.kind} {ours.identity}")
+        other = f"the {theirs.noun} {theirs.identity}".strip()
+        raise InputError(f"{source}: is of {other}, not of the {ours.noun} {ours.identity}")
     if theirs and not math.isclose(theirs.length_m, ours.length_m, rel_tol=0.01):
         raise InputError(
             f"{source}: is of a {theirs.length_m:g} m {ours.whole}, "

@@ -52,6 +52,15 @@ def test_a_bad_point_is_refused(cli, tmp_path, point, cause):
     assert status == 2 and cause in err and not (tmp_path / "a").exists()
 
 
+def test_an_import_takes_only_the_structures_own_points(cli, arch, tmp_path):
+    rows = np.column_stack([np.arange(500) / 100, np.random.default_rng(0).normal(size=500)])
+    np.savetxt(tmp_path / "a.csv", rows, delimiter=",", header="time (s),az (g)", comments="")
+    words = "import", tmp_path / "a.csv", "--like", arch.path, "-o", tmp_path / "a.h5", "--position"
+    assert "must be one of Crown" in cli(*words, "az=Keystone")[2]
+    assert cli(*words, "az=Crown")[0] == 0
+    assert api.open(tmp_path / "a.h5").passes[0].channels[0].point == "Crown"
+
+
 @given(st.lists(st.booleans(), min_size=1, max_size=15), st.integers(2, 8))
 def test_a_plan_covers_every_point_within_the_perch_limit_and_its_passes_join(laterals, drones):
     structure = Points.of(60, [(f"P{k}", 4.0 * k, each) for k, each in enumerate(laterals)])

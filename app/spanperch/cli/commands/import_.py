@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from spanperch.cli.options import add_like, add_output, like_from
 from spanperch.importers.dates import typed_date
+from spanperch_core.bridge import require_perch
 from spanperch_core.errors import InputError
 from spanperch_core.files import require_writable
 from spanperch_core.location import Location, Place
@@ -42,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=_place,
         action="append",
         metavar="CHANNEL=METRES",
-        help="from the first abutment; on a deck, METRES:OFFSET; on a frame, such as pier1-top",
+        help="from the first abutment; on a deck, METRES:OFFSET; or a point, such as pier1-top",
     )
     add("--missing-as-gaps", action="store_true", help="mark NaN and text cells as gaps")
     add("--mapping", type=Path, metavar="FILE", help="start from a saved mapping")
@@ -79,6 +80,9 @@ def run(arguments: argparse.Namespace) -> None:
     visit = VisitFacts(
         arguments.temperature, arguments.date, like_from(arguments), arguments.excitation
     )
+    for _, place in arguments.position or ():
+        if isinstance(place, str):
+            require_perch(visit.like.bridge if visit.like else None, Location(name=place))
     jobs = [(open_source(path), mapping) for path in arguments.sources]
     large = sum(path.stat().st_size for path in arguments.sources) > _LARGE_BYTES
     notes = import_sources(jobs, arguments.output, arguments.force, visit, _progress(large))
@@ -154,9 +158,8 @@ def _progress(shown: bool) -> Callable[[float], None]:
 
 def _place(text: str) -> tuple[str, Place]:
     name, _, place = text.rpartition("=")
-    location = Location.parse(place)
-    if name and (location.along_m is not None or place.startswith("pier")):
-        return name, location.place
+    if name and place:
+        return name, Location.parse(place).place
     raise argparse.ArgumentTypeError(
         f"{text!r} is not channel=metres, such as deck=4.5, or with an offset, deck=4.5:2"
     )

@@ -80,7 +80,7 @@ def _plan(arguments: argparse.Namespace) -> tuple[Plan, float]:
         raise InputError("choose a folder's spacing and drones with `spanperch prepare`")
     folder = BridgeFolder.open(arguments.folder)
     if not planner_of(folder).has_missions:
-        raise InputError(f"{folder.path}: a {folder.bridge.kind} has no missions")
+        raise InputError(f"{folder.path}: a {folder.bridge.noun} has no missions")
     return replace(plan_for(folder), alternative=None), folder.bridge.lean
 
 

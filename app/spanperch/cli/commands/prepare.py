@@ -78,7 +78,7 @@ def run(arguments: argparse.Namespace) -> None:
         choice = replace(choice, max_perch_s=60 * arguments.perch_minutes)
     for option, setting in _SETTINGS.items():
         if getattr(arguments, option) is not None and setting not in planner_of(folder).settings:
-            raise InputError(f"--{option} does not apply to a {folder.bridge.kind}")
+            raise InputError(f"--{option} does not apply to a {folder.bridge.noun}")
     plan = plan_for(folder, choice)
     if choice != folder.description.plan:
         folder = folder.planned_as(choice, folder.vehicle)

@@ -108,7 +108,7 @@ class DeckOptions(Options):
             raise InputError(f"--bridge {name}: is no bridge folder, nor one of {', '.join(DECKS)}")
         folder = BridgeFolder.open(Path(name))
         if not isinstance(folder.bridge, Deck):
-            raise InputError(f"{name}: describes a {folder.bridge.kind}, and --bridge takes a deck")
+            raise InputError(f"{name}: describes a {folder.bridge.noun}, and --bridge takes a deck")
         return folder.bridge, folder.vehicle, folder.description.plan
 
 
