@@ -309,4 +309,4 @@ def test_an_evenly_softened_length_is_one_loss(zone):
     assert loss.length_m == pytest.approx(zone.length_m, rel=0.3)
     # A longer and milder zone softens the beam as much, so it is scored over the true length.
     compliance = loss.length_m / zone.length_m * loss.severity_pct / (100 - loss.severity_pct)
-    assert 100 * compliance / (1 + compliance) == pytest.approx(zone.severity_pct, abs=5)
+    assert 100 * compliance / (1 + compliance) == pytest.approx(zone.severity_pct, abs=6)

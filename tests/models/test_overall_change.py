@@ -54,7 +54,7 @@ def test_a_loss_along_the_whole_span_is_damage(stiffness, then_c, now_c, conditi
         [wording_of(finding).headline(), *wording_of(finding, SI).explanation(PAPER_GIRDER)]
     )
     assert "crack" not in words and "No loss" not in words
-    assert finding.change.notes[-1].startswith("Temperature does not explain")
+    assert finding.status == "changed" and "more than a season explains" in finding.change.summary
 
 
 @pytest.mark.parametrize("stiffness", [0.35, 0.25])

@@ -57,12 +57,13 @@ def _print_comparisons(baseline: Recording, recordings: list[Recording], as_json
     from spanperch_models.modal.compare import compare_recordings
     from spanperch_models.modal.history import JudgedVisit, ModalRecord
 
+    changes = [compare_recordings(recording, baseline) for recording in recordings]
     reference = replace(ModalRecord.of(baseline), name=baseline.label)
     if not as_json:
         print(f"Baseline: {title(reference)}")
-    for recording in recordings:
+    for recording, change in zip(recordings, changes, strict=True):
         record = replace(ModalRecord.of(recording), name=recording.label)
-        visit = JudgedVisit(record, reference, compare_recordings(recording, baseline))
+        visit = JudgedVisit(record, reference, change)
         if as_json:
             print(json.dumps(visit_json(visit)))
         else:
