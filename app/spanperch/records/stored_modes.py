@@ -5,15 +5,19 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from spanperch.records.document import Document, make_folder, read_bytes
+from spanperch.records.baselines import Baseline, analyze_against
+from spanperch.records.document import Document, make_folder
 from spanperch.records.folder import BridgeFolder
 from spanperch.records.opening import corrected_recording
 from spanperch.records.paths import review_path
+from spanperch.records.review import Review
 from spanperch_core.errors import InputError
+from spanperch_core.recording import Recording
 from spanperch_models.modal.history import ModalRecord, in_date_order
 from spanperch_models.modal.results import ModalAnalysis, Mode, Point
 from spanperch_models.version import analysis_version
@@ -30,7 +34,7 @@ class _Mode:
 
 
 class _StoredModes(Document):
-    """It can always be made again. `made_from` changes with the visit, its review or release."""
+    """It can always be made again. `made_from` changes with the visit, its baseline or release."""
 
     FORMAT = "spanperch-modes"
 
@@ -38,6 +42,7 @@ class _StoredModes(Document):
     recorded_at: datetime | None
     temperature_c: float | None
     simulated: bool
+    damaged_since: str | None
     points: tuple[Point, ...]
     modes: tuple[_Mode, ...]
 
@@ -48,22 +53,37 @@ def folder_records(
     """Oldest first. The baseline, and each visit after a repair, is a new reference."""
     visits, records = folder.visits(), []
     references = (folder.description.baseline, *folder.description.repairs)
+    baseline = folder.baseline if folder.bridge.is_modelled and folder.baseline in visits else None
+    read_baseline = cache(corrected_recording)
     for index, path in enumerate(visits):
         progress(index / len(visits))
-        record = _record(path, folder.path / "modes" / f"{path.stem}.json")
+        record = _record(path, folder.path / "modes" / f"{path.stem}.json", baseline, read_baseline)
         scatter = folder.bridge.own_scatter
         records.append(replace(record, scatter=scatter, restarts=path.name in references))
     return in_date_order(records)
 
 
-def _record(path: Path, store: Path) -> ModalRecord:
+def _fingerprint(path: Path) -> str:
+    """Its corrections count, but its notes and revisions do not."""
     stat, review = path.stat(), review_path(path)
-    reviewed = hashlib.sha256(read_bytes(review) if review.exists() else b"").hexdigest()
-    made_from = f"{stat.st_size} {stat.st_mtime_ns} {reviewed[:12]} {analysis_version()}"
+    corrections = repr((Review.load(review) if review.exists() else Review()).corrections)
+    return f"{stat.st_size} {stat.st_mtime_ns} {hashlib.sha256(corrections.encode()).hexdigest()}"
+
+
+def _record(
+    path: Path, store: Path, baseline: Path | None, read_baseline: Callable[[Path], Recording]
+) -> ModalRecord:
+    made_from = " ".join([analysis_version(), *map(_fingerprint, filter(None, (path, baseline)))])
     with suppress(InputError):
         if (stored := _StoredModes.load(store)).made_from == made_from:
             return _restored(path.name, stored)
-    record = ModalRecord.of(corrected_recording(path))
+    record = ModalRecord.of(recording := corrected_recording(path))
+    if baseline and baseline != path:
+        finding = analyze_against(
+            recording, Baseline(baseline, in_same_folder=True), read=read_baseline
+        )
+        if finding.verdict == "damaged" and finding.status == "changed":
+            record = replace(record, damaged_since=baseline.name)
     with suppress(InputError, OSError):  # a folder that is read-only is only slower
         make_folder(store.parent)
         _stored(record, made_from).save(store)
@@ -85,6 +105,7 @@ def _stored(record: ModalRecord, made_from: str) -> _StoredModes:
         recorded_at=record.recorded_at,
         temperature_c=record.temperature_c,
         simulated=record.simulated,
+        damaged_since=record.damaged_since,
         points=record.analysis.points,
         modes=modes,
     )
@@ -97,4 +118,5 @@ def _restored(name: str, stored: _StoredModes) -> ModalRecord:
         numbers = (*mode.frequency_hz, *mode.damping_ratio)
         modes.append(Mode(*numbers, shape, shape_sd, (), confidence=mode.confidence))
     analysis = ModalAnalysis(stored.points, tuple(modes))
-    return ModalRecord(name, stored.recorded_at, stored.temperature_c, analysis, stored.simulated)
+    facts = stored.recorded_at, stored.temperature_c, analysis, stored.simulated
+    return ModalRecord(name, *facts, damaged_since=stored.damaged_since)

@@ -67,7 +67,9 @@ class Tracker:
         self._expectation = Expectation.from_first(reading, scatter)
         self._unconfirmed: list[Reading] = []
 
-    def judged(self, visit: ModalAnalysis, temperature_c: float | None) -> ModalChange:
+    def judged(
+        self, visit: ModalAnalysis, temperature_c: float | None, learn: bool = True
+    ) -> ModalChange:
         if not self._tracks:
             return ModalChange((), summary="No comparison is possible: the baseline has no mode.")
         pairs = paired_modes(visit, self._reference)
@@ -87,7 +89,8 @@ class Tracker:
             tuple(mode.frequency_hz for mode in new),
             lost_hz=tuple(mode.frequency_hz for mode in self._lost(pairs, visit, new)),
         )
-        self._learn(reading, change)
+        if learn:
+            self._learn(reading, change)
         summary = _summary(change) if visit.modes else "This visit shows no mode. Record again."
         return replace(change, summary=summary, notes=_cautions(change, temperature_c))
 

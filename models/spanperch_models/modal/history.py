@@ -18,7 +18,10 @@ _LISTED_ERROR = 0.0055  # another crew's sensors and software; a history then le
 
 @dataclass(frozen=True, eq=False)
 class ModalRecord:
-    """What a history needs of one visit. One that `restarts` it is a new reference."""
+    """What a history needs of one visit. One that `restarts` it is a new reference.
+
+    `damaged_since` names the visit since which a fit has found new damage.
+    """
 
     name: str
     recorded_at: datetime | None
@@ -27,6 +30,7 @@ class ModalRecord:
     simulated: bool = False
     scatter: float = 1.0
     restarts: bool = False
+    damaged_since: str | None = None
 
     @classmethod
     def of(cls, recording: Recording) -> Self:
@@ -45,7 +49,9 @@ class JudgedVisit:
 
     @property
     def status(self) -> Status:
-        return "baseline" if self.record is self.reference else self.change.status
+        if self.record is self.reference:
+            return "baseline"
+        return "changed" if self.record.damaged_since == self.reference.name else self.change.status
 
 
 def in_date_order[Dated: (Recording, ModalRecord)](visits: Sequence[Dated]) -> list[Dated]:
@@ -72,7 +78,11 @@ def history_of(records: Sequence[ModalRecord]) -> list[JudgedVisit]:
     for index, record in enumerate(records):
         if record.simulated in references and not record.restarts:
             reference, tracker = references[record.simulated]
-            change = tracker.judged(record.analysis, record.temperature_c)
+            is_damaged = record.damaged_since == reference.name
+            change = tracker.judged(record.analysis, record.temperature_c, learn=not is_damaged)
+            if is_damaged and not change.flagged:
+                summary = "The fit found new damage, which its frequencies alone do not show."
+                change = replace(change, summary=summary)
             visits.append(JudgedVisit(record, reference, change))
             continue
         followed = _with_later_columns(record.analysis, records[index:])

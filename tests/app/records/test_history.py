@@ -94,6 +94,18 @@ def test_a_history_learns_its_bridge_and_never_learns_the_damage():
     assert np.mean(later) == pytest.approx(-3, abs=0.7)
 
 
+def test_a_crack_that_only_the_fit_finds_is_a_change_in_the_history_too(cli, tmp_path):
+    girder = replace(PAPER_GIRDER, identity="A1")
+    folder = BridgeFolder.create(tmp_path / "A1", girder, api.Vehicle())
+    for year, cracks in ((2024, []), (2025, [api.Crack(3.2, 25)])):
+        when = datetime(year, 6, 1, 12, tzinfo=UTC)
+        visit = replace(api.simulate(girder, cracks, seed=3), recorded_at=when)
+        api.save(visit, tmp_path / "v.h5", force=True)
+        add_visit(folder, tmp_path / "v.h5")
+    assert not api.history(folder.path)[-1].change.flagged
+    assert statuses(cli, folder.path) == ["baseline", "changed"]
+
+
 def test_a_folder_keeps_its_modes_and_its_repairs(cli, tmp_path, monkeypatch):
     girder = replace(PAPER_GIRDER, identity="A1")
     folder = BridgeFolder.create(tmp_path / "A1", girder, api.Vehicle())
@@ -104,8 +116,9 @@ def test_a_folder_keeps_its_modes_and_its_repairs(cli, tmp_path, monkeypatch):
         add_visit(folder, tmp_path / "v.h5")
     fresh = cli("history", folder.path, "--json")[1]
     assert json.loads(cli("analyze", folder.visits()[2], "--json")[1])["status"] == "changed"
-    monkeypatch.setattr(compare, "identify_modes", None)
-    assert cli("history", folder.path, "--json")[1] == fresh
+    with monkeypatch.context() as patched:
+        patched.setattr(compare, "identify_modes", None)
+        assert cli("history", folder.path, "--json")[1] == fresh
     assert statuses(cli, folder.path) == ["baseline", "unchanged", "changed", "changed"]
     cli("bridge", folder.path, "--repaired", "2022-06-01.h5")
     cli("bridge", folder.path, "--baseline", "2020-06-01.h5")

@@ -21,7 +21,7 @@ class HistoryView(QWidget):
         self.visits: list[JudgedVisit] = []
         self.busy = BusyBar()
         self.verdict = Notice()
-        self.chart = FigureView("Frequencies over visits", 260)
+        self.chart = FigureView("Frequencies over visits", 230)
         self.table = Table(HISTORY_HEADINGS)
         self.table.setAccessibleName("Visits")
         self.table.setMinimumHeight(110)
@@ -54,8 +54,8 @@ class HistoryView(QWidget):
         elif not index:
             self.verdict.say()
         else:
-            change = self.visits[index].change
-            doubtful = change.flagged or not change.modes or any(m.ambiguous for m in change.modes)
+            change, is_changed = self.visits[index].change, self.visits[index].status == "changed"
+            doubtful = is_changed or not change.modes or any(m.ambiguous for m in change.modes)
             self.verdict.say(
                 " ".join([change.summary, *change.notes]), "warning" if doubtful else "neutral"
             )
