@@ -39,13 +39,7 @@ def _plan(
     """If it `hands_on`, the drones change roles at each pass, so that none stays for two."""
     along_m = structure.along_m
     points = sorted(along_m, key=along_m.__getitem__)
-    references: list[Location] = []
-    for lateral in (False, True) if drones < len(points) else ():
-        if (some := [at for at in points if structure.is_lateral(at) == lateral]) and len(
-            references
-        ) < drones - 1:
-            aim_m = _OFF_THE_NODES * structure.length_m
-            references.append(min(some, key=lambda at: abs(along_m[at] - aim_m)))
+    references = _references(structure, points)[: drones - 1] if drones < len(points) else []
     others = [at for at in points if at not in references]
     layouts = [
         {
@@ -58,3 +52,10 @@ def _plan(
         structure.length_m, layouts, record_s, airframe, lambda a, b: abs(along_m[a] - along_m[b])
     )
     return replace(plan, record_s=record_s)
+
+
+def _references(structure: Points, points: list[Location]) -> list[Location]:
+    """One in each direction that has points, the vertical first."""
+    along_m, aim_m = structure.along_m, _OFF_THE_NODES * structure.length_m
+    directions = ([at for at in points if structure.is_lateral(at) == x] for x in (False, True))
+    return [min(some, key=lambda at: abs(along_m[at] - aim_m)) for some in directions if some]

@@ -1,7 +1,7 @@
 """How a bridge folder's plan is made from the choices kept in it."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from spanperch.records.folder import BridgeFolder, PlanChoice
@@ -29,9 +29,13 @@ class Planner(ABC):
     @abstractmethod
     def plan(self, choice: PlanChoice) -> Plan: ...
 
-    @abstractmethod
     def repeating(self, visit: Recording, choice: PlanChoice) -> PlanChoice:
-        """`choice`, changed so that it repeats one of the folder's visits."""
+        """`choice`, changed so that it repeats one of the folder's visits.
+
+        Where the perches have names, only the length of a pass can differ.
+        """
+        longest_s = max(channel.duration_s for one in visit.passes for channel in one.channels)
+        return replace(choice, record_s=round(longest_s))
 
     def training_subject(self, plan: Plan) -> Subject:
         words = f"there is nothing to train: a {self.folder.bridge.noun}'s fit needs no network."

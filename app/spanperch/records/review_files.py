@@ -10,7 +10,7 @@ from pathlib import Path
 
 from spanperch.records.folder import VISITS
 from spanperch.records.paths import REVIEW_ENDING, review_path
-from spanperch.records.review import Review
+from spanperch.records.review import Corrections, Review
 from spanperch_core.errors import InputError
 from spanperch_core.files import creating, sha256_of
 from spanperch_core.hdf5_reader import read_recording
@@ -27,6 +27,12 @@ def review_files(recording: Path) -> list[Path]:
         return []
     aside = recording.parent.glob(f"{glob.escape(recording.name)}.earlier-*{REVIEW_ENDING}")
     return [review_path(recording), *sorted(aside)]
+
+
+def stored_corrections(path: Path) -> Corrections:
+    """Those beside a recording, without opening it to check that they are its own."""
+    beside = review_path(path)
+    return Review.load(beside).corrections if beside.exists() else Corrections()
 
 
 def load_review(recording: Recording) -> Review:

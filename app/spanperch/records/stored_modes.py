@@ -14,8 +14,7 @@ from spanperch.records.baselines import Baseline, analyze_against
 from spanperch.records.document import Document, make_folder
 from spanperch.records.folder import BridgeFolder
 from spanperch.records.opening import corrected_recording
-from spanperch.records.paths import review_path
-from spanperch.records.review import Review
+from spanperch.records.review_files import stored_corrections
 from spanperch_core.errors import InputError
 from spanperch_core.recording import Recording
 from spanperch_models.modal.history import ModalRecord, in_date_order
@@ -55,9 +54,12 @@ def folder_records(
     references = (folder.description.baseline, *folder.description.repairs)
     baseline = folder.baseline if folder.bridge.is_modelled and folder.baseline in visits else None
     read_baseline = cache(corrected_recording)
+    against = [_fingerprint(baseline)] if baseline else []
     for index, path in enumerate(visits):
         progress(index / len(visits))
-        record = _record(path, folder.path / "modes" / f"{path.stem}.json", baseline, read_baseline)
+        made_from = " ".join([analysis_version(), _fingerprint(path), *against])
+        store = folder.path / "modes" / f"{path.stem}.json"
+        record = _record(path, store, made_from, baseline, read_baseline)
         scatter = folder.bridge.own_scatter
         records.append(replace(record, scatter=scatter, restarts=path.name in references))
     return in_date_order(records)
@@ -65,19 +67,22 @@ def folder_records(
 
 def _fingerprint(path: Path) -> str:
     """Its corrections count, but its notes and revisions do not."""
-    stat, review = path.stat(), review_path(path)
-    corrections = repr((Review.load(review) if review.exists() else Review()).corrections)
+    stat, corrections = path.stat(), repr(stored_corrections(path))
     return f"{stat.st_size} {stat.st_mtime_ns} {hashlib.sha256(corrections.encode()).hexdigest()}"
 
 
 def _record(
-    path: Path, store: Path, baseline: Path | None, read_baseline: Callable[[Path], Recording]
+    path: Path,
+    store: Path,
+    made_from: str,
+    baseline: Path | None,
+    read_baseline: Callable[[Path], Recording],
 ) -> ModalRecord:
-    made_from = " ".join([analysis_version(), *map(_fingerprint, filter(None, (path, baseline)))])
     with suppress(InputError):
         if (stored := _StoredModes.load(store)).made_from == made_from:
             return _restored(path.name, stored)
-    record = ModalRecord.of(recording := corrected_recording(path))
+    recording = read_baseline(path) if path == baseline else corrected_recording(path)
+    record = ModalRecord.of(recording)
     if baseline and baseline != path:
         finding = analyze_against(
             recording, Baseline(baseline, in_same_folder=True), read=read_baseline

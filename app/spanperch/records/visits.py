@@ -9,9 +9,14 @@ from pathlib import Path
 from spanperch.records.document import make_folder
 from spanperch.records.folder import BridgeFolder
 from spanperch.records.opening import open_recording
-from spanperch.records.paths import recording_path, review_path
+from spanperch.records.paths import recording_path
 from spanperch.records.review import Review
-from spanperch.records.review_files import load_review, photo_folder, save_review
+from spanperch.records.review_files import (
+    load_review,
+    photo_folder,
+    save_review,
+    stored_corrections,
+)
 from spanperch_core.bridge import NAMES, Bridge
 from spanperch_core.errors import InputError
 from spanperch_core.files import creating, replacing
@@ -54,8 +59,8 @@ def misdescribed_visits(folder: BridgeFolder) -> list[Path]:
     found = []
     for path in folder.visits():
         with suppress(InputError):  # its analysis says what is wrong with it
-            review = Review.load(review_path(path)) if review_path(path).exists() else Review()
-            bridge = review.corrections.bridge or read_recording(path, with_passes=False).bridge
+            corrected = stored_corrections(path).bridge
+            bridge = corrected or read_recording(path, with_passes=False).bridge
             found += [path] * is_misdescribed(bridge, folder)
     return found
 

@@ -49,7 +49,8 @@ def own_scatter(recording: Recording) -> float:
 def compare_modes(
     visit: ModalAnalysis, baseline: ModalAnalysis, season: Season = _UNNOTED, scatter: float = 1.0
 ) -> ModalChange:
-    return Tracker(baseline, baseline, season.baseline_c, scatter).judged(visit, season.visit_c)
+    tracker = Tracker(baseline, baseline, season.baseline_c, scatter)
+    return tracker.judged(visit, season.visit_c, learn=False)
 
 
 class Tracker:
@@ -96,16 +97,15 @@ class Tracker:
 
     def _learn(self, reading: Reading, change: ModalChange) -> None:
         """Damage does not heal. So a change that has gone again was scatter, and is learnt."""
-        self._unconfirmed.append(reading)
-        if change.status == "unchanged":
-            # A longer run, or a great shift, was something else, and must not blunt the test.
-            for each in self._unconfirmed[-3:]:
-                surprise = self._expectation.surprise(each) if each is not reading else None
-                if not (
-                    surprise and (abs(each.shifts - surprise.expected) > 6 * surprise.sds).any()
-                ):
-                    self._expectation = self._expectation.after(each)
-            self._unconfirmed = []
+        if change.status != "unchanged":
+            self._unconfirmed.append(reading)
+            return
+        # A longer run, or a great shift, was something else, and must not blunt the test.
+        for each in self._unconfirmed[-2:]:
+            surprise = self._expectation.surprise(each)
+            if not (abs(each.shifts - surprise.expected) > 6 * surprise.sds).any():
+                self._expectation = self._expectation.after(each)
+        self._expectation, self._unconfirmed = self._expectation.after(reading), []
 
     def _reading(self, pairs: Sequence[Pair], temperature_c: float | None) -> Reading:
         values = np.full((3, len(self._tracks)), np.nan)

@@ -1,6 +1,5 @@
 """Timed passes over named points."""
 
-from dataclasses import replace
 from typing import cast
 
 from spanperch.kinds.planner import Planner
@@ -8,7 +7,6 @@ from spanperch.records.folder import PlanChoice
 from spanperch_core.plan import Plan
 from spanperch_core.points import Points
 from spanperch_core.points_plan import RECORD_S, plan_points
-from spanperch_core.recording import Recording
 
 
 class PointsPlanner(Planner):
@@ -20,7 +18,3 @@ class PointsPlanner(Planner):
 
     def usual(self, choice: PlanChoice) -> tuple[float, float]:
         return super().usual(choice)[0], RECORD_S if choice.record_s is None else choice.record_s
-
-    def repeating(self, visit: Recording, choice: PlanChoice) -> PlanChoice:
-        longest_s = max(channel.duration_s for one in visit.passes for channel in one.channels)
-        return replace(choice, record_s=round(longest_s))
