@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from spanperch_core.arrays import Complexes, Floats
+from spanperch_models.modal.blows import rise
 from spanperch_models.modal.evidence import significant_poles
 from spanperch_models.modal.lorentzians import LocalSpectrum, fit_lorentzians
 from spanperch_models.modal.results import Pole
@@ -56,21 +57,12 @@ def peak_poles(band: OctaveBand) -> list[Pole]:
     first = singular_values(band.components @ band.spectrum, band.duration_s, at_hz - band.low_hz)[
         0
     ]
-    rises = np.array([_rise(first, index) for index in range(len(first))])
+    rises = np.array([rise(first, index) for index in range(len(first))])
     peaks = [index for index in np.argsort(-rises)[:_MAX_PEAKS] if rises[index] > _MIN_RISE]
     poles = [_fitted(band, at_hz[index]) for index in peaks]
     poles = [pole for pole in poles if pole.damping_ratio < MAX_DAMPING]
     significant = significant_poles(band, poles, _FITTED_GAIN)
     return [replace(poles[index], evidence=evidence) for index, evidence in significant.items()]
-
-
-def _rise(values: Floats, index: int) -> float:
-    """How many times a point stands above the valleys between it and anything higher."""
-    valleys = []
-    for side in (values[index::-1], values[index:]):
-        higher = np.flatnonzero(side > values[index])
-        valleys.append(side[: higher[0] if len(higher) else None].min())
-    return float(values[index] / (max(valleys) + 1e-300))
 
 
 def _fitted(band: OctaveBand, peak_hz: float) -> Pole:

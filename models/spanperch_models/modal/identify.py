@@ -9,6 +9,7 @@ from threadpoolctl import ThreadpoolController
 
 from spanperch_core.errors import require_between
 from spanperch_core.recording import Recording
+from spanperch_models.modal.blows import blow_poles
 from spanperch_models.modal.channels import distinct_points, points_of, usable_channels
 from spanperch_models.modal.decays import Decay, decays_in
 from spanperch_models.modal.evidence import MIN_EVIDENCE, are_twins
@@ -55,14 +56,16 @@ def identify_modes(
     steady shaking or on one beam with its test vehicle, it is "ssi": each pass alone, then joined.
     """
     require_between("the highest frequency", max_frequency_hz, 0.01, 1e5, "Hz")
+    # A lower limit only shortens the list, so that it cannot change the modes under it.
+    top_hz = max(max_frequency_hz, MAX_FREQUENCY_HZ)
     with _BLAS.limit(limits=1):  # the matrices are small, so more threads only wait
         is_timed = recording.is_ambient or not recording.expected_crossing
         if method == "auto" and is_timed:
-            joint = _from_decays(recording, max_frequency_hz, progress)
+            joint = _from_decays(recording, top_hz, progress)
             if len(joint.modes) >= _FEWEST_JOINT_MODES:
-                return joint
+                return joint.below(max_frequency_hz)
         propose = peak_poles if method == "fdd" else lambda band: Subspace(band).poles()
-        return _pass_by_pass(recording, propose, max_frequency_hz, progress)
+        return _pass_by_pass(recording, propose, top_hz, progress).below(max_frequency_hz)
 
 
 def _from_decays(
@@ -151,7 +154,8 @@ def _segment_poles(
     for band in segment.bands():
         low_hz, high_hz = band.kept_hz
         above, inside = poles, []
-        for pole in propose(band):
+        struck = band.spectrum, band.frequencies_hz, band.floor
+        for pole in blow_poles(*struck) if segment.struck else propose(band):
             if not low_hz <= pole.frequency_hz <= high_hz:
                 continue
             if not is_undamped(pole) and not is_steady(band, pole):

@@ -1,6 +1,6 @@
 """What modal analysis gives. Every `_sd` is one standard deviation."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -90,6 +90,13 @@ class ModalAnalysis:
     harmonics: tuple[Harmonic, ...] = ()
     notes: tuple[str, ...] = ()
     doubtful: tuple[Mode, ...] = ()
+
+    def below(self, top_hz: float) -> ModalAnalysis:
+        def kept[Peak: (Mode, Harmonic)](peaks: tuple[Peak, ...]) -> tuple[Peak, ...]:
+            return tuple(peak for peak in peaks if peak.frequency_hz <= top_hz)
+
+        modes, doubtful = kept(self.modes), kept(self.doubtful)
+        return replace(self, modes=modes, doubtful=doubtful, harmonics=kept(self.harmonics))
 
     def to_json(self) -> dict[str, Any]:
         return {

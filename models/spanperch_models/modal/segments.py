@@ -14,6 +14,7 @@ from scipy import fft
 
 from spanperch_core.arrays import Complexes, Flags, Floats
 from spanperch_core.recording import Pass, Recording
+from spanperch_models.modal.blows import ring_downs
 from spanperch_models.modal.channels import points_of, usable_channels
 from spanperch_models.modal.results import Point
 from spanperch_models.signals.alignment import is_on_clock, on_clock, shared_time_s
@@ -89,6 +90,7 @@ class SpectralSegment:
     """Part or all of a pass, searched over `range_hz`. `spectrum` is [channel, bin], from 0 Hz.
 
     A `driven` segment holds one vehicle's crossing: a few jolts, and not the noise that is assumed.
+    A `struck` one is the ringing after a hammer blow.
     """
 
     pass_name: str
@@ -97,6 +99,7 @@ class SpectralSegment:
     duration_s: float
     range_hz: tuple[float, float]
     driven: bool = False
+    struck: bool = False
 
     def bands(self) -> Iterator[OctaveBand]:
         lowest_hz, high_hz = self.range_hz
@@ -123,7 +126,7 @@ def segments_of(
     if not channels:
         return
     start_s, shared_s = shared_time_s(channels)
-    top_hz = min(max_frequency_hz, _USABLE_SHARE_OF_RATE * min(rates_hz[c] for c in channels))
+    top_hz = min(max_frequency_hz, _USABLE_SHARE_OF_RATE * min(rates_hz.values()))
     if shared_s * top_hz < _MIN_BINS:
         notes.append(f"pass {one_pass.name}: its channels share too short a time to show a mode")
         return
@@ -146,15 +149,19 @@ def segments_of(
     if not all(is_on_clock(channel, start_s, rate_hz) for channel in channels):
         rate_hz = min(2.5 * top_hz, *(channel.rate_hz for channel in channels))
     samples = _quick_length(int(pitch_s * rate_hz + 1e-6))
-    duration_s = samples / rate_hz
-    bins = int(min(_ABOVE * top_hz, 0.499 * rate_hz) * duration_s)
     for index in np.linspace(0, count - 1, min(count, _MAX_SEGMENTS_A_PASS)).astype(int):
         from_s = start_s + int(index * pitch_s * rate_hz) / rate_hz
-        rows = (on_clock(channel, from_s, samples, rate_hz)[0] for channel in channels)
-        spectrum = np.array([fft.rfft(row - row.mean())[:bins] / rate_hz for row in rows])
-        yield SpectralSegment(
-            one_pass.name, points, spectrum, duration_s, (MIN_CYCLES / duration_s, top_hz)
-        )
+        values = np.array([on_clock(each, from_s, samples, rate_hz)[0] for each in channels])
+        values -= values.mean(axis=1, keepdims=True)
+        blows = ring_downs(values, rate_hz)
+        for part in [values[:, blow] for blow in blows] or [values]:
+            duration_s = part.shape[1] / rate_hz
+            bins = int(min(_ABOVE * top_hz, 0.499 * rate_hz) * duration_s)
+            spectrum = np.array([fft.rfft(row)[:bins] / rate_hz for row in part])
+            range_hz = MIN_CYCLES / duration_s, top_hz
+            yield SpectralSegment(
+                one_pass.name, points, spectrum, duration_s, range_hz, struck=bool(blows)
+            )
 
 
 def _quick_length(count: int) -> int:

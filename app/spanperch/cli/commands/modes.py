@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="auto fits all passes together where vehicles leave free decays, and is ssi elsewhere",
     )
     parser.add_argument(
-        "--max-frequency", type=float, metavar="HZ", help="search no higher (default: 400)"
+        "--max-frequency", type=float, metavar="HZ", help="list no higher (default: 400)"
     )
     add_json(parser)
 
