@@ -4,7 +4,8 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
-from spanperch_models.modal.history import ModalRecord, listed_modes
+from spanperch_models.modal.compare import ModalRecord
+from spanperch_models.modal.history import listed_modes
 
 
 class SeasonalBridge:

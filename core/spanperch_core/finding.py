@@ -73,6 +73,7 @@ class Finding:
     model_note: str | None = None
     overall_change: OverallChange | None = None
     baseline_note: str | None = None
+    visits_since: tuple[str, ...] = ()  # the baseline, from which its seasons were learnt
 
     @property
     def cracks(self) -> tuple[Damage, ...]:

@@ -1,5 +1,6 @@
 """Recording in, finding out."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from threadpoolctl import threadpool_limits
@@ -11,9 +12,8 @@ from spanperch_core.recording import Pass, Recording
 from spanperch_core.vehicle import Vehicle
 from spanperch_models.baseline import require_fit_baseline
 from spanperch_models.method import Progress, Trained, method_for
-from spanperch_models.modal.compare import compare_recordings, modes_of
+from spanperch_models.modal.compare import ModalRecord, judge, modes_of, modes_only
 from spanperch_models.overall_change import judged_for_season
-from spanperch_models.season import Season
 from spanperch_models.signals.channel_checks import channel_faults
 from spanperch_models.version import analysis_version
 
@@ -27,8 +27,12 @@ def analyze(
     baseline: Recording | None = None,
     trained: Trained = None,
     progress: Progress = lambda share: None,
+    since: Sequence[ModalRecord] = (),
 ) -> Finding:
-    """Raises InputError only for an unfit baseline or a recording past the limits of size."""
+    """`since` are the visits between the baseline and this one, oldest first.
+
+    Raises InputError only for an unfit baseline or a recording past the limits of size.
+    """
     for each in filter(None, (recording, baseline)):
         require_modest(each)
     blank = Finding(
@@ -44,24 +48,26 @@ def analyze(
             require_fit_baseline(recording, baseline)
             modes_of(recording, lambda share: progress(done * share / 2))
             modes_of(baseline, lambda share: progress(done * (1 + share) / 2))
+            change, season = judge(recording, baseline, since)
             blank = replace(
                 blank,
                 baseline=baseline.path.name if baseline.path else "",
-                change=compare_recordings(recording, baseline),
+                change=change,
+                visits_since=tuple(visit.name for visit in since),
                 simulated=recording.simulated or baseline.simulated,
             )
         bridge = recording.bridge
         if bridge is None or not _has_locations(recording):
-            return _modes_only(blank, recording, _what_it_lacks(recording))
+            return modes_only(blank, recording, _what_it_lacks(recording))
         method = method_for(bridge)
         if objection := method.objection(recording):
-            return _modes_only(blank, recording, objection)
+            return modes_only(blank, recording, objection)
         finding = method.diagnose(
             blank, recording, baseline, trained, lambda s: progress(done + (1 - done) * s)
         )
     if baseline is None:
         return finding
-    return _reconciled(judged_for_season(finding, bridge, Season.between(baseline, recording)))
+    return _reconciled(judged_for_season(finding, bridge, season))
 
 
 def check_pass(
@@ -110,8 +116,3 @@ def _what_it_lacks(recording: Recording) -> str:
         f"The recording lacks {' and '.join(lacks)}, so damage cannot be located. "
         "An import takes the bridge from --like, and each sensor's place from --position."
     )
-
-
-def _modes_only(blank: Finding, recording: Recording, objection: str) -> Finding:
-    frequencies_hz = tuple(round(mode.frequency_hz, 4) for mode in modes_of(recording).modes)
-    return replace(blank, reasons=(objection,), frequencies_hz=frequencies_hz)

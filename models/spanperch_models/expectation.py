@@ -12,10 +12,11 @@ import numpy as np
 from scipy.special import logsumexp, softmax
 
 from spanperch_core.arrays import Flags, Floats
-from spanperch_models.season import FROST_BELOW_C
 
 MOST_MODES = 6
+FROST_BELOW_C = 2.0
 _USUAL_C = 15.0
+_TERMS = 3  # a level, a slope and a rise in frost
 # Each pair is a standard deviation that all modes share, and one of each mode's own.
 _SLOPE, _SLOPE_SD = -0.1, (0.05, 0.03)  # a degree
 _FROST, _FROST_SD = 0.7, (0.45, 0.15)  # a degree of frost
@@ -42,6 +43,11 @@ class Reading:
     sds: Floats
     doubts: Floats
     temperature_c: float | None = None
+
+    @classmethod
+    def level(cls, count: int, temperature_c: float | None) -> Self:
+        """No shift, and no doubt of it."""
+        return cls(np.zeros(count), np.zeros(count), np.zeros(count), temperature_c)
 
     @property
     def known(self) -> Flags:
@@ -71,7 +77,7 @@ class Expectation:
         count = len(reading.shifts)
         means = np.repeat([0, _SLOPE, _FROST], count)
         covariance = sum(
-            np.kron(np.diag(np.eye(3)[part]), _spread(count, *sds))
+            np.kron(np.diag(np.eye(_TERMS)[part]), _spread(count, *sds))
             for part, sds in enumerate([(0, 100), _SLOPE_SD, _FROST_SD])
         )
         chances = np.outer([*_SHARED.values()], [*_OWN.values()]).ravel()
@@ -109,6 +115,18 @@ class Expectation:
         if len(falls) and np.median(falls) < min(-most, -_FLAG_SDS * sds.min()):
             flagged |= reading.shifts < mean
         return Surprise(mean, sds, flagged)
+
+    def shared_range(self, temperature_c: float | None, is_noted: bool) -> tuple[float, float]:
+        """Of the mean of all modes' shifts. `is_noted` if the reference has a temperature too."""
+        reading = Reading.level(self.means.shape[1] // _TERMS, temperature_c)
+        expected, covariance = self._predicted(reading)
+        chances = softmax(self.log_chances)
+        mean, sd = chances @ expected.mean(axis=1), np.sqrt(chances @ covariance.mean(axis=(1, 2)))
+        reach = max(_GREATEST_FALL if is_noted else _GREATEST_UNNOTED_FALL, _FLAG_SDS * sd)
+        low = mean - reach
+        if _frost_c(reading):  # cold cannot excuse a fall
+            low = max(low, self.shared_range(FROST_BELOW_C, is_noted)[0])
+        return float(low), float(mean + reach)
 
     def _flags(self, reading: Reading, residuals: Floats, covariance: Floats) -> Flags:
         known = reading.known

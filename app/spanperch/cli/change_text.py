@@ -4,7 +4,8 @@ from dataclasses import asdict
 from typing import Any
 
 from spanperch_core.change import ModalChange
-from spanperch_models.modal.history import JudgedVisit, ModalRecord
+from spanperch_models.modal.compare import ModalRecord
+from spanperch_models.modal.history import JudgedVisit
 
 
 def visit_json(visit: JudgedVisit) -> dict[str, Any]:

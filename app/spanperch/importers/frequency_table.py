@@ -13,7 +13,8 @@ from spanperch.importers.source import Column
 from spanperch.importers.text_layout import find_layout, headed_columns, kind_of, split_line
 from spanperch.records.document import read_bytes
 from spanperch_core.errors import InputError, require_between
-from spanperch_models.modal.history import ModalRecord, in_date_order, listed_modes
+from spanperch_models.modal.compare import ModalRecord
+from spanperch_models.modal.history import in_date_order, listed_modes
 
 MAX_ROWS = 20_000
 _SAMPLE_LINES = 600

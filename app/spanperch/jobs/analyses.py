@@ -15,11 +15,13 @@ from spanperch.records.folder import DESCRIPTION_FILE, VISITS, BridgeFolder
 from spanperch.records.opening import corrected_recording, open_recording
 from spanperch.records.paths import has_journal, recording_path
 from spanperch.records.review_files import review_files
+from spanperch.records.stored_modes import visits_since
 from spanperch.records.trained import ModelChoice
 from spanperch_core.errors import InputError
 from spanperch_core.files import journal_path
 from spanperch_core.finding import Finding
 from spanperch_core.recording import Recording
+from spanperch_models.modal.compare import ModalRecord
 
 MAX_BUNDLE_BYTES = 1 << 30
 type _Derived = dict[Any, Any]
@@ -59,10 +61,11 @@ def finding_of(
     baseline: Baseline | None,
     model: ModelChoice,
     read: Callable[[Path], Recording] = corrected_recording,
+    since: Sequence[ModalRecord] = (),
 ) -> Finding | str:
     """The finding, or else why there is none."""
     try:
-        return analyze_against(corrected_recording(path), baseline, model, read)
+        return analyze_against(corrected_recording(path), baseline, model, read, since=since)
     except InputError as error:
         return str(error)
     except Exception as error:  # a fault of ours that one file brings out must not stop the rest
@@ -88,8 +91,9 @@ def findings(
                     earlier = baseline_bundle(baseline.path) if baseline else None
                 except InputError as error:
                     return str(error)
+                since = visits_since(baseline.path if baseline else None, source.path)
                 result, found = workers.call(
-                    _finding_from, bundle, baseline, earlier, sent_model, known
+                    _finding_from, bundle, baseline, earlier, sent_model, known, since
                 )
             derived_from(baseline).update(found)
         except WorkerLostError as error:
@@ -172,6 +176,7 @@ def _finding_at(
     model: ModelChoice,
     derived: _Derived,
     sent: FileBundle | None = None,
+    since: Sequence[ModalRecord] = (),
 ) -> tuple[Finding | str, _Derived]:
     """`derived` is what earlier jobs worked out from the baseline. This adds to it."""
 
@@ -182,7 +187,8 @@ def _finding_at(
         return recording
 
     opened: list[Recording] = []
-    return finding_of(path, baseline, model, read), opened[0].derived if opened else derived
+    result = finding_of(path, baseline, model, read, since)
+    return result, opened[0].derived if opened else derived
 
 
 def _finding_from(
@@ -191,6 +197,7 @@ def _finding_from(
     earlier: FileBundle | None,
     model: FileBundle | ModelChoice,
     derived: _Derived,
+    since: Sequence[ModalRecord],
 ) -> tuple[Finding | str, _Derived]:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         our_folders: dict[str, str] = {}
@@ -206,6 +213,7 @@ def _finding_from(
             unpacked(model) if isinstance(model, FileBundle) else model,
             derived,
             earlier,
+            since,
         )
     if isinstance(result, str):
         for theirs, ours in our_folders.items():

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from spanperch.importers.frequency_table import read_frequency_table
 from spanperch.records.folder import BridgeFolder
-from spanperch.records.stored_modes import folder_records
+from spanperch.records.folder_history import folder_records
 from spanperch_core.errors import InputError
 from spanperch_models.modal.history import JudgedVisit, history_of
 

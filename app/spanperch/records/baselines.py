@@ -1,7 +1,7 @@
 """The one rule for which baseline a recording is judged against, and the judging."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -12,6 +12,7 @@ from spanperch.records.folder import BridgeFolder
 from spanperch.records.opening import corrected_recording, open_recording
 from spanperch.records.paths import has_journal, recording_path, recordings_in, review_path
 from spanperch.records.review_files import load_review
+from spanperch.records.stored_modes import visits_since
 from spanperch.records.trained import ModelChoice, analyze, as_visit_of
 from spanperch_core.errors import InputError
 from spanperch_core.finding import Finding
@@ -19,6 +20,7 @@ from spanperch_core.hdf5_reader import read_recording
 from spanperch_core.recording import Recording
 from spanperch_models.baseline import could_precede, require_fit_baseline
 from spanperch_models.method import Progress
+from spanperch_models.modal.compare import ModalRecord
 
 # A file, False for none, or None for whichever the rule gives.
 type BaselineChoice = Path | Literal[False] | None
@@ -98,10 +100,12 @@ def analyze_against(
     model: ModelChoice = None,
     read: Callable[[Path], Recording] = corrected_recording,
     progress: Progress = lambda share: None,
+    since: Sequence[ModalRecord] = (),
 ) -> Finding:
     """A baseline that was asked for must be usable. One that was found is left out if it is not.
 
     If that one is an earlier visit, there is then no all-clear: it would show far fainter damage.
+    `since` is for a worker that cannot see the folder's other visits.
     """
     if baseline is None:
         return analyze(recording, None, model, progress)
@@ -118,7 +122,8 @@ def analyze_against(
             raise
         cause = str(error)
     else:
-        return analyze(recording, earlier, model, progress)
+        since = since or visits_since(baseline.path, recording.path)
+        return analyze(recording, earlier, model, progress, since)
     # Names only: a bridge folder travels, and its reports go to other people.
     for path in filter(None, (baseline.path, recording.path)):
         cause = cause.replace(str(path.parent / "_")[:-1], "")

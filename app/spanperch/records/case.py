@@ -24,6 +24,7 @@ from spanperch.records.review import (
     SignOff,
 )
 from spanperch.records.review_files import load_review, photo_folder, save_review
+from spanperch.records.stored_modes import paths_since
 from spanperch.records.trained import model_for
 from spanperch.wording import bridge_name
 from spanperch_core.bridge import Bridge
@@ -162,8 +163,12 @@ class Case:
             return "This analysis was made by another release."
         if revision.corrections != self.review.corrections:
             return "The corrections have changed since this analysis."
-        if why := _baseline_change(revision, self.baseline()):
+        if why := _baseline_change(revision, baseline := self.baseline()):
             return why
+        if baseline and revision.finding.baseline:
+            since = tuple(path.name for path in paths_since(baseline.path, self.path))
+            if since != revision.finding.visits_since:
+                return "The visits since the baseline have changed since this analysis."
         if self.folder:
             trained, _ = model_for(revision.corrections.applied_to(self.recording))
             if (trained and trained.name) != revision.finding.trained_model:

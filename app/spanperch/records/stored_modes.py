@@ -1,25 +1,21 @@
 """Each visit's modes, kept in its bridge folder so that a long history opens at once."""
 
-import hashlib
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from spanperch.records.baselines import Baseline, analyze_against
-from spanperch.records.document import Document, make_folder
+from spanperch.records.derived import Derived
 from spanperch.records.folder import BridgeFolder
 from spanperch.records.opening import corrected_recording
-from spanperch.records.review_files import stored_corrections
+from spanperch.records.visits import is_simulated
 from spanperch_core.errors import InputError
 from spanperch_core.recording import Recording
-from spanperch_models.modal.history import ModalRecord, in_date_order
+from spanperch_models.modal.compare import ModalRecord
 from spanperch_models.modal.results import ModalAnalysis, Mode, Point
-from spanperch_models.version import analysis_version
 
 type _Pair = tuple[float, float]  # a value and its standard deviation
 
@@ -32,67 +28,48 @@ class _Mode:
     confidence: float
 
 
-class _StoredModes(Document):
-    """It can always be made again. `made_from` changes with the visit, its baseline or release."""
-
+class _StoredModes(Derived):
     FORMAT = "spanperch-modes"
 
-    made_from: str
     recorded_at: datetime | None
     temperature_c: float | None
     simulated: bool
-    damaged_since: str | None
     points: tuple[Point, ...]
     modes: tuple[_Mode, ...]
 
 
-def folder_records(
-    folder: BridgeFolder, progress: Callable[[float], None] = lambda share: None
-) -> list[ModalRecord]:
-    """Oldest first. The baseline, and each visit after a repair, is a new reference."""
-    visits, records = folder.visits(), []
-    references = (folder.description.baseline, *folder.description.repairs)
-    baseline = folder.baseline if folder.bridge.is_modelled and folder.baseline in visits else None
-    read_baseline = cache(corrected_recording)
-    against = [_fingerprint(baseline)] if baseline else []
-    for index, path in enumerate(visits):
-        progress(index / len(visits))
-        made_from = " ".join([analysis_version(), _fingerprint(path), *against])
-        store = folder.path / "modes" / f"{path.stem}.json"
-        record = _record(path, store, made_from, baseline, read_baseline)
-        scatter = folder.bridge.own_scatter
-        records.append(replace(record, scatter=scatter, restarts=path.name in references))
-    return in_date_order(records)
+def visits_since(baseline: Path | None, visit: Path | None) -> list[ModalRecord]:
+    """Those between two visits of one bridge folder, oldest first."""
+    records = []
+    for path in paths_since(baseline, visit) if baseline and visit else ():
+        try:
+            records.append(modal_record(path))
+        except InputError:  # its own analysis says what is wrong with it
+            records.append(ModalRecord(path.name, None, None, ModalAnalysis((), ())))
+    return records
 
 
-def _fingerprint(path: Path) -> str:
-    """Its corrections count, but its notes and revisions do not."""
-    stat, corrections = path.stat(), repr(stored_corrections(path))
-    return f"{stat.st_size} {stat.st_mtime_ns} {hashlib.sha256(corrections.encode()).hexdigest()}"
+def paths_since(baseline: Path, visit: Path) -> list[Path]:
+    """Simulated and measured visits are never judged on each other."""
+    with suppress(InputError, ValueError):  # one of the two is not in a folder, or not in this one
+        if folder := BridgeFolder.around(visit):
+            paths = [path.absolute() for path in folder.visits()]
+            between = paths[paths.index(baseline.absolute()) + 1 : paths.index(visit.absolute())]
+            return [path for path in between if is_simulated(path) == is_simulated(visit)]
+    return []
 
 
-def _record(
-    path: Path,
-    store: Path,
-    made_from: str,
-    baseline: Path | None,
-    read_baseline: Callable[[Path], Recording],
+def modal_record(
+    visit: Path, read: Callable[[Path], Recording] = corrected_recording
 ) -> ModalRecord:
-    with suppress(InputError):
-        if (stored := _StoredModes.load(store)).made_from == made_from:
-            return _restored(path.name, stored)
-    recording = read_baseline(path) if path == baseline else corrected_recording(path)
-    record = ModalRecord.of(recording)
-    if baseline and baseline != path:
-        finding = analyze_against(
-            recording, Baseline(baseline, in_same_folder=True), read=read_baseline
-        )
-        if finding.verdict == "damaged" and finding.status == "changed":
-            record = replace(record, damaged_since=baseline.name)
-    with suppress(InputError, OSError):  # a folder that is read-only is only slower
-        make_folder(store.parent)
-        _stored(record, made_from).save(store)
-    return record
+    def made(made_from: str) -> _StoredModes:
+        return _stored(ModalRecord.of(read(visit)), made_from)
+
+    return _restored(visit.name, _StoredModes.kept(store_of(visit, ".json"), [visit], made))
+
+
+def store_of(visit: Path, ending: str) -> Path:
+    return visit.absolute().parent.with_name("modes") / f"{visit.stem}{ending}"
 
 
 def _stored(record: ModalRecord, made_from: str) -> _StoredModes:
@@ -110,7 +87,6 @@ def _stored(record: ModalRecord, made_from: str) -> _StoredModes:
         recorded_at=record.recorded_at,
         temperature_c=record.temperature_c,
         simulated=record.simulated,
-        damaged_since=record.damaged_since,
         points=record.analysis.points,
         modes=modes,
     )
@@ -124,4 +100,4 @@ def _restored(name: str, stored: _StoredModes) -> ModalRecord:
         modes.append(Mode(*numbers, shape, shape_sd, (), confidence=mode.confidence))
     analysis = ModalAnalysis(stored.points, tuple(modes))
     facts = stored.recorded_at, stored.temperature_c, analysis, stored.simulated
-    return ModalRecord(name, *facts, damaged_since=stored.damaged_since)
+    return ModalRecord(name, *facts)

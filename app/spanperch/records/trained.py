@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
@@ -19,6 +20,7 @@ from spanperch_models.baseline import bridge_difference
 from spanperch_models.finetune.card import Card
 from spanperch_models.finetune.subject import outside_scope
 from spanperch_models.method import Progress
+from spanperch_models.modal.compare import ModalRecord
 
 # A model's card, the bundled networks, or None for whichever the recording's folder offers.
 type ModelChoice = Path | Literal["bundled"] | None
@@ -153,12 +155,14 @@ def analyze(
     baseline: Recording | None = None,
     model: ModelChoice = None,
     progress: Progress = lambda share: None,
+    since: Sequence[ModalRecord] = (),
 ) -> Finding:
     """The finding, with the bridge's own model where it has one that is fit for this recording."""
     from spanperch_models import analysis
 
     trained, note = model_for(recording, model)
-    finding = analysis.analyze(recording, baseline, trained.network if trained else None, progress)
+    network = trained.network if trained else None
+    finding = analysis.analyze(recording, baseline, network, progress, since)
     name = trained.name if trained else None
     return replace(finding, trained_model=name, model_note=note or None)
 

@@ -86,16 +86,16 @@ def correct_descriptions(folder: BridgeFolder) -> list[Path]:
 def adopt_visit(folder: BridgeFolder, visit: Path) -> BridgeFolder:
     """Until another is chosen, the baseline is the first measured visit, or else the first."""
     folder = BridgeFolder.open(folder.path)
-    ranked = sorted(folder.visits(), key=_is_simulated)
+    ranked = sorted(folder.visits(), key=is_simulated)
     by_default = next((each for each in ranked if each.name != visit.name), None)
     baseline = folder.baseline
-    is_rehearsal = baseline and _is_simulated(baseline) and not _is_simulated(ranked[0])
+    is_rehearsal = baseline and is_simulated(baseline) and not is_simulated(ranked[0])
     if baseline in (None, by_default) or is_rehearsal:
         return folder.with_baseline(ranked[0])
     return folder
 
 
-def _is_simulated(path: Path) -> bool:
+def is_simulated(path: Path) -> bool:
     with suppress(InputError):
         return read_recording(path, with_passes=False).simulated
     return False

@@ -1,11 +1,14 @@
 """Whether a visit's modes have changed from those before it, on any bridge."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Self
 
 import numpy as np
 
 from spanperch_core.change import ModalChange
+from spanperch_core.finding import Finding
 from spanperch_core.recording import Recording
 from spanperch_models.baseline import require_like_origin
 from spanperch_models.expectation import MOST_MODES, Expectation, Reading
@@ -21,11 +24,37 @@ _CLEAR_MODES, _CROWDED_DOUBT = 4, 0.05  # higher modes crowd, and come and go wi
 _LEAST_DOUBT, _AMBIGUOUS_DOUBT = 1e-4, 0.5
 _DOUBT_POWER = 3.5  # a mode that is barely sure is as doubtful as an ambiguous pair
 _STRONG_CONFIDENCE, _STRONG_DAMPING = 0.75, 0.025
-_LEAST_SHARE_FOUND = 0.3
+_LEAST_SHARE_FOUND, _WEAK_WEIGHT = 0.3, 0.2
+_SD_A_DAMPING_CHANGE = 30.0  # percent: a peak whose width changed was not fitted alike
+_STILL_THERE, _LOWEST_SUCCESSOR = 0.03, 0.5  # shares of a lost mode's frequency
+_LONGEST_RUN, _GREATEST_SCATTER_SDS = 2, 6.0  # of a change that is learnt once it has gone
 _ADVICE = (
     "Inspect the supports, the bearings and the spans, and visit again to confirm it. After a "
     "repair or new surfacing, mark this visit as the first since the repair."
 )
+
+
+@dataclass(frozen=True, eq=False)
+class ModalRecord:
+    """What a history needs of one visit. One that `restarts` it is a new reference.
+
+    `damaged_since` names the visit since which a fit has found new damage.
+    """
+
+    name: str
+    recorded_at: datetime | None
+    temperature_c: float | None
+    analysis: ModalAnalysis
+    simulated: bool = False
+    scatter: float = 1.0
+    restarts: bool = False
+    damaged_since: str | None = None
+
+    @classmethod
+    def of(cls, recording: Recording) -> Self:
+        name = recording.path.name if recording.path else recording.label
+        facts = recording.recorded_at, recording.temperature_c, modes_of(recording)
+        return cls(name, *facts, recording.simulated, own_scatter(recording))
 
 
 def modes_of(
@@ -35,11 +64,28 @@ def modes_of(
     return recording.derive("modes", lambda: identify_modes(recording, progress=progress))
 
 
+def modes_only(blank: Finding, recording: Recording, objection: str) -> Finding:
+    frequencies_hz = tuple(round(mode.frequency_hz, 4) for mode in modes_of(recording).modes)
+    return replace(blank, reasons=(objection,), frequencies_hz=frequencies_hz)
+
+
 def compare_recordings(recording: Recording, baseline: Recording) -> ModalChange:
     """Poor data gives fewer matched modes, or none, and a summary that says so."""
+    return judge(recording, baseline)[0]
+
+
+def judge(
+    recording: Recording, baseline: Recording, since: Sequence[ModalRecord] = ()
+) -> tuple[ModalChange, Season]:
+    """On the baseline and every visit since, with the season that they lead one to expect."""
     require_like_origin(recording, baseline)
-    season = Season.between(baseline, recording)
-    return compare_modes(modes_of(recording), modes_of(baseline), season, own_scatter(baseline))
+    first, season = modes_of(baseline), Season.between(baseline, recording)
+    tracker = Tracker(first, first, baseline.temperature_c, own_scatter(baseline))
+    for visit in since:
+        tracker.judged(visit.analysis, visit.temperature_c)
+    if since and first.modes:
+        season = replace(season, learnt=tracker.expectation)
+    return tracker.judged(modes_of(recording), recording.temperature_c), season
 
 
 def own_scatter(recording: Recording) -> float:
@@ -50,7 +96,7 @@ def compare_modes(
     visit: ModalAnalysis, baseline: ModalAnalysis, season: Season = _UNNOTED, scatter: float = 1.0
 ) -> ModalChange:
     tracker = Tracker(baseline, baseline, season.baseline_c, scatter)
-    return tracker.judged(visit, season.visit_c, learn=False)
+    return tracker.judged(visit, season.visit_c)
 
 
 class Tracker:
@@ -65,17 +111,15 @@ class Tracker:
     ) -> None:
         self._reference, self._tracks = reference, reference.modes[:MOST_MODES]
         reading = self._reading(paired_modes(first, reference), temperature_c)
-        self._expectation = Expectation.from_first(reading, scatter)
+        self.expectation = Expectation.from_first(reading, scatter)
         self._unconfirmed: list[Reading] = []
 
-    def judged(
-        self, visit: ModalAnalysis, temperature_c: float | None, learn: bool = True
-    ) -> ModalChange:
+    def judged(self, visit: ModalAnalysis, temperature_c: float | None) -> ModalChange:
         if not self._tracks:
             return ModalChange((), summary="No comparison is possible: the baseline has no mode.")
         pairs = paired_modes(visit, self._reference)
         reading = self._reading(pairs, temperature_c)
-        surprise = self._expectation.surprise(reading)
+        surprise = self.expectation.surprise(reading)
         reach = BAND_SDS * surprise.sds
         bands = 100 * np.expm1((surprise.expected + np.array([-reach, reach])).T / 100)
         changes = {pair.old: pair.change for pair in pairs}
@@ -90,8 +134,7 @@ class Tracker:
             tuple(mode.frequency_hz for mode in new),
             lost_hz=tuple(mode.frequency_hz for mode in self._lost(pairs, visit, new)),
         )
-        if learn:
-            self._learn(reading, change)
+        self._learn(reading, change)
         summary = _summary(change) if visit.modes else "This visit shows no mode. Record again."
         return replace(change, summary=summary, notes=_cautions(change, temperature_c))
 
@@ -101,11 +144,13 @@ class Tracker:
             self._unconfirmed.append(reading)
             return
         # A longer run, or a great shift, was something else, and must not blunt the test.
-        for each in self._unconfirmed[-2:]:
-            surprise = self._expectation.surprise(each)
-            if not (abs(each.shifts - surprise.expected) > 6 * surprise.sds).any():
-                self._expectation = self._expectation.after(each)
-        self._expectation, self._unconfirmed = self._expectation.after(reading), []
+        for each in self._unconfirmed[-_LONGEST_RUN:]:
+            surprise = self.expectation.surprise(each)
+            if not (
+                abs(each.shifts - surprise.expected) > _GREATEST_SCATTER_SDS * surprise.sds
+            ).any():
+                self.expectation = self.expectation.after(each)
+        self.expectation, self._unconfirmed = self.expectation.after(reading), []
 
     def _reading(self, pairs: Sequence[Pair], temperature_c: float | None) -> Reading:
         values = np.full((3, len(self._tracks)), np.nan)
@@ -113,7 +158,8 @@ class Tracker:
             old, new = pair.old, pair.new
             rank, dampings = self._tracks.index(old), (old.damping_ratio, new.damping_ratio)
             sds = [100 * mode.frequency_sd_hz / mode.frequency_hz for mode in (old, new)]
-            sds += [30 * np.ptp(dampings), min(_BLUR * max(dampings) ** 3, 100 * max(dampings))]
+            sds += [_SD_A_DAMPING_CHANGE * np.ptp(dampings)]
+            sds += [min(_BLUR * max(dampings) ** 3, 100 * max(dampings))]
             doubt = (2 - 2 * min(old.confidence, new.confidence)) ** _DOUBT_POWER / 2 + _LEAST_DOUBT
             doubt += _CROWDED_DOUBT * (rank >= _CLEAR_MODES and not old.name)
             values[:, rank] = (
@@ -128,7 +174,9 @@ class Tracker:
         found = {pair.old for pair in pairs if not pair.change.ambiguous}
         tracks = [mode for mode in self._tracks if not mode.name]  # a table's blank is no loss
         lost = [mode for mode in tracks if mode not in found]
-        weights = {mode: (0.2 + _is_strong(mode)) / (2 + rank) for rank, mode in enumerate(tracks)}
+        weights = {
+            mode: (_WEAK_WEIGHT + _is_strong(mode)) / (2 + rank) for rank, mode in enumerate(tracks)
+        }
         if sum(map(weights.__getitem__, lost)) > (1 - _LEAST_SHARE_FOUND) * sum(weights.values()):
             return lost
         unsure = new + [pair.new for pair in pairs if pair.change.ambiguous]
@@ -136,8 +184,13 @@ class Tracker:
             old
             for old in filter(_is_strong, lost)
             if old in tracks[:_CLEAR_MODES]
-            and not any(abs(m.frequency_hz / old.frequency_hz - 1) < 0.03 for m in visit.modes)
-            and any(0.5 < m.frequency_hz / old.frequency_hz < 1 for m in filter(_is_strong, unsure))
+            and not any(
+                abs(m.frequency_hz / old.frequency_hz - 1) < _STILL_THERE for m in visit.modes
+            )
+            and any(
+                _LOWEST_SUCCESSOR < m.frequency_hz / old.frequency_hz < 1
+                for m in filter(_is_strong, unsure)
+            )
         ]
 
 

@@ -2,41 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
-from typing import Self
 
 import numpy as np
 
 from spanperch_core.change import ModalChange, Status
 from spanperch_core.recording import Recording
-from spanperch_models.modal.compare import Tracker, modes_of, own_scatter
+from spanperch_models.modal.compare import ModalRecord, Tracker
 from spanperch_models.modal.pairing import paired_modes
 from spanperch_models.modal.results import ModalAnalysis, Mode
 
 _LISTED_ERROR = 0.0055  # another crew's sensors and software; a history then learns it
-
-
-@dataclass(frozen=True, eq=False)
-class ModalRecord:
-    """What a history needs of one visit. One that `restarts` it is a new reference.
-
-    `damaged_since` names the visit since which a fit has found new damage.
-    """
-
-    name: str
-    recorded_at: datetime | None
-    temperature_c: float | None
-    analysis: ModalAnalysis
-    simulated: bool = False
-    scatter: float = 1.0
-    restarts: bool = False
-    damaged_since: str | None = None
-
-    @classmethod
-    def of(cls, recording: Recording) -> Self:
-        name = recording.path.name if recording.path else recording.label
-        facts = recording.recorded_at, recording.temperature_c, modes_of(recording)
-        return cls(name, *facts, recording.simulated, own_scatter(recording))
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +54,7 @@ def history_of(records: Sequence[ModalRecord]) -> list[JudgedVisit]:
         if record.simulated in references and not record.restarts:
             reference, tracker = references[record.simulated]
             is_damaged = record.damaged_since == reference.name
-            change = tracker.judged(record.analysis, record.temperature_c, learn=not is_damaged)
+            change = tracker.judged(record.analysis, record.temperature_c)
             if is_damaged and not change.flagged:
                 summary = "The fit found new damage, which its frequencies alone do not show."
                 change = replace(change, summary=summary)

@@ -8,6 +8,7 @@ from spanperch_core.points import Points
 from spanperch_core.recording import Pass, Recording
 from spanperch_core.vehicle import Vehicle
 from spanperch_models.method import Method, Progress, Trained
+from spanperch_models.modal.compare import modes_only
 from spanperch_models.signals.channel_checks import channel_faults
 
 
@@ -15,8 +16,8 @@ from spanperch_models.signals.channel_checks import channel_faults
 class PointsMethod(Method):
     structure: Points
 
-    def objection(self, recording: Recording) -> str:
-        return "With no model of this structure, its modes are tracked and no damage is located."
+    def objection(self, recording: Recording) -> None:
+        return None
 
     def check_pass(self, one_pass: Pass, vehicle: Vehicle | None) -> Sequence[PassFault]:
         return tuple(channel_faults(one_pass))
@@ -29,4 +30,5 @@ class PointsMethod(Method):
         trained: Trained,
         progress: Progress,
     ) -> Finding:
-        return blank
+        reason = "With no model of this structure, its modes are tracked and no damage is located."
+        return modes_only(blank, recording, reason)

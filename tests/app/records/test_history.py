@@ -8,9 +8,11 @@ import pytest
 from ambient import DECK, ambient
 from seasons import SeasonalBridge
 from spanperch import api
+from spanperch.records.case import Case
 from spanperch.records.folder import BridgeFolder
 from spanperch.records.visits import add_visit
 from spanperch_core.girder import PAPER_GIRDER
+from spanperch_core.points import EXAMPLE_POINTS
 from spanperch_models.modal import compare
 from spanperch_models.modal.history import history_of
 
@@ -104,6 +106,29 @@ def test_a_crack_that_only_the_fit_finds_is_a_change_in_the_history_too(cli, tmp
         add_visit(folder, tmp_path / "v.h5")
     assert not api.history(folder.path)[-1].change.flagged
     assert statuses(cli, folder.path) == ["baseline", "changed"]
+
+
+def test_a_finding_is_judged_on_every_visit_since_the_baseline(cli, tmp_path):
+    """This bridge feels the warmth far more than most do, as its earlier visits show."""
+    structure = replace(EXAMPLE_POINTS, identity="A1")
+    folder = BridgeFolder.create(tmp_path / "A1", structure, api.Vehicle())
+    for year, temperature_c in enumerate((5, 12, 19, 26, 33, 40), 2020):
+        factor = 1 - 0.003 * (temperature_c - 5)
+        deck = replace(DECK, frequencies_hz=tuple(factor * np.array(DECK.frequencies_hz)))
+        facts = {"recorded_at": datetime(year, 6, 1, 12, tzinfo=UTC)}
+        visit = ambient(deck, seed=year, attributes={"temperature_c": temperature_c}, **facts)
+        api.save(visit, tmp_path / "v.h5", force=True)
+        add_visit(folder, tmp_path / "v.h5")
+    first, *between, last = folder.visits()
+    assert api.analyze(api.open(last), api.open(first)).status == "changed"
+    finding = api.analyze(api.open(last))
+    assert (finding.status, finding.visits_since) == ("unchanged", tuple(p.name for p in between))
+    assert json.loads(cli("compare", last, "--json")[1])["status"] == "unchanged"
+    assert statuses(cli, folder.path)[-1] == "unchanged"
+    case = Case(last)
+    revision = case.current()
+    between[0].unlink()
+    assert "visits since the baseline" in case.why_outdated(revision)
 
 
 def test_a_folder_keeps_its_modes_and_its_repairs(cli, tmp_path, monkeypatch):

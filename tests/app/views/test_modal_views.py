@@ -8,7 +8,8 @@ from ambient import Deck, ambient
 from spanperch.views.modal.history_view import HistoryView
 from spanperch.views.modal.modes_view import ModesView
 from spanperch_core.recording import Channel, Pass, Recording
-from spanperch_models.modal.history import ModalRecord, history_of
+from spanperch_models.modal.compare import ModalRecord
+from spanperch_models.modal.history import history_of
 
 
 def deck(second_hz=9.0, **fields):

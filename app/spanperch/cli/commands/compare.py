@@ -54,10 +54,13 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _print_comparisons(baseline: Recording, recordings: list[Recording], as_json: bool) -> None:
     from spanperch.cli.change_text import print_modes, title, visit_json
-    from spanperch_models.modal.compare import compare_recordings
-    from spanperch_models.modal.history import JudgedVisit, ModalRecord
+    from spanperch.records.stored_modes import visits_since
+    from spanperch_models.modal.compare import ModalRecord, judge
+    from spanperch_models.modal.history import JudgedVisit
 
-    changes = [compare_recordings(recording, baseline) for recording in recordings]
+    changes = [
+        judge(each, baseline, visits_since(baseline.path, each.path))[0] for each in recordings
+    ]
     reference = replace(ModalRecord.of(baseline), name=baseline.label)
     if not as_json:
         print(f"Baseline: {title(reference)}")

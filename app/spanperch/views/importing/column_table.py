@@ -137,6 +137,8 @@ def _unit_text(role: Role) -> str:
 def _place(text: str) -> Place:
     if re.fullmatch(r"pier ?\d+[- ](top|base)", text.lower()):
         return re.sub(r"pier ?(\d+)[- ]", r"pier\1-", text.lower())
+    if not re.match(r"[-+−.,]?\d", text):
+        return text  # a named point
     along, colon, across = text.partition(":")
     along_m = parse_measure("Position", along, length := current_units().length)
     return (along_m, parse_measure("Offset", across, length)) if colon else along_m

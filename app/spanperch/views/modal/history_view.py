@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from spanperch.records.folder import BridgeFolder
-from spanperch.records.stored_modes import folder_records
+from spanperch.records.folder_history import folder_records
 from spanperch.report.tables import HISTORY_HEADINGS, history_table
 from spanperch.views.background import BusyBar
 from spanperch.views.drawing.history import KEY, history_figure
