@@ -84,6 +84,7 @@ def main() -> None:
             review(camera, folder)
             demo(camera)
             deck(camera)
+            load_test(camera)
             if every_theme:
                 frame(camera)
         finally:
@@ -205,6 +206,20 @@ def deck(camera: Camera) -> None:
         camera.wait(least_s=20)
         camera.take("deck-acquire", False)
         page.finish()
+
+
+def load_test(camera: Camera) -> None:
+    """The deck's folder is still open."""
+    page = camera.window.show_page("Plan")
+    page.job.setCurrentIndex(1)
+    page.job.activated.emit(1)
+    camera.settle()
+    camera.take("load-test-plan", False)
+    page = camera.window.show_page("Demo")
+    page.form.planting.job.setCurrentIndex(1)
+    page.form.run_button.click()
+    camera.settle()
+    camera.take("load-test")
 
 
 def demo(camera: Camera) -> None:

@@ -63,7 +63,7 @@ def draw_family(family, rng):
 class DeckSite:
     """One random deck, which can be visited in any season and state."""
 
-    def __init__(self, family, truck, *seed, drones=6, solver=audible_modes):
+    def __init__(self, family, truck, *seed, drones=6, solver=audible_modes, planned=True):
         self.rng = np.random.default_rng(
             [zlib.crc32(repr(s).encode()) for s in (family, truck, *seed)]
         )
@@ -71,7 +71,7 @@ class DeckSite:
         self.structure, self.solver = draw_as_built(self.deck, self.rng), solver
         self.vehicle = DUMP_TRUCK if truck else None
         airframe = Airframe(max_perch_s=float(self.rng.choice([300, 7200])))
-        self.plan = plan_visit(self.deck, None, drones, self.vehicle, airframe=airframe)
+        self.plan = planned and plan_visit(self.deck, None, drones, self.vehicle, airframe=airframe)
 
     def draw_zone(self, least_pct, most_pct):
         deck, rng = self.deck, self.rng

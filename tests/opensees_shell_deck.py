@@ -32,7 +32,7 @@ def _girder_share(deck, structure, line, modulus, loss):
     return brentq(lambda share: rigidity(share) - (1 - loss) * rigidity(1), 1e-6, 1) if loss else 1
 
 
-def shell_modes(structure, count=8, per_span=24):
+def _built(structure, per_span):
     deck, depth = structure.deck, structure.deck.slab_depth_m
     ends = [z.location_m + side * z.length_m / 2 for z in structure.zones for side in (-1, 1)]
     fixed = [*deck.supports_m, *deck.diaphragm_positions_m, *np.clip(ends, 0, deck.length_m)]
@@ -134,6 +134,28 @@ def shell_modes(structure, count=8, per_span=24):
     for (i, j), tag in np.ndenumerate(slab):
         ops.mass(int(tag), 0, 0, masses[i, j], turning[i, j], turning[i, j], 0)
     ops.constraints("Transformation")
+    return along, across, slab, masses
+
+
+def shell_influence(structure, perch, per_span=24):
+    """The static deflection under a newton at the node nearest to `perch`, as a mode's shape."""
+    along, across, slab, _ = _built(structure, per_span)
+    i, j = np.abs(along - perch.along_m).argmin(), np.abs(across - perch.across_m).argmin()
+    ops.timeSeries("Constant", 1)
+    ops.pattern("Plain", 1, 1)
+    ops.load(int(slab[i, j]), 0, 0, 1, 0, 0, 0)
+    ops.system("UmfPack")
+    ops.numberer("RCM")
+    ops.integrator("LoadControl", 1)
+    ops.algorithm("Linear")
+    ops.analysis("Static")
+    assert ops.analyze(1) == 0
+    deflections = np.array([ops.nodeDisp(int(node), 3) for node in slab.ravel()])
+    return DeckModes(np.ones(1), along, across, deflections.reshape(*slab.shape, 1))
+
+
+def shell_modes(structure, count=8, per_span=24):
+    along, across, slab, masses = _built(structure, per_span)
     frequencies_hz = np.sqrt(ops.eigen(count)) / (2 * np.pi)
     shapes = np.array(
         [[ops.nodeEigenvector(int(n), k + 1, 3) for k in range(count)] for n in slab.ravel()]

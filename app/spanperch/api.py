@@ -7,9 +7,10 @@ from typing import Literal
 from spanperch.jobs.history import read_history
 from spanperch.jobs.training import train_model
 from spanperch.records import trained
-from spanperch.records.baselines import BaselineRule, analyze_against
+from spanperch.records.baselines import BaselineChoice, BaselineRule, analyze_against
 from spanperch.records.case import Case
 from spanperch.records.folder import BridgeFolder
+from spanperch.records.load_tests import tested
 from spanperch.records.opening import corrected_recording, prepare_to_write
 from spanperch.records.trained import ModelChoice
 from spanperch.report.report import Report
@@ -23,16 +24,21 @@ from spanperch_core.frame import Frame
 from spanperch_core.girder import Girder
 from spanperch_core.hdf5_writer import write_recording
 from spanperch_core.leapfrog import plan_leapfrog as plan
+from spanperch_core.load_test import LoadTest
+from spanperch_core.load_test_plan import Runs, plan_load_test
 from spanperch_core.plan import Plan
 from spanperch_core.recording import Recording
 from spanperch_core.tla import tla
 from spanperch_core.vehicle import Vehicle
 from spanperch_core.vertical import measured_acceleration as acceleration
+from spanperch_models.baseline import require_fit_baseline
 from spanperch_models.deck.prediction import plan_visit as plan_deck
 from spanperch_models.finetune.card import Card
 from spanperch_models.finetune.progress import Progress
+from spanperch_models.load_test.analysis import load_test as fitted_load_test
 from spanperch_models.modal.history import JudgedVisit
 from spanperch_models.modal.identify import identify_modes as modes
+from spanperch_models.vibration import vibration_of as vibration
 from spanperch_sim.conditions import CONDITIONS
 from spanperch_sim.deck import SoftBearing, Zone
 from spanperch_sim.deck_inspection import simulate_deck
@@ -48,24 +54,29 @@ __all__ = [
     "Frame",
     "Girder",
     "InputError",
+    "LoadTest",
     "Plan",
     "Recording",
+    "Runs",
     "SoftBearing",
     "Vehicle",
     "Zone",
     "acceleration",
     "analyze",
     "history",
+    "load_test",
     "modes",
     "open",
     "plan",
     "plan_deck",
+    "plan_load_test",
     "report",
     "save",
     "simulate",
     "simulate_deck",
     "tla",
     "train",
+    "vibration",
 ]
 FileName = str | PathLike[str]
 
@@ -100,6 +111,16 @@ def analyze(
     return analyze_against(recording, found, choice)
 
 
+def load_test(
+    recording: Recording, baseline: Recording | FileName | Literal[False] | None = None
+) -> LoadTest:
+    """`baseline` is an earlier load test. By default, it is the one before it in its folder."""
+    if isinstance(baseline, Recording):
+        require_fit_baseline(recording, baseline)
+        return fitted_load_test(recording, baseline)
+    return tested(recording, _chosen(baseline))
+
+
 def train(
     folder: FileName,
     steps: int | None = None,
@@ -123,9 +144,11 @@ def report(
     force: bool = False,
 ) -> Finding:
     """Write a saved recording's report as PDF, CSV or JSON, and give the finding in it."""
-    case = Case(
-        Path(recording), baseline if baseline is None or baseline is False else Path(baseline)
-    )
+    case = Case(Path(recording), _chosen(baseline))
     revision = case.current()
     write_report(Report(case, revision), Path(output), force)
     return revision.finding
+
+
+def _chosen(baseline: FileName | Literal[False] | None) -> BaselineChoice:
+    return baseline if baseline is None or baseline is False else Path(baseline)

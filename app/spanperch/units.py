@@ -61,6 +61,7 @@ class Units:
     mass_per_length: Unit
     mass_per_area: Unit
     rigidity: Unit
+    deflection: Unit
 
 
 SI = Units(
@@ -77,6 +78,7 @@ SI = Units(
     mass_per_length=Unit("kg/m", 1, 0),
     mass_per_area=Unit("kg/m²", 1, 0),
     rigidity=Unit("MN·m²", 1e6, 0),
+    deflection=Unit("mm", 1e-3, 2),
 )
 US = Units(
     "US",
@@ -92,6 +94,7 @@ US = Units(
     mass_per_length=Unit("lb/ft", _POUND_KG / _FOOT_M, 0),
     mass_per_area=Unit("lb/ft²", _POUND_KG / _FOOT_M**2, 1),
     rigidity=Unit("kip·ft²", _KIP_N * _FOOT_M**2, 0),
+    deflection=Unit("in", _INCH_M, 3),
 )
 UNITS = {units.name: units for units in (SI, US)}
 

@@ -62,11 +62,17 @@ def with_plain_points(text: str) -> str:
 
 
 def with_local_lengths(text: str, units: Units) -> str:
-    """The station and the analysis speak in metres; in other units, each length gains a gloss."""
-    if units is SI:
-        return text
+    """The station and the analysis speak in metres; in other units, each length gains a gloss.
+
+    A speed is given as a driver reads it.
+    """
     metres = r"(\d+(?:\.\d+)?) m(?![\w/²³⁴])"
-    return re.sub(metres, lambda m: f"{m[0]} ({units.length.text(float(m[1]))})", text)
+    text = re.sub(r"(\d+(?:\.\d+)?) m/s\b(?!²)", lambda m: units.speed.text(float(m[1])), text)
+    return (
+        text
+        if units is SI
+        else re.sub(metres, lambda m: f"{m[0]} ({units.length.text(float(m[1]))})", text)
+    )
 
 
 def compact_number(value: float) -> str:

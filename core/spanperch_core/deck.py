@@ -17,7 +17,7 @@ LANE_WIDTH_M = 3.6
 _SLAB_LINES = 4
 _FIRST_FREQUENCY_HZ_M = 90.0  # a rule of thumb, over the longest span
 _ON_A_LINE_M = 0.3
-_KERB_M = 0.4  # taken by each barrier
+KERB_M = 0.4  # taken by each barrier
 _SUPPORT_REACH_M = 0.5  # a girder's end reaches past its bearing
 
 
@@ -28,6 +28,7 @@ class Deck(Structure):
 
     kind: ClassVar[str] = "deck"
     excitation: ClassVar[Excitation] = "ambient"
+    takes_load_test: ClassVar[bool] = True
     has_width: ClassVar[bool] = True
     resurfacing_pct: ClassVar[float] = 7.0
     own_scatter: ClassVar[float] = 3.0
@@ -111,7 +112,7 @@ class Deck(Structure):
     @property
     def lanes_m(self) -> tuple[float, ...]:
         """The centres of the outermost lanes, the right-hand one first. A narrow deck has one."""
-        margin_m = _KERB_M + LANE_WIDTH_M / 2
+        margin_m = KERB_M + LANE_WIDTH_M / 2
         if self.width_m < 2 * margin_m + 1:
             return (self.width_m / 2,)
         return round(self.width_m - margin_m, 2), round(margin_m, 2)
@@ -120,6 +121,10 @@ class Deck(Structure):
     def eccentricity_m(self) -> float:
         """Of a girder's centroid, below the slab's middle."""
         return self.slab_depth_m / 2 + self.girder_centroid_m
+
+    def direction_in(self, lane_m: float) -> int:
+        """Driving on the right."""
+        return 1 if lane_m >= self.width_m / 2 else -1
 
     def span_of(self, along_m: float) -> int:
         """From 1."""

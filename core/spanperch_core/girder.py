@@ -16,6 +16,7 @@ class Girder(Structure):
 
     kind: ClassVar[str] = "girder"
     excitation: ClassVar[Excitation] = "vehicle"
+    takes_load_test: ClassVar[bool] = True
 
     span_m: float
     depth_m: float

@@ -19,11 +19,11 @@ from spanperch_core.vehicle import Vehicle
 
 MAX_POINTS = 2000
 _VEHICLE = Vehicle()
-_CROSSING_OVERHEAD_S = 25.0  # calling the driver, the run-up and the ring-down
+CROSSING_OVERHEAD_S = 25.0  # calling the driver, the run-up and the ring-down
 
 
 def pass_duration_s(span_m: float, vehicle: Vehicle) -> float:
-    return _CROSSING_OVERHEAD_S + vehicle.crossing_s(span_m)
+    return CROSSING_OVERHEAD_S + vehicle.crossing_s(span_m)
 
 
 def plan_leapfrog(

@@ -1,7 +1,7 @@
 """A plan for any structure: where the drones perch in each pass, and what that takes."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -84,6 +84,7 @@ class Plan:
 
     `alternative` covers the same points with the drones kept apart, where this plan does not.
     `lanes_m` has the offset of the vehicle's centre line in each pass, where there is a choice.
+    Only a load test has `speeds_m_s`, one for each pass.
     """
 
     span_m: float
@@ -98,6 +99,7 @@ class Plan:
     alternative: Plan | None = None
     lanes_m: tuple[float, ...] = ()
     max_perch_s: float = MAX_PERCH_S
+    speeds_m_s: tuple[float, ...] = ()
 
     @property
     def configurations(self) -> tuple[dict[int, Place], ...]:
@@ -124,7 +126,7 @@ class Plan:
         return {
             **{
                 name: getattr(self, name)
-                for name in (*plain.split(), "longest_perch_s", "lanes_m", "warnings")
+                for name in (*plain.split(), "longest_perch_s", "lanes_m", "speeds_m_s", "warnings")
             },
             "moves": [move.to_json() for move in self.moves],
             "perches": [
@@ -150,8 +152,12 @@ def schedule(
     pass_s: float,
     airframe: Airframe = AIRFRAME,
     distance_m: Callable[[Location, Location], float] = Location.distance_m,
+    rests: Container[int] = (),
 ) -> Plan:
-    """The moves, perches and batteries that these layouts need. One drone flies at a time."""
+    """The moves, perches and batteries that these layouts need. One drone flies at a time.
+
+    Before the passes in `rests`, a drone that stays lets go and perches again.
+    """
     moves: list[Move] = []
     perches: list[Perch] = []
     perched_at_s: dict[int, float] = {}
@@ -160,7 +166,7 @@ def schedule(
     for index, after in enumerate((*layouts, {})):
         for drone in [*(drone for drone in before if drone not in after), *after]:
             origin, destination = before.get(drone), after.get(drone)
-            if origin == destination:
+            if origin == destination and index not in rests:
                 continue
             if origin:
                 perches.append(Perch(drone, origin, now_s - perched_at_s[drone]))

@@ -30,6 +30,7 @@ class Points(Structure):
     identity: str = ""
     first_abutment: str = ""
     second_abutment: str = ""
+    footbridge: bool = False  # its vibration then has a comfort class
 
     def __post_init__(self) -> None:
         require_between("the structure's length", self.length_m, 1, MAX_SPAN_M, "m")
@@ -59,7 +60,7 @@ class Points(Structure):
 
     @property
     def noun(self) -> str:
-        return "listed structure"
+        return "footbridge" if self.footbridge else "listed structure"
 
     @property
     def named_perches(self) -> tuple[Location, ...]:

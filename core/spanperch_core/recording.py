@@ -105,8 +105,11 @@ class Pass:
     excitation: Excitation | None = None
     temperature_c: float | None = None
     lane_offset_m: float | None = None  # of the test vehicle's centre line, on a deck
+    speed_m_s: float | None = None  # as ordered for this run of a load test
 
     def __post_init__(self) -> None:
+        if self.speed_m_s is not None:
+            require_between("speed_m_s", self.speed_m_s, 0.5, 100, "m/s")
         if self.direction not in (1, -1):
             raise InputError(f"direction must be 1 or -1, not {self.direction}")
 
@@ -117,13 +120,15 @@ class Pass:
         others = dict(stored)
         stated, noted = others.pop("excitation", None), others.pop("temperature_c", None)
         excitation = next((each for each in get_args(Excitation.__value__) if each == stated), None)
-        lane = others.pop("lane_offset_m", None)
-        lane_m = None if lane is None else float(lane)
-        return cls(name, channels, direction, others, excitation, _temperature_c(noted), lane_m)
+        orders = [others.pop(key, None) for key in ("lane_offset_m", "speed_m_s")]
+        lane_m, speed_m_s = (None if each is None else float(each) for each in orders)
+        facts = excitation, _temperature_c(noted), lane_m, speed_m_s
+        return cls(name, channels, direction, others, *facts)
 
     @property
     def stored_attributes(self) -> Attributes:
-        facts = {n: getattr(self, n) for n in ("excitation", "temperature_c", "lane_offset_m")}
+        names = ("excitation", "temperature_c", "lane_offset_m", "speed_m_s")
+        facts = {name: getattr(self, name) for name in names}
         return {**self.attributes, **{k: v for k, v in facts.items() if v is not None}}
 
     @property
@@ -167,6 +172,15 @@ class Recording:
     @property
     def is_ambient(self) -> bool:
         return bool(self.passes) and all(one.is_ambient for one in self.passes)
+
+    @property
+    def is_load_test(self) -> bool:
+        """It says so, or a truck crosses a deck again and again with no drone moving."""
+        if any(one.speed_m_s for one in self.passes):
+            return True
+        layouts = {frozenset(c.location for c in one.channels) for one in self.passes}
+        has_lanes = all(one.lane_offset_m is not None for one in self.passes)
+        return has_lanes and len(layouts) == 1 and len(self.passes) > 2
 
     @property
     def temperature_c(self) -> float | None:

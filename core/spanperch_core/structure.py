@@ -22,6 +22,7 @@ class Structure:
     resurfacing_pct: ClassVar[float] = 0.0  # how far new surfacing might lower its frequencies
     own_scatter: ClassVar[float] = 1.0  # how far a season moves its modes apart, to a beam's 1
     takes_vehicle: ClassVar[bool] = True  # a test vehicle may be what shakes it
+    takes_load_test: ClassVar[bool] = False
     is_modelled: ClassVar[bool] = True  # or else it is neither simulated nor diagnosed
     usual_drones: ClassVar[int] = 3
     whole: ClassVar[str] = "span"  # as in "the whole span"
@@ -51,6 +52,10 @@ class Structure:
     ) -> tuple[float, ...] | None:
         """At a named perch, given the sensor's axis that points `along` it. None is upwards."""
         return along
+
+    def direction_in(self, lane_m: float) -> int:
+        """1 where traffic in that lane comes from the first abutment, and otherwise -1."""
+        return 1
 
     def describe(self, location: Location) -> str:
         """The member that it is on, where there are several."""

@@ -59,6 +59,8 @@ def bridge_difference(ours: Bridge, theirs: Bridge) -> str | None:
             same = not (value and other) or value.casefold().split() == other.casefold().split()
         elif isinstance(value, str):
             same = value == other
+        elif name == "footbridge":
+            same = True
         elif name.endswith(("modulus_pa", "density_kg_m3")) and ours.identity and theirs.identity:
             same = True  # materials are estimates, and may be revised between visits
         else:

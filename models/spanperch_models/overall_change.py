@@ -11,9 +11,9 @@ import numpy as np
 from spanperch_core.bridge import Bridge
 from spanperch_core.change import ModalChange, OverallChange
 from spanperch_core.finding import Damage, Finding
+from spanperch_core.load_test import Z_90
 from spanperch_models.season import Season
 
-_Z_90 = 1.645  # a normal distribution's 90% interval, in standard deviations
 _MOST_HIDDEN_PCT = 20.0  # no all-clear where the season could hide a greater loss
 
 
@@ -25,7 +25,7 @@ def judged_for_season(finding: Finding, bridge: Bridge, season: Season) -> Findi
     if overall:
         finding = replace(finding, overall_change=replace(overall, season_pct=season.allowed_pct))
         least_pct = season.allowed_pct[0] - bridge.resurfacing_pct
-        if overall.shift_pct + _Z_90 * overall.shift_sd_pct < least_pct:
+        if overall.shift_pct + Z_90 * overall.shift_sd_pct < least_pct:
             return _with_even_loss(finding, bridge, overall, season)
     if finding.verdict != "intact":
         return finding
@@ -52,7 +52,7 @@ def _shared_shift(change: ModalChange) -> OverallChange | None:
 
 def _loss_pct(overall: OverallChange, season: Season) -> tuple[float, float]:
     """The least and the greatest even loss that fit. Stiffness goes as frequency squared."""
-    reach = _Z_90 * overall.shift_sd_pct
+    reach = Z_90 * overall.shift_sd_pct
     low, high = season.allowed_pct
     least = 1 - ((100 + overall.shift_pct + reach) / max(100 + low, 1)) ** 2
     most = 1 - ((100 + overall.shift_pct - reach) / (100 + high)) ** 2
@@ -108,7 +108,7 @@ def _doubt(change: ModalChange | None, overall: OverallChange | None, season: Se
             f"{shifted} together, where {allowed}. Inspect the whole length, and visit again. "
             "After new surfacing, make this visit the baseline."
         )
-    if overall.shift_pct - _Z_90 * overall.shift_sd_pct > high:
+    if overall.shift_pct - Z_90 * overall.shift_sd_pct > high:
         return (
             f"{shifted} together, where {allowed}. Check for seized bearings and closed joints. "
             "After a repair, make this visit the baseline."

@@ -8,6 +8,7 @@ import numpy as np
 from spanperch_core.arrays import Floats
 from spanperch_core.deck import Deck
 from spanperch_core.errors import require_between
+from spanperch_core.load_test_plan import REST_S
 from spanperch_core.location import Layout, Location
 from spanperch_core.plan import Plan
 from spanperch_core.recording import SAMPLE_RATE_HZ, Channel, Pass, Recording, pass_name
@@ -17,7 +18,7 @@ from spanperch_sim.conditions import Range
 from spanperch_sim.deck import DeckStructure, SoftBearing, Zone, draw_as_built, in_another_season
 from spanperch_sim.deck_modes import DeckModes, deck_modes
 from spanperch_sim.deck_traffic import RATE_HZ, DeckDynamics, Journey, draw_traffic
-from spanperch_sim.sensor import Accelerometer, SensorGrade
+from spanperch_sim.sensor import DRIFTING, Accelerometer, SensorGrade
 
 _HIGHEST_HZ = 200.0
 _RING_DOWN_CYCLES, _RING_DOWN_S = 25, (3.0, 8.0)
@@ -94,6 +95,8 @@ def simulate_deck_visit(
 ) -> Recording:
     """Timed passes are under traffic. In the others, `vehicle` takes the plan's lanes."""
     damping_ratios = rng.uniform(*conditions.damping, len(modes.frequencies_hz))
+    if plan.speeds_m_s and conditions.sensor:
+        conditions = replace(conditions, sensor=DRIFTING)
     dynamics, fleet = DeckDynamics(deck, modes, damping_ratios, rng), _Fleet(conditions, rng)
     vehicle = None if plan.record_s else vehicle or DUMP_TRUCK
     passes = []
@@ -101,14 +104,22 @@ def simulate_deck_visit(
         one_pass = Pass(pass_name(index), (), excitation="ambient")
         if vehicle:
             lane_m = plan.lanes_m[index]
-            direction = 1 if lane_m >= deck.width_m / 2 else -1
-            speed_m_s = vehicle.speed_m_s * (1 + conditions.speed_spread * rng.uniform(-1, 1))
+            direction = deck.direction_in(lane_m)
+            ordered_m_s = plan.speeds_m_s[index] if plan.speeds_m_s else None
+            speed_m_s = (ordered_m_s or vehicle.speed_m_s) * (
+                1 + conditions.speed_spread * rng.uniform(-1, 1)
+            )
             driven, entry_s = replace(vehicle, speed_m_s=speed_m_s), rng.uniform(0.8, 1.2)
+            entry_s += REST_S * bool(ordered_m_s)
             ring_down_s = np.clip(_RING_DOWN_CYCLES / modes.frequencies_hz[0], *_RING_DOWN_S)
-            journeys = [Journey(driven, lane_m, direction, entry_s)]
+            journeys = [Journey(driven, lane_m, direction, entry_s, weighed=bool(ordered_m_s))]
             duration_s = entry_s + deck.crossing_s(driven) + ring_down_s
             one_pass = replace(
-                one_pass, direction=direction, excitation="vehicle", lane_offset_m=lane_m
+                one_pass,
+                direction=direction,
+                excitation="vehicle",
+                lane_offset_m=lane_m,
+                speed_m_s=ordered_m_s,
             )
         else:
             duration_s = plan.record_s or 0.0

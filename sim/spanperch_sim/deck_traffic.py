@@ -32,12 +32,16 @@ _TRAFFIC_SPEEDS_M_S = (12.0, 24.0)
 
 @dataclass(frozen=True)
 class Journey:
-    """`entry_s` is when its front axle comes to the first corner of the deck that it passes."""
+    """`entry_s` is when its front axle comes to the first corner of the deck that it passes.
+
+    Unless it has been `weighed`, its masses are as uncertain as its springs.
+    """
 
     vehicle: Vehicle
     lane_m: float
     direction: int
     entry_s: float
+    weighed: bool = False
 
 
 def draw_traffic(
@@ -76,6 +80,15 @@ class DeckDynamics:
         self, journeys: Sequence[Journey], duration_s: float, rng: np.random.Generator
     ) -> Floats:
         """Modal accelerations at `RATE_HZ`, [mode, time]."""
+        return self.response(self.forces(journeys, duration_s, rng))
+
+    def response(self, forces: Floats, derivative: int = 2) -> Floats:
+        poles = poles_of(self.modes.frequencies_hz, self._damping_ratios)
+        return respond(poles, forces, RATE_HZ, derivative)
+
+    def forces(
+        self, journeys: Sequence[Journey], duration_s: float, rng: np.random.Generator
+    ) -> Floats:
         count = round(duration_s * RATE_HZ)
         total = np.zeros((len(self._damping_ratios), count))
         ordered = sorted(journeys, key=lambda each: self.deck.crossing_s(each.vehicle))
@@ -87,14 +100,16 @@ class DeckDynamics:
                 for journey, force in zip(batch, forces, strict=True):
                     during = total[:, round(journey.entry_s * RATE_HZ) :][:, : force.shape[1]]
                     during += force[:, : during.shape[1]]
-        return respond(poles_of(self.modes.frequencies_hz, self._damping_ratios), total, RATE_HZ)
+        return total
 
     def _crossing(self, journey: Journey, rng: np.random.Generator) -> Crossing:
         deck, vehicle = self.deck, journey.vehicle
         tracks_m = np.clip(
             journey.lane_m + np.array([-0.5, 0.5]) * vehicle.track_m, 0, deck.width_m
         )
-        factors = tuple(rng.uniform(0.8, 1.2, 5))
+        factors = tuple(rng.uniform(0.8, 1.2, 5).tolist())
+        if journey.weighed:
+            factors = (1.0, 1.0, *factors[2:])
         wheels = tuple(
             QuarterCar.carrying(mass_kg / 2, offset_m, factors)
             for mass_kg, offset_m in zip(

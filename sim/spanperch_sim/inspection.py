@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 
@@ -10,7 +12,9 @@ from spanperch_core.crack import Crack
 from spanperch_core.errors import InputError
 from spanperch_core.girder import PAPER_GIRDER, Girder
 from spanperch_core.leapfrog import plan_leapfrog
+from spanperch_core.load_test_plan import REST_S
 from spanperch_core.location import Configuration, Location
+from spanperch_core.plan import Plan
 from spanperch_core.recording import SAMPLE_RATE_HZ, Channel, Pass, Recording, pass_name
 from spanperch_core.vehicle import Vehicle
 from spanperch_sim.conditions import FIELD, Conditions
@@ -18,7 +22,7 @@ from spanperch_sim.crossing import Crossing, modal_responses
 from spanperch_sim.girder import GirderStructure, girder_modes
 from spanperch_sim.quarter_car import QuarterCar
 from spanperch_sim.road import SMOOTH_ROAD, Road
-from spanperch_sim.sensor import Accelerometer
+from spanperch_sim.sensor import DRIFTING, Accelerometer
 
 MAX_CROSSING_S = 60.0
 _MODE_COUNT = 10
@@ -45,6 +49,31 @@ def simulate_inspection(
     return simulate_visit(
         structure, damping_ratios, configurations, vehicle, conditions, rng, direction
     )
+
+
+def simulate_load_test(
+    girder: Girder,
+    cracks: Sequence[Crack],
+    plan: Plan,
+    vehicle: Vehicle,
+    conditions: Conditions = FIELD,
+    seed: int = 0,
+) -> Recording:
+    """The vehicle has been weighed, and the sensors drift."""
+    rng = np.random.default_rng(seed)
+    structure = replace(conditions.draw_structure(girder, rng), cracks=tuple(cracks))
+    damping_ratios, passes = draw_damping(conditions, rng), list[Pass]()
+    sensor = conditions.sensor and DRIFTING
+    conditions = replace(conditions, sensor=sensor, vehicle_spread=0, lead_in_s=(REST_S, REST_S))
+    for speed_m_s, runs in groupby(
+        zip(plan.speeds_m_s, plan.configurations, strict=True), itemgetter(0)
+    ):
+        driven, configurations = replace(vehicle, speed_m_s=speed_m_s), [each for _, each in runs]
+        for one in simulate_visit(
+            structure, damping_ratios, configurations, driven, conditions, rng
+        ).passes:
+            passes.append(replace(one, name=pass_name(len(passes)), speed_m_s=speed_m_s))
+    return Recording(tuple(passes), girder, vehicle, simulated=True)
 
 
 def draw_damping(conditions: Conditions, rng: np.random.Generator) -> Floats:

@@ -26,10 +26,14 @@ class SensorGrade:
     tilt_sd_deg: float = 3.0
     clock_sd_s: float = 1e-4
     clock_drift_sd: float = 2e-6
+    drift_ug_rt_s: float = 0.0  # a random walk of the bias, which only a load test feels
 
     @property
     def scale_m_s2(self) -> float:
         return self.range_g * GRAVITY_M_S2 / -_COUNTS.min
+
+
+DRIFTING = SensorGrade(drift_ug_rt_s=30.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +76,8 @@ class Accelerometer:
         noise_sd = self.grade.noise_ug_rt_hz * 1e-6 * GRAVITY_M_S2 * np.sqrt(rate_hz / 2)
         sensitivity = (self.gains * self.up)[:, None]
         moving = sensitivity * sampled + noise_sd * rng.standard_normal((3, count))
+        if step_m_s2 := self.grade.drift_ug_rt_s * 1e-6 * GRAVITY_M_S2 / np.sqrt(rate_hz):
+            moving += np.cumsum(rng.normal(0, step_m_s2, moving.shape), axis=1)
         if self.grade.bandwidth_hz < rate_hz / 2:
             moving = lfilter(*_low_pass(self.grade.bandwidth_hz, rate_hz), moving)
         reading = moving + sensitivity * GRAVITY_M_S2 + self.bias_m_s2[:, None]

@@ -1,11 +1,15 @@
-"""A finding on standard output."""
+"""A finding or a load test on standard output."""
 
 import json
 from typing import TextIO
 
 from spanperch.kinds.wording import wording_of
-from spanperch.wording import baseline_text
+from spanperch.report import load_test
+from spanperch.units import SI, Units
+from spanperch.wording import TextTable, baseline_text
+from spanperch_core.bridge import Bridge
 from spanperch_core.finding import Finding
+from spanperch_core.load_test import LoadTest
 
 
 def print_finding(finding: Finding, as_json: bool, file: TextIO | None = None) -> None:
@@ -32,3 +36,26 @@ def print_finding(finding: Finding, as_json: bool, file: TextIO | None = None) -
                 f"The mode at {mode.baseline_hz:.2f} Hz has moved by {mode.shift_pct:+.1f}%"
             )
     print("\n  ".join(lines), file=file, flush=True)
+
+
+def print_load_test(
+    test: LoadTest, bridge: Bridge | None, as_json: bool, units: Units = SI
+) -> None:
+    if as_json:
+        print(json.dumps(test.to_json(), allow_nan=False), flush=True)
+        return
+    origin = " (simulated data)" * test.simulated
+    lines = *test.warnings, *load_test.remarks(test, units), load_test.CAUTION
+    print(f"{test.file}: {load_test.headline(test, units)}{origin}", *lines, sep="\n  ")
+    for title, table in load_test.tables(test, bridge, units).items():
+        print_table(f"\n{title}", table)
+
+
+def print_table(title: str, table: TextTable) -> None:
+    rows = [table.headings, *table.rows]
+    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+    print(
+        title,
+        *("  ".join(map(str.ljust, cells, widths, strict=True)).rstrip() for cells in rows),
+        sep="\n  ",
+    )

@@ -26,7 +26,8 @@ class Interrupted:
 
 def interrupted_visit(folder: BridgeFolder) -> Interrupted | None:
     """The latest visit, if it stopped short. One that was signed off stays as it was signed."""
-    path = folder.unfinished_visit() or next(reversed(folder.visits()), None)
+    planned = folder.load_tests() if folder.description.plan.load_test else folder.visits()
+    path = folder.unfinished_visit() or next(reversed(planned), None)
     if path is None:
         return None
     recording = open_recording(path)
@@ -40,7 +41,8 @@ def interrupted_visit(folder: BridgeFolder) -> Interrupted | None:
 
 def load_pass_checks() -> None:
     """Takes seconds. Done before a visit, so that its first pass is checked at once."""
-    importlib.import_module("spanperch_models.analysis")
+    for name in ("analysis", "load_test.runs"):
+        importlib.import_module(f"spanperch_models.{name}")
 
 
 def begin_visit(
@@ -64,5 +66,6 @@ def begin_visit(
         temperature_c,
         plan.lanes_m,
         plan.max_perch_s,
+        plan.speeds_m_s,
     )
-    return Visit(station, orders, folder.new_visit_path())
+    return Visit(station, orders, folder.new_visit_path(load_test=bool(plan.speeds_m_s)))

@@ -1,7 +1,7 @@
 """A plan in the crew's words."""
 
 from spanperch.units import Units, minutes_text
-from spanperch.wording import place_text
+from spanperch.wording import abutment_names, place_text
 from spanperch_core.bridge import Bridge
 from spanperch_core.location import Layout, Location
 from spanperch_core.plan import Plan
@@ -48,12 +48,18 @@ def crew_orders(plan: Plan, index: int, units: Units, bridge: Bridge | None = No
             orders.append(f"Drone {drone} lands.")
         elif drone not in before:
             orders.append(f"Drone {drone} perches at {end}.")
+        elif drone in moving and start == end:
+            orders.append(f"Drone {drone} lets go and perches again at {end}.")
         elif drone in moving:
             orders.append(f"Drone {drone} moves from {start} to {end}.")
         else:
             orders.append(f"Drone {drone} holds at {end}.")
     for lane_m in plan.lanes_m[index : index + 1]:
         orders.append(f"The truck crosses {units.length.text(lane_m)} from the left edge.")
+    for speed_m_s in plan.speeds_m_s[index : index + 1]:
+        lane_m = next(iter(plan.lanes_m[index:]), 0.0)
+        start = abutment_names(bridge)[bridge is not None and bridge.direction_in(lane_m) < 0]
+        orders.append(f"It comes from {start} at a steady {units.speed.text(speed_m_s)}.")
     return orders
 
 

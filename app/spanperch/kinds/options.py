@@ -2,12 +2,21 @@
 
 import argparse
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
+from spanperch.kinds.load_test_options import add_load_test, runs_from
 from spanperch.kinds.simulation import Simulation
-from spanperch_core.bridge import MODELLED_KINDS, implementation
+from spanperch_core.bridge import MODELLED_KINDS, Bridge, implementation
 from spanperch_core.errors import InputError
+from spanperch_core.load_test_plan import Runs
 from spanperch_core.plan import MAX_PERCH_S, Airframe, Plan
+from spanperch_core.vehicle import Vehicle
+
+
+class PlannedTest(NamedTuple):
+    bridge: Bridge
+    vehicle: Vehicle
+    plan: Plan
 
 
 class Options(ABC):
@@ -37,6 +46,13 @@ class Options(ABC):
         """The plan's forecast detection limits, as JSON and in words."""
         raise InputError("--limit is for a girder or a deck")
 
+    def load_test(self) -> PlannedTest:
+        raise InputError("a load test needs a deck or a beam")
+
+    def runs(self) -> Runs | None:
+        """None unless the options ask for a load test."""
+        return runs_from(self.arguments) if "load_test" in self.arguments else None
+
     @property
     def airframe(self) -> Airframe:
         given = vars(self.arguments)
@@ -51,6 +67,7 @@ def add_kind_options(parser: argparse.ArgumentParser, command: str) -> None:
     """`command` is plan, simulate or demo. Add these last: they note the others' defaults."""
     parser.add_argument("--drones", type=int, help="default 3 on a girder, and 6 on a deck")
     add_perch_limit(parser)
+    add_load_test(parser)
     for options in _of_every_kind().values():
         options.add_to(parser, command)
     names = (name for options in _of_every_kind().values() for name in options.names)

@@ -10,6 +10,7 @@ from spanperch_core.bridge import implementation
 from spanperch_core.errors import InputError, Phrase
 from spanperch_core.finding import Finding
 from spanperch_core.frame_plan import RECORD_S
+from spanperch_core.load_test_plan import plan_load_test
 from spanperch_core.location import Layout
 from spanperch_core.plan import Plan
 from spanperch_core.recording import Recording
@@ -63,7 +64,11 @@ def planner_of(folder: BridgeFolder) -> Planner:
 
 def plan_for(folder: BridgeFolder, choice: PlanChoice | None = None) -> Plan:
     """The folder's own plan, unless another choice is given."""
-    return planner_of(folder).plan(choice or folder.description.plan)
+    choice = choice or folder.description.plan
+    if choice.load_test:
+        bridge, vehicle = folder.bridge, folder.vehicle
+        return plan_load_test(bridge, vehicle, choice.load_test, choice.drones, choice.airframe)
+    return planner_of(folder).plan(choice)
 
 
 def repeat_last_visit(folder: BridgeFolder) -> BridgeFolder:

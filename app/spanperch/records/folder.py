@@ -9,19 +9,20 @@ from typing import Annotated, Any, Self
 from pydantic import StringConstraints, model_validator
 
 from spanperch.records.document import Document, make_folder
-from spanperch.records.paths import recordings_in
+from spanperch.records.paths import has_journal, recordings_in
 from spanperch_core.bridge import KINDS, Bridge
 from spanperch_core.deck import Deck
 from spanperch_core.errors import InputError
-from spanperch_core.files import fresh_path, journal_path
+from spanperch_core.files import fresh_path
 from spanperch_core.frame import Frame
 from spanperch_core.girder import Girder
+from spanperch_core.load_test_plan import Runs
 from spanperch_core.plan import MAX_PERCH_S, Airframe
 from spanperch_core.points import Points
 from spanperch_core.vehicle import Vehicle
 
 DESCRIPTION_FILE = "bridge.json"
-VISITS = "visits"
+VISITS, LOAD_TESTS = "visits", "load-tests"
 # A name with no folder in it, so that a copied bridge can refer to nothing outside itself.
 FileName = Annotated[str, StringConstraints(pattern=r"^[^./\\:][^/\\:]*$")]
 
@@ -42,6 +43,7 @@ class PlanChoice:
     record_s: float | None = None  # of each pass on a frame, or under traffic
     test_truck: bool = False  # on a deck, in place of ordinary traffic
     max_perch_s: float = MAX_PERCH_S
+    load_test: Runs | None = None  # in place of a visit, until it has been recorded
 
     @property
     def airframe(self) -> Airframe:
@@ -49,7 +51,7 @@ class PlanChoice:
 
 
 class Description(Document):
-    FORMAT, VERSION = "spanperch-bridge", 2
+    FORMAT, VERSION = "spanperch-bridge", 3
 
     girder: Girder | None = None
     frame: Frame | None = None
@@ -94,9 +96,9 @@ class BridgeFolder:
 
     @classmethod
     def around(cls, recording: Path) -> Self | None:
-        """The folder that this recording is a visit of, if any."""
+        """The folder that this recording is a visit or a load test of, if any."""
         visits = recording.absolute().parent
-        inside = visits.name == VISITS and is_bridge_folder(visits.parent)
+        inside = visits.name in (VISITS, LOAD_TESTS) and is_bridge_folder(visits.parent)
         return cls.open(visits.parent) if inside else None
 
     @property
@@ -125,16 +127,19 @@ class BridgeFolder:
 
     def visits(self, unfinished_too: bool = False) -> list[Path]:
         """Oldest first: visits are named after their day."""
-        paths = (p for p in recordings_in(self.visit("")) if unfinished_too or p.exists())
-        return sorted(paths, key=lambda path: re.sub(r"\d+", _padded, path.stem))
+        return _in_order(self.path / VISITS, unfinished_too)
+
+    def load_tests(self, unfinished_too: bool = False) -> list[Path]:
+        return _in_order(self.path / LOAD_TESTS, unfinished_too)
 
     def unfinished_visit(self) -> Path | None:
-        """The recording of a visit that was interrupted, and can be resumed."""
-        journals = sorted(self.visit("").glob(journal_path(Path("*.h5")).name))
-        return journals[-1].with_suffix("") if journals else None
+        """The recording of a visit or a load test that was interrupted, and can be resumed."""
+        recordings = (*self.visits(True), *self.load_tests(True))
+        return max(filter(has_journal, recordings), key=lambda path: path.name, default=None)
 
-    def new_visit_path(self, day: date | None = None) -> Path:
-        return fresh_path(make_folder(self.visit("")), (day or date.today()).isoformat(), ".h5")
+    def new_visit_path(self, day: date | None = None, load_test: bool = False) -> Path:
+        folder = make_folder(self.path / (LOAD_TESTS if load_test else VISITS))
+        return fresh_path(folder, (day or date.today()).isoformat(), ".h5")
 
     def described_as(self, bridge: Bridge, vehicle: Vehicle) -> Self:
         """Visits keep the description that they were made with, until they are corrected."""
@@ -178,6 +183,11 @@ def file_stem(name: str) -> str:
 
 def _by_kind(bridge: Bridge) -> dict[str, Any]:
     return dict.fromkeys(KINDS) | {bridge.kind: bridge}
+
+
+def _in_order(folder: Path, unfinished_too: bool) -> list[Path]:
+    paths = (path for path in recordings_in(folder) if unfinished_too or path.exists())
+    return sorted(paths, key=lambda path: re.sub(r"\d+", _padded, path.stem))
 
 
 def _padded(digits: re.Match[str]) -> str:

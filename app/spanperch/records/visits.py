@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from spanperch.records.document import make_folder
-from spanperch.records.folder import BridgeFolder
+from spanperch.records.folder import LOAD_TESTS, BridgeFolder
 from spanperch.records.opening import open_recording
 from spanperch.records.paths import recording_path
 from spanperch.records.review import Review
@@ -37,7 +37,7 @@ def add_visit(folder: BridgeFolder, source: Path) -> Path:
             f"not this {ours.length_m:g} m one"
         )
     when = recording.recorded_at
-    path = folder.new_visit_path(when and when.astimezone().date())
+    path = folder.new_visit_path(when and when.astimezone().date(), recording.is_load_test)
     review = load_review(recording)
     # The recording comes last: if anything cannot be written, there is no visit without its review.
     with creating(path) as scratch:
@@ -57,7 +57,7 @@ def add_visit(folder: BridgeFolder, source: Path) -> Path:
 def misdescribed_visits(folder: BridgeFolder) -> list[Path]:
     """Those that are analysed as another structure than the folder now describes."""
     found = []
-    for path in folder.visits():
+    for path in (*folder.visits(), *folder.load_tests()):
         with suppress(InputError):  # its analysis says what is wrong with it
             corrected = stored_corrections(path).bridge
             bridge = corrected or read_recording(path, with_passes=False).bridge
@@ -86,6 +86,8 @@ def correct_descriptions(folder: BridgeFolder) -> list[Path]:
 def adopt_visit(folder: BridgeFolder, visit: Path) -> BridgeFolder:
     """Until another is chosen, the baseline is the first measured visit, or else the first."""
     folder = BridgeFolder.open(folder.path)
+    if visit.parent.name == LOAD_TESTS:  # the next trip is an ordinary visit again
+        return folder.planned_as(replace(folder.description.plan, load_test=None), folder.vehicle)
     ranked = sorted(folder.visits(), key=is_simulated)
     by_default = next((each for each in ranked if each.name != visit.name), None)
     baseline = folder.baseline

@@ -1,7 +1,8 @@
 """A report as JSON, and as rows of CSV."""
 
 import csv
-from collections.abc import Iterable, Iterator
+import json
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -66,12 +67,19 @@ def report_rows(report: Report) -> Iterator[dict[str, Any]]:
     return (visit | part for part in wording_of(finding).csv_rows() or [{}])
 
 
-def write_csv(rows: Iterable[dict[str, Any]], path: Path) -> None:
+def write_csv(
+    rows: Iterable[dict[str, Any]], path: Path, columns: Sequence[str] = _COLUMNS
+) -> None:
     # The byte order mark is what makes Excel read non-Latin names.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(_COLUMNS)
-        writer.writerows([_as_text(row.get(column)) for column in _COLUMNS] for row in rows)
+        writer.writerow(columns)
+        writer.writerows([_as_text(row.get(column)) for column in columns] for row in rows)
+
+
+def write_json(values: dict[str, Any], path: Path) -> None:
+    text = json.dumps(values, indent=1, ensure_ascii=False, default=str)
+    path.write_text(text + "\n", encoding="utf-8")
 
 
 def _as_text(value: object) -> object:

@@ -1,5 +1,7 @@
 """The report's fixed text: what was described, how it was measured, and what that cannot show."""
 
+from collections.abc import Sequence
+
 from spanperch.kinds.overview import overview_of
 from spanperch.kinds.wording import wording_of
 from spanperch.records.review import Assessment, Revision
@@ -8,6 +10,7 @@ from spanperch.units import Units
 from spanperch.wording import CONDITION_STATES, abutment_names, counted, vehicle_summary
 from spanperch_core.finding import Finding
 from spanperch_core.recording import Recording
+from spanperch_models.vibration import BAND_HZ, COMFORT, Vibration
 
 STATUSES = {
     "baseline": "Baseline: there was nothing to compare with",
@@ -72,6 +75,16 @@ def assessment_facts(assessment: Assessment) -> list[tuple[str, str]]:
         ("Rating, 0 to 9", "Not assigned" if rating is None else str(rating)),
         ("Notes", assessment.notes or "None"),
     ]
+
+
+def vibration_summary(places: Sequence[Vibration]) -> str:
+    words = "The strongest accelerations of any pass, from {:g} to {:g} Hz.".format(*BAND_HZ)
+    if worst := max((each.comfort_class or 0 for each in places), default=0):
+        words += (
+            f" By EUR 23984 EN, the footbridge is in class {COMFORT[worst - 1]}. That holds for "
+            "the people who crossed while it was recorded; a denser crowd may do worse."
+        )
+    return words
 
 
 def change_summary(revision: Revision) -> str:

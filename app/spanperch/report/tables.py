@@ -10,8 +10,10 @@ from spanperch.units import Units
 from spanperch.wording import TextTable, place_text, visit_date
 from spanperch_core.change import CurvatureChange, ModalChange
 from spanperch_core.finding import Finding
+from spanperch_core.location import Location
 from spanperch_core.recording import Channel, Pass, Recording
 from spanperch_models.modal.history import JudgedVisit
+from spanperch_models.vibration import COMFORT, Vibration
 
 HISTORY_HEADINGS = ("Visit", "Date", "Temperature", "Status", "Against the visits before it")
 
@@ -24,6 +26,22 @@ def history_table(visits: Sequence[JudgedVisit], units: Units) -> TextTable:
         date = visit_date(visit.record)
         rows.append((visit.record.name, date, degrees, status, visit.change.summary))
     return TextTable(HISTORY_HEADINGS, rows)
+
+
+def vibration_table(places: Sequence[Vibration], units: Units) -> TextTable:
+    rows = [
+        (
+            each.point
+            if each.position_m is None
+            else place_text(Location(each.position_m, each.offset_m), units),
+            f"{each.peak_m_s2:.3g}",
+            f"{each.rms_m_s2:.3g}",
+            *([COMFORT[each.comfort_class - 1]] if each.comfort_class else []),
+        )
+        for each in places
+    ]
+    headings = ("Place", "Peak, m/s²", "Rms, m/s²", "Comfort class")
+    return TextTable(headings[: len(rows[0]) if rows else 3], rows)
 
 
 def change_table(change: ModalChange, units: Units) -> TextTable:

@@ -27,6 +27,7 @@ from spanperch.wording import place_text
 from spanperch_core.errors import InputError, require_between
 from spanperch_core.finding import Finding
 from spanperch_core.hdf5_writer import write_recording
+from spanperch_core.load_test import LoadTest
 from spanperch_core.recording import SAMPLE_RATE_HZ, Pass, Recording
 from spanperch_core.vehicle import Vehicle
 from spanperch_firmware_bridge.agent import Agent, run_agents
@@ -70,7 +71,7 @@ class DemoProgress:
 @dataclass(frozen=True)
 class DemoResult:
     recording: Recording
-    finding: Finding
+    finding: Finding | LoadTest
 
 
 class _Cancelled(Exception):
@@ -124,6 +125,7 @@ class Demo:
         last = self.plan.crossings - 1
         self._progress = DemoProgress("analysing", last, 0.9, "Analysing the recording")
         from spanperch_models.analysis import analyze
+        from spanperch_models.load_test.analysis import load_test
 
         recording = open_recording(self.path)
         baseline = None
@@ -132,7 +134,11 @@ class Demo:
             write_recording(earlier, named_baseline(self.path), self._force)
             baseline = open_recording(named_baseline(self.path))
         try:
-            finding = analyze(recording, baseline, progress=self._analysing)
+            finding: Finding | LoadTest = (
+                load_test(recording, baseline)
+                if recording.is_load_test
+                else analyze(recording, baseline, progress=self._analysing)
+            )
         except _Cancelled:
             return None
         self.result = DemoResult(recording, finding)

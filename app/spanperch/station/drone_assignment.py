@@ -63,6 +63,7 @@ class DroneAssignment:
         self._perches: dict[int, _Perch] = {}
         self._orders: dict[int, tuple[Ticket, tuple[Location, Placement] | None]] = {}
         self._flying: int | None = None
+        self._spent: set[tuple[Stream, int]] = set()  # perches, by when they began
 
     def sensor(self, drone: int) -> str:
         return self._swapped.get(drone, str(drone))
@@ -111,6 +112,16 @@ class DroneAssignment:
         steps = [step for d in order if (step := self._step(d, configuration.get(d)))]
         return tuple(sorted(steps, key=lambda s: s.action != "wait" and s.drone != self._flying))
 
+    def rest_those_with_under(self, left_s: float) -> None:
+        """Each is then asked to let go, and to perch again."""
+        for drone in self._station.drones():
+            if (
+                (stream := self._station.stream(drone.sensor))
+                and drone.perch_left_s is not None
+                and drone.perch_left_s < left_s
+            ):
+                self._spent.add((stream, stream.status.perched_at_ns))
+
     def placements(self, configuration: Layout) -> dict[Stream, Placement]:
         perches = (self._perch_at(drone, place) for drone, place in configuration.items())
         return {perch.stream: perch.placement for perch in perches if perch}
@@ -132,12 +143,17 @@ class DroneAssignment:
 
     def _perch_at(self, drone: int, place: Location) -> _Perch | None:
         stream = self._station.stream(self.sensor(drone))
+        if self._is_spent(stream):
+            return None
         if perch := self._confirmed_perch(drone):
             return perch if perch.planned == place else None
         if stream and stream.perch.distance_m(place) < _AS_PLANNED_M:
             placement = Placement(place, None, POSITION_SD_M["drone"], "drone")
             return _Perch(stream, stream.status.perched_at_ns, place, placement)
         return None
+
+    def _is_spent(self, stream: Stream | None) -> bool:
+        return stream is not None and (stream, stream.status.perched_at_ns) in self._spent
 
     def _confirmed_perch(self, drone: int) -> _Perch | None:
         perch = self._perches.get(drone)
@@ -160,4 +176,9 @@ class DroneAssignment:
         # After a restart, a drone may already be on its perch, and only needs it confirmed.
         apart_m = stream.perch.distance_m(place)
         elsewhere = self._confirmed_perch(drone) or (stream.perch and apart_m > _SAME_PERCH_M)
-        return Step(drone, sensor, "release" if gripping and elsewhere else "perch", place)
+        return Step(
+            drone,
+            sensor,
+            "release" if gripping and (elsewhere or self._is_spent(stream)) else "perch",
+            place,
+        )

@@ -16,15 +16,16 @@ from spanperch.station.traffic_watch import LONGEST, TrafficWatch
 from spanperch.station.trigger import find_crossing
 from spanperch.station.visit_plan import (
     CONFIGURATION,
-    PRE_TRIGGER_S,
     VisitPlan,
     recorded_configurations,
     stored_plan,
 )
 from spanperch.station.visit_state import Stage, VisitState, drone_warnings
+from spanperch.wording import abutment_names
 from spanperch_core.errors import InputError
 from spanperch_core.finding import PassFault
 from spanperch_core.journal_recovery import SET_ASIDE
+from spanperch_core.leapfrog import CROSSING_OVERHEAD_S
 from spanperch_core.location import Location
 from spanperch_core.recording import SAMPLE_RATE_HZ, Attributes, Pass, Recording, pass_name
 from spanperch_firmware_bridge.wire import BLOCK_SAMPLES
@@ -209,6 +210,17 @@ class Visit:
     def _lane_m(self) -> float | None:
         return next(iter(self.plan.lanes_m[self._index :]), None)
 
+    @property
+    def _speed_m_s(self) -> float | None:
+        return next(iter(self.plan.speeds_m_s[self._index :]), None)
+
+    @property
+    def _direction(self) -> int:
+        """In a load test the truck keeps to its side, so `direction` says which side that is."""
+        if self._speed_m_s and self._lane_m is not None and self.plan.bridge:
+            return self.direction * self.plan.bridge.direction_in(self._lane_m)
+        return self.direction
+
     def _stage(self, steps: tuple[Step, ...]) -> Stage:
         if self._error:
             return "failed"
@@ -220,6 +232,9 @@ class Visit:
 
     def _instruction(self, stage: Stage, steps: tuple[Step, ...]) -> str:
         lane = f", {self._lane_m:g} m from the left edge" if self._lane_m is not None else ""
+        if self._speed_m_s:
+            start = abutment_names(self.plan.bridge)[self._direction < 0]
+            lane += f", from {start} at {self._speed_m_s:.3g} m/s"
         go = f"Send the vehicle{lane}." if self.plan.crossed else "Start the pass."
         recording = "Recording."
         if self.plan.excitation != "ambient":
@@ -290,7 +305,7 @@ class Visit:
     def _begin(self, lead: Stream, block: int, extra_s: float) -> None:
         first = block * BLOCK_SAMPLES
         if self.plan.crossed:
-            first -= round(PRE_TRIGGER_S * SAMPLE_RATE_HZ)
+            first -= round(self.plan.pre_trigger_s * SAMPLE_RATE_HZ)
         first = max(first, lead.perch_block * BLOCK_SAMPLES)
         # Until it has been checked, a pass counts as cut short: a crash leaves it so.
         attributes: Attributes = {CONFIGURATION: self._index, SET_ASIDE: "cut short"}
@@ -302,11 +317,12 @@ class Visit:
             Pass(
                 pass_name(self._passes),
                 (),
-                self.direction,
+                self._direction,
                 attributes,
                 self.plan.excitation,
                 self.plan.temperature_c,
                 self._lane_m,
+                self._speed_m_s,
             ),
             self.plan.pass_s + extra_s,
             {stream.sensor: placement for stream, placement in placements.items()},
@@ -317,6 +333,7 @@ class Visit:
 
     def _check(self, pass_recorder: PassRecorder) -> None:
         from spanperch_models.analysis import check_pass
+        from spanperch_models.load_test.runs import check_run
 
         if pass_recorder.error:
             raise InputError(pass_recorder.error)
@@ -327,7 +344,10 @@ class Visit:
         )
         if (recorded := pass_recorder.load()).channels:
             vehicle = self.plan.vehicle if self.plan.crossed else None
-            faults += check_pass(recorded, self.plan.bridge, vehicle)
+            if vehicle and self.plan.speeds_m_s:
+                faults += tuple(check_run(recorded, self.plan.bridge, vehicle))
+            else:
+                faults += check_pass(recorded, self.plan.bridge, vehicle)
         with self._lock:
             self._settle(pass_recorder.about, faults)
             self._pass = None
@@ -340,6 +360,8 @@ class Visit:
         self._recorder.journal.flush()
         self._rejected = (about, faults) if faults else None
         self._armed_at = {}
+        if self.plan.speeds_m_s:  # no drone moves in a load test, so none would ever rest
+            self._assignment.rest_those_with_under(self.plan.pass_s + CROSSING_OVERHEAD_S)
         if not faults:
             self._recorded.add(self._index)
             self._kept = about

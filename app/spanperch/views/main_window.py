@@ -2,7 +2,7 @@
 
 import importlib
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton, QStackedWidget
@@ -34,6 +34,7 @@ _PAGES = {
     "Folder": ("folder_table", "FolderPage"),
     "Train": ("train", "TrainPage"),
     "Demo": ("demo", "DemoPage"),
+    "Load test": ("load_test", "LoadTestPage"),
 }
 
 
@@ -49,7 +50,9 @@ class MainWindow(QMainWindow):
         self.busy.setContentsMargins(12, 10, 12, 0)
         self._stack = QStackedWidget()
         self.steps = {
-            name: self._step_button(number % 10, name) for number, name in enumerate(_PAGES, 1)
+            name: self._step_button(number % 10, name)
+            for number, name in enumerate(_PAGES, 1)
+            if name != "Load test"
         }
         self.simulated_badge = label(SIMULATED, "badge")
         self.simulated_badge.setFixedHeight(28)
@@ -98,7 +101,10 @@ class MainWindow(QMainWindow):
         return self.pages[name]
 
     def show_page(self, name: str) -> Any:
-        page: Page = self.page(name)
+        """The result of a load test has a page of its own."""
+        case = self.workspace.case
+        is_load_test = name == "Result" and case and case.recording.is_load_test
+        page: Page = self.page("Load test" if is_load_test else name)
         self.step = name
         self.busy.say()
         page.refresh()
@@ -129,7 +135,9 @@ class MainWindow(QMainWindow):
         if folder and _was_interrupted(folder):
             self.show_page("Acquire")
         else:
-            self.show_page("Plan" if folder and not folder.visits() else "Folder")
+            self.show_page(
+                "Plan" if folder and not (folder.visits() or folder.load_tests()) else "Folder"
+            )
 
     def open_case(self, case: Case) -> None:
         workspace = self.workspace
@@ -193,7 +201,7 @@ class MainWindow(QMainWindow):
         of_bridge = workspace.folder and workspace.folder.path == workspace.listed
         self.steps["Folder"].setText("Visits" if of_bridge else "Folder")
         self.simulated_badge.setVisible(
-            self.steps[self.step].isEnabled() and self.pages[self.step].simulated
+            self.steps[self.step].isEnabled() and self._current.simulated
         )
         self.hold_button.setVisible(bool(acquire and acquire.connected))
         self.steps["Acquire"].setText(
@@ -207,7 +215,11 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(f"{title} – Spanperch" if title else "Spanperch")
 
     def _units_changed(self) -> None:
-        self.pages[self.step].refresh()
+        self._current.refresh()
+
+    @property
+    def _current(self) -> Page:
+        return cast(Page, self._stack.currentWidget())
 
     def _next_theme(self) -> None:
         names = list(THEMES)

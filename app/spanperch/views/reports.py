@@ -1,6 +1,5 @@
 """Write a report as PDF, CSV or JSON, by its file's ending. Only a PDF loads Qt."""
 
-import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -8,11 +7,14 @@ from spanperch.records.document import make_folder
 from spanperch.records.folder import DESCRIPTION_FILE
 from spanperch.records.listing import Entry
 from spanperch.records.paths import REVIEW_ENDING
-from spanperch.report.files import report_json, report_rows, write_csv
+from spanperch.report import load_test
+from spanperch.report.files import report_json, report_rows, write_csv, write_json
 from spanperch.report.report import Report
 from spanperch.units import SI, Units
 from spanperch_core.errors import InputError
 from spanperch_core.files import creating, fresh_path, sha256_of
+from spanperch_core.load_test import LoadTest
+from spanperch_core.recording import Recording
 
 SUFFIXES = (".pdf", ".csv", ".json")
 
@@ -35,12 +37,34 @@ def write_report(report: Report, path: Path, force: bool = False) -> None:
         if path.suffix.lower() == ".csv":
             write_csv(report_rows(report), scratch)
         elif path.suffix.lower() == ".json":
-            text = json.dumps(report_json(report), indent=1, ensure_ascii=False, default=str)
-            scratch.write_text(text + "\n", encoding="utf-8")
+            write_json(report_json(report), scratch)
         else:
             from spanperch.views.pdf.inspection import write_inspection_pdf
 
             write_inspection_pdf(report, scratch)
+
+
+def write_load_test(
+    test: LoadTest,
+    recording: Recording,
+    path: Path,
+    force: bool = False,
+    units: Units = SI,
+    paper: str = "A4",
+    traces: bool = False,
+) -> None:
+    require_report_name(path)
+    with creating(path, force) as scratch:
+        if traces:
+            write_csv(load_test.trace_rows(test), scratch, load_test.TRACE_COLUMNS)
+        elif path.suffix.lower() == ".csv":
+            write_csv(load_test.csv_rows(test), scratch, load_test.COLUMNS)
+        elif path.suffix.lower() == ".json":
+            write_json(test.to_json(), scratch)
+        else:
+            from spanperch.views.pdf.load_test import write_load_test_pdf
+
+            write_load_test_pdf(test, recording, scratch, units, paper)
 
 
 def write_batch(

@@ -89,8 +89,7 @@ class DeckModel:
 
     def solve(self, values: Floats, sizes: Floats, points: sparse.csr_array) -> Solution:
         weights = self.weights(values, sizes)
-        mass = (self._heavy.T @ (self._heavy * weights[self.is_mass, None]).tocsr()).tocsr()
-        inverse = self._flexibility(weights)
+        mass, inverse = self._mass(weights), self._flexibility(weights)
         count = _MODES + _MODES_A_SPAN * len(self.deck.spans_m)
         start = np.cos(np.arange(mass.shape[0]))
         eigenvalues, vectors = eigsh(inverse, count, mass, 0, v0=start, tol=1e-4, OPinv=inverse)
@@ -103,6 +102,34 @@ class DeckModel:
         parts = [self._scaled * (weights * seated), slopes * shares[:, None] ** -2.0]
         sensitivities = sparse.vstack(parts, format="csr")
         return Solution(eigenvalues, vectors, remainder, mass, sizes * shares, sensitivities)
+
+    def statics(self, points: sparse.csr_array) -> tuple[Floats, Floats]:
+        """As drawn: the deflection under a unit load at each point, [coefficient, point], and
+        how each unknown changes it."""
+        weights, inverse = self._as_drawn
+        deflections = inverse @ points.T.toarray()
+        stresses = weights[~self.is_mass, None] * (self._stiff @ deflections)
+        scaled = self._scaled[:, ~self.is_mass].toarray()
+        forces = [self._stiff.T @ (each[:, None] * stresses) for each in scaled]
+        slopes = np.split(inverse @ np.hstack(forces), len(forces), axis=1)
+        return deflections, -np.array(slopes)
+
+    def first_mode(self) -> tuple[float, Floats]:
+        """As drawn: its frequency in hertz, and its vector."""
+        weights, inverse = self._as_drawn
+        start = np.cos(np.arange(inverse.shape[0]))
+        values, vectors = eigsh(
+            inverse, 1, self._mass(weights), 0, v0=start, tol=1e-4, OPinv=inverse
+        )
+        return float(np.sqrt(values[0]) / (2 * np.pi)), vectors[:, 0]
+
+    @cached_property
+    def _as_drawn(self) -> tuple[Floats, Any]:
+        weights = self.weights(np.zeros(len(self.unknowns)), np.zeros(self.ritz.patch_count))
+        return weights, self._flexibility(weights)
+
+    def _mass(self, weights: Floats) -> sparse.csr_array:
+        return (self._heavy.T @ (self._heavy * weights[self.is_mass, None]).tocsr()).tocsr()
 
     def _effective_shares(
         self, values: Floats, sizes: Floats, loads: Floats, flexibility: Any = None

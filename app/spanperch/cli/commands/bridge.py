@@ -21,6 +21,7 @@ from spanperch_core.bridge import Bridge
 from spanperch_core.errors import InputError
 from spanperch_core.example_decks import DECKS
 from spanperch_core.girder import PAPER_GIRDER, Girder
+from spanperch_core.points import Points
 from spanperch_core.sections import DUMP_TRUCK, TRUCKS
 from spanperch_core.vehicle import Vehicle
 
@@ -60,6 +61,7 @@ _OPTIONS = {
     "girder_count": "girders",
     "continuous": "continuous",
     "section": "section",
+    "footbridge": "footbridge",
     "diaphragm_bays": "diaphragm-bays",
 }
 _VEHICLE_FIELDS = ("axle_masses_kg", "axle_offsets_m", "speed_m_s")
@@ -96,6 +98,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         metavar="NAME:M",
         help='of any other structure, with its length as --span: "Middle:20", "Side:20 lateral"',
+    )
+    parser.add_argument(
+        "--footbridge",
+        action=argparse.BooleanOptionalAction,
+        help="with --point: give comfort classes",
     )
     parser.add_argument("--truck", choices=TRUCKS, help="in place of --axle-masses and offsets")
     parser.add_argument(
@@ -179,6 +186,8 @@ def run(arguments: argparse.Namespace) -> None:
         print(f"Vehicle: {vehicle_summary(folder.vehicle, SI)}")
     for name in visits:
         print(f"Visit {name}" + (" (the baseline)" if name == folder.description.baseline else ""))
+    for path in folder.load_tests():
+        print(f"Load test {path.name}")
     if unfinished := folder.unfinished_visit():
         print(f"Visit {unfinished.name} is unfinished; `spanperch acquire` resumes it")
 
@@ -191,7 +200,7 @@ def _with_points(lines: list[str], changes: dict[str, Any], before: Bridge | Non
         length_m = before.length_m
     else:
         raise InputError("give the structure's length as --span")
-    return typed_points(length_m, lines)
+    return replace(typed_points(length_m, lines), footbridge=getattr(before, "footbridge", False))
 
 
 def _described(changes: dict[str, Any], before: Bridge | None, family: str | None) -> Bridge:
@@ -220,6 +229,10 @@ def _described(changes: dict[str, Any], before: Bridge | None, family: str | Non
         "section",
         "diaphragm_bays",
     }
+    if "footbridge" in changes:
+        if not isinstance(before, Points):
+            raise InputError("--footbridge is for a structure of named points; add --point")
+        before = replace(before, footbridge=changes.pop("footbridge"))
     if strays := changes.keys() - (of_a_deck if is_deck else of_a_beam):
         which = "one beam, not a deck" if is_deck else "a deck; add --deck"
         several = " with several spans" * (min(strays) == "spans_m")

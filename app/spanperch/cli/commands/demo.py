@@ -14,6 +14,8 @@ from spanperch.cli import options
 from spanperch.cli.link_options import add_link_faults
 from spanperch.kinds.options import add_kind_options, options_from
 from spanperch_core.files import fresh_path, path_beside, require_writable
+from spanperch_core.finding import Finding
+from spanperch_core.load_test import LoadTest
 
 if TYPE_CHECKING:
     from spanperch.station.demo import Demo, DemoResult
@@ -32,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from spanperch.cli.finding_text import print_finding
+    from spanperch.cli.finding_text import print_finding, print_load_test
     from spanperch.station.demo import Demo, DemoSettings
     from spanperch.views import launch
 
@@ -53,7 +55,11 @@ def run(arguments: argparse.Namespace) -> None:
     if picture == path or (picture.exists() and not arguments.force):
         picture = path_beside(path, "result", ".png")
     require_writable(picture, arguments.force)
-    if result := _run_aloud(demo):
+    result = _run_aloud(demo)
+    if result and isinstance(result.finding, LoadTest):
+        print_load_test(result.finding, result.recording.bridge, arguments.json)
+        print(f"Saved {path}", file=sys.stderr)
+    elif result and isinstance(result.finding, Finding):
         print_finding(result.finding, arguments.json)
         launch.save_result_picture(result.recording, result.finding, picture, arguments.force)
         print(f"Saved {path} and {picture}", file=sys.stderr)

@@ -24,20 +24,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     options = options_from(arguments)
-    plan = options.plan()
+    test = options.load_test() if options.runs() else None
+    plan = test.plan if test else options.plan()
     if arguments.keep_apart and plan.alternative:
         plan = plan.alternative
     for warning in plan.warnings:
         print(f"spanperch: {warning}", file=sys.stderr)
     if plan.alternative:
         print("spanperch: Add --keep-apart to use it.", file=sys.stderr)
-    limits, words = options.limit(plan) if arguments.limit else ({}, "")
+    limits, words = options.limit(plan) if arguments.limit and not test else ({}, "")
     if arguments.json:
         print(json.dumps(plan.to_json() | limits))
         return
     _print_plan(plan)
     if words:
         print(words)
+    if test:
+        from spanperch.cli.finding_text import print_table
+        from spanperch.fieldwork.load_test_forecast import forecast_table
+        from spanperch.units import SI
+
+        print_table("Forecast", forecast_table(*test, SI))
 
 
 def _print_plan(plan: Plan) -> None:
@@ -56,6 +63,7 @@ def _print_plan(plan: Plan) -> None:
             joiner = "; " if any(at.across_m is not None for at in layout.values()) else ", "
             lanes = (f"the truck {lane_m:g} m across" for lane_m in plan.lanes_m[index : index + 1])
             parts = (*(f"{drone} at {at}" for drone, at in layout.items()), *lanes)
+            parts += tuple(f"{each:.3g} m/s" for each in plan.speeds_m_s[index : index + 1])
             print(f"{word} {index + 1}: {joiner.join(parts)}")
     for battery in plan.batteries:
         print(f"Drone {battery.drone}: {battery.energy_wh:.0f} Wh, {battery.packs} pack(s)")

@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from spanperch.cli import options, paper_options
+from spanperch.kinds.load_test_options import add_load_test, runs_from
 from spanperch.kinds.options import add_perch_limit
 from spanperch_core.errors import InputError
 from spanperch_core.files import require_writable
@@ -40,15 +41,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--excitation", choices=("traffic", "truck"), help="on a deck")
     add_perch_limit(parser)
     parser.add_argument("--compare", action="store_true", help="also list other spacings")
+    add_load_test(parser)
     paper_options.add_units_and_paper(parser)
     options.add_output(parser, required=False)
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from spanperch.cli.finding_text import print_table
     from spanperch.fieldwork import briefing
+    from spanperch.fieldwork.load_test_forecast import forecast_table
     from spanperch.kinds.planner import plan_for, planner_of, repeat_last_visit
     from spanperch.records.case import Case
     from spanperch.records.folder import BridgeFolder
+    from spanperch.wording import TextTable
 
     folder, units = BridgeFolder.open(arguments.folder), paper_options.units(arguments)
     if arguments.output:
@@ -76,6 +81,7 @@ def run(arguments: argparse.Namespace) -> None:
         choice = replace(choice, test_truck=arguments.excitation == "truck")
     if arguments.perch_minutes is not None:
         choice = replace(choice, max_perch_s=60 * arguments.perch_minutes)
+    choice = replace(choice, load_test=runs_from(arguments, choice.load_test))
     for option, setting in _SETTINGS.items():
         if getattr(arguments, option) is not None and setting not in planner_of(folder).settings:
             raise InputError(f"--{option} does not apply to a {folder.bridge.noun}")
@@ -90,13 +96,14 @@ def run(arguments: argparse.Namespace) -> None:
         print(
             f"Pass {index + 1}: {' '.join(briefing.crew_orders(plan, index, units, folder.bridge))}"
         )
-    if arguments.compare:
+    if choice.load_test:
+        print_table("Forecast", forecast_table(folder.bridge, folder.vehicle, plan, units))
+    elif arguments.compare:
         rows = [
             briefing.option_cells(each, planner_of(folder).forecast(each), units)
             for each in planner_of(folder).options(choice)
         ]
-        for cells in (briefing.OPTION_HEADINGS, *rows):
-            print("".join(cell.ljust(11) for cell in cells).rstrip())
+        print_table("Other spacings", TextTable(briefing.OPTION_HEADINGS, rows))
     if arguments.output:
         from spanperch.views.pdf.run_sheet import write_run_sheet
 

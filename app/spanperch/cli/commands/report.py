@@ -23,8 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from spanperch.records.case import Case
+    from spanperch.records.load_tests import tested
     from spanperch.report.report import Report
-    from spanperch.views.reports import require_report_name, write_report
+    from spanperch.views.reports import require_report_name, write_load_test, write_report
 
     if arguments.revision is not None and arguments.baseline is not None:
         raise InputError("a stored revision keeps its baseline; leave out --revision to change it")
@@ -32,7 +33,13 @@ def run(arguments: argparse.Namespace) -> None:
     require_report_name(output)
     require_writable(output, arguments.force)
     case = Case(arguments.file, arguments.baseline)
+    units = paper_options.units(arguments)
+    if case.recording.is_load_test:
+        recording = case.review.corrections.applied_to(case.recording)
+        test = tested(recording, arguments.baseline)
+        write_load_test(test, recording, output, arguments.force, units, arguments.paper)
+        return print(f"Saved {output}", file=sys.stderr)
     revision = case.current() if arguments.revision is None else case.revision(arguments.revision)
-    report = Report(case, revision, paper_options.units(arguments), arguments.paper)
+    report = Report(case, revision, units, arguments.paper)
     write_report(report, output, arguments.force)
     print(f"Saved {output}", file=sys.stderr)

@@ -7,7 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from spanperch.kinds.options import Options
+from spanperch.kinds import load_test_options
+from spanperch.kinds.options import Options, PlannedTest
 from spanperch_core.deck import Deck
 from spanperch_core.deck_plan import DRONES
 from spanperch_core.errors import InputError
@@ -25,7 +26,16 @@ if TYPE_CHECKING:
 
 class DeckOptions(Options):
     choosers = ("bridge", "zone", "bearing", "excitation")
-    names = (*choosers, "season", "rate", "spacing", "seconds", "limit", "perch_minutes")
+    names = (
+        *choosers,
+        "season",
+        "rate",
+        "spacing",
+        "seconds",
+        "limit",
+        "perch_minutes",
+        *load_test_options.NAMES,
+    )
 
     @staticmethod
     def add_to(parser: argparse.ArgumentParser, command: str) -> None:
@@ -57,7 +67,11 @@ class DeckOptions(Options):
         simulation = self._planned("truck")
         if simulation.zones or simulation.soft_bearings:
             return simulation
-        return replace(simulation, zones=(demo_zone(simulation.bridge),))
+        return replace(simulation, zones=(demo_zone(simulation.bridge, bool(simulation.runs)),))
+
+    def load_test(self) -> PlannedTest:
+        simulation = self._planned("truck")
+        return PlannedTest(simulation.bridge, self._described[1], simulation.plan)
 
     def traffic(self) -> DeckTraffic:
         from spanperch.kinds.deck.traffic import DeckTraffic
@@ -65,8 +79,10 @@ class DeckOptions(Options):
         given, choice = self.arguments, self._described[2]
         planned = argparse.Namespace(**vars(given) | {"seconds": None})  # a fleet's is its own
         planned.drones = given.drones and min(max(given.drones, DRONES[0]), DRONES[1])
-        usual = "traffic" if choice and not choice.test_truck else "truck"
+        usual = "traffic" if choice and not (choice.test_truck or choice.load_test) else "truck"
         simulation = replace(DeckOptions(planned)._planned(usual), season=given.season)
+        if choice and simulation.vehicle:
+            simulation = replace(simulation, runs=choice.load_test)
         return DeckTraffic(simulation, given.seed, given.every)
 
     def _planned(self, usual_excitation: str) -> DeckSimulation:
@@ -74,7 +90,7 @@ class DeckOptions(Options):
         from spanperch.kinds.deck.simulation import DeckSimulation
 
         given, (deck, vehicle, choice) = vars(self.arguments), self._described
-        has_truck = (given["excitation"] or usual_excitation) == "truck"
+        has_truck = bool(self.runs()) or (given["excitation"] or usual_excitation) == "truck"
         if has_truck and given["seconds"] is not None:
             raise InputError("--seconds is for passes under traffic; add --excitation traffic")
         simulation = DeckSimulation(
@@ -82,6 +98,7 @@ class DeckOptions(Options):
             tuple(given.get("bearing") or ()),
             bridge=deck,
             vehicle=vehicle if has_truck else None,
+            runs=self.runs(),
         )
         chosen: dict[str, Any] = {
             "spacing_m": (given.get("spacing"), choice and choice.spacing_m),

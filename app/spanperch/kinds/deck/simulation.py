@@ -12,6 +12,7 @@ from spanperch_core.deck_plan import TRAFFIC_RECORD_S
 from spanperch_core.errors import InputError
 from spanperch_core.example_decks import DECKS
 from spanperch_core.finding import Damage, Finding
+from spanperch_core.load_test_plan import Runs, plan_load_test
 from spanperch_core.plan import AIRFRAME, Airframe, Plan
 from spanperch_core.recording import SAMPLE_RATE_HZ, Recording
 from spanperch_core.sections import DUMP_TRUCK
@@ -24,7 +25,10 @@ _BASELINE_RATE_HZ = 500.0
 _MOST_SAMPLES = 300_000_000
 
 
-def demo_zone(deck: Deck) -> Zone:
+def demo_zone(deck: Deck, for_load_test: bool = False) -> Zone:
+    """A load test shows a girder that has failed along its length, and not a short zone."""
+    if for_load_test:
+        return Zone(2, deck.length_m / 2, deck.length_m, 85)
     return Zone(2, round(0.375 * deck.spans_m[0], 1), min(2, round(deck.spans_m[0] / 6, 1)), 55)
 
 
@@ -60,6 +64,7 @@ class DeckSimulation(Simulation):
     airframe: Airframe = AIRFRAME
     season: int = 1
     rate_hz: float = SAMPLE_RATE_HZ
+    runs: Runs | None = None  # of a load test
 
     def __post_init__(self) -> None:
         if self.conditions not in DECK_CONDITIONS:
@@ -68,6 +73,9 @@ class DeckSimulation(Simulation):
 
     @cached_property
     def plan(self) -> Plan:
+        if self.runs:
+            vehicle = self.vehicle or DUMP_TRUCK
+            return plan_load_test(self.bridge, vehicle, self.runs, self.drones, self.airframe)
         settings = (self.spacing_m, self.drones, self.vehicle, self.record_s, self.airframe)
         return plan_visit(self.bridge, *settings)
 

@@ -47,8 +47,9 @@ class DeckTraffic:
         if self._latest[0] != cycle:
             rng = np.random.default_rng([self._seed, 0, cycle])
             if vehicle:
-                lane = cycle % len(deck.lanes_m)
-                journeys = [Journey(vehicle, deck.lanes_m[lane], 1 - 2 * lane, 1.0)]
+                lanes_m = self._simulation.plan.lanes_m
+                lane_m = lanes_m[cycle % len(lanes_m)]
+                journeys = [Journey(vehicle, lane_m, deck.direction_in(lane_m), 1.0, weighed=True)]
             else:
                 journeys = draw_traffic(deck, _TRAFFIC_S, _BUSY_PER_MINUTE, _TRUCK_SHARE, rng)
             self._latest = (cycle, self._dynamics.motion(journeys, self._period_s, rng))

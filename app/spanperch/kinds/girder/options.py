@@ -4,11 +4,13 @@ import argparse
 from dataclasses import asdict
 from typing import Any
 
-from spanperch.kinds.options import Options
+from spanperch.kinds import load_test_options
+from spanperch.kinds.options import Options, PlannedTest
 from spanperch.kinds.simulation import Simulation
 from spanperch_core.errors import InputError, require_between
 from spanperch_core.girder import PAPER_GIRDER, Girder
 from spanperch_core.leapfrog import plan_leapfrog
+from spanperch_core.load_test_plan import Runs, plan_load_test
 from spanperch_core.plan import Plan
 from spanperch_core.vehicle import Vehicle
 
@@ -19,6 +21,7 @@ class GirderOptions(Options):
     names = (
         *("crack", "span", "depth", "width", "modulus_gpa", "axles", "axle_mass_kg", "speed"),
         *("area", "inertia", "density", "spacing", "direction", "clearance", "keep_apart", "limit"),
+        *load_test_options.NAMES,
     )
 
     @staticmethod
@@ -28,6 +31,8 @@ class GirderOptions(Options):
 
     def plan(self) -> Plan:
         given, airframe = self.arguments, self.airframe
+        if self.runs():
+            return self.load_test().plan
         return plan_leapfrog(
             given.span, spacing_from(given), self.drones(3), vehicle_from(given), airframe
         )
@@ -60,12 +65,19 @@ class GirderOptions(Options):
             spacing_from(given),
             self.drones(3),
             given.direction,
+            self.runs(),
         )
 
     def demo(self) -> Simulation:
         from spanperch.kinds.girder.simulation import DEMO_CRACKS, GirderSimulation
 
-        return GirderSimulation(tuple(self.arguments.crack or DEMO_CRACKS), drones=self.drones(3))
+        cracks = tuple(self.arguments.crack or DEMO_CRACKS)
+        return GirderSimulation(cracks, drones=self.drones(3), runs=self.runs())
+
+    def load_test(self) -> PlannedTest:
+        girder, vehicle = girder_from(self.arguments), vehicle_from(self.arguments)
+        plan = plan_load_test(girder, vehicle, self.runs() or Runs(), self.drones(3), self.airframe)
+        return PlannedTest(girder, vehicle, plan)
 
 
 def add_girder_options(parser: argparse.ArgumentParser) -> None:

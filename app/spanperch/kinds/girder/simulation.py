@@ -11,11 +11,12 @@ from spanperch_core.errors import InputError
 from spanperch_core.finding import Finding
 from spanperch_core.girder import PAPER_GIRDER, Girder
 from spanperch_core.leapfrog import plan_leapfrog
+from spanperch_core.load_test_plan import Runs, plan_load_test
 from spanperch_core.plan import Plan
 from spanperch_core.recording import Recording
 from spanperch_core.vehicle import Vehicle
 from spanperch_sim.conditions import CONDITIONS
-from spanperch_sim.inspection import simulate_inspection
+from spanperch_sim.inspection import simulate_inspection, simulate_load_test
 
 DEMO_CRACKS = (Crack(5.0, 15.0),)
 
@@ -33,6 +34,7 @@ class GirderSimulation(Simulation):
     spacing_m: float = 1.0
     drones: int = 3
     direction: int = 1
+    runs: Runs | None = None  # of a load test
 
     def __post_init__(self) -> None:
         if self.conditions not in CONDITIONS:
@@ -42,6 +44,8 @@ class GirderSimulation(Simulation):
 
     @cached_property
     def plan(self) -> Plan:
+        if self.runs:
+            return plan_load_test(self.bridge, self.vehicle, self.runs, self.drones)
         return plan_leapfrog(self.bridge.span_m, self.spacing_m, self.drones, self.vehicle)
 
     @property
@@ -51,6 +55,10 @@ class GirderSimulation(Simulation):
 
     def recording(self, seed: int) -> Recording:
         configurations, conditions = self.plan.configurations, CONDITIONS[self.conditions]
+        if self.runs:
+            return simulate_load_test(
+                self.bridge, self.cracks, self.plan, self.vehicle, conditions, seed
+            )
         return simulate_inspection(
             self.bridge, self.cracks, configurations, self.vehicle, conditions, seed, self.direction
         )

@@ -17,7 +17,8 @@ class PointsOverview(Overview):
 
     def summary(self, units: Units) -> str:
         points = counted(len(self.bridge.positions_m), "named point")
-        return f"A structure of {units.length.text(self.bridge.length_m)}, with {points}"
+        noun = "footbridge" if self.bridge.footbridge else "structure"
+        return f"A {noun} of {units.length.text(self.bridge.length_m)}, with {points}"
 
     def capability(self) -> tuple[bool, str]:
         return False, f"Damage cannot be located without a model of the structure. {TRACKED}"

@@ -88,7 +88,11 @@ class AcquirePage(Page):
         if self.workspace.visit_under_way or folder is None:
             return
         # A finished visit stays on show while it still has drones to bring down.
-        if self.visit and self.visit.state().steps and self.visit.path in folder.visits():
+        if (
+            self.visit
+            and self.visit.state().steps
+            and self.visit.path in (*folder.visits(), *folder.load_tests())
+        ):
             return
         axis = self._axis
         self._folder, self._plan, self._interrupted = folder, None, None

@@ -19,6 +19,7 @@ from spanperch.views.pages.page import Page, Planted, Workspace
 from spanperch.views.widgets import button
 from spanperch_core.errors import InputError, in_window
 from spanperch_core.files import fresh_path
+from spanperch_core.finding import Finding
 
 _POLL_MS = 100
 
@@ -55,8 +56,9 @@ class DemoPage(Page):
             if (result := demo.run()) is None:
                 return None
             case = Case(demo.path)
-            baseline = case.baseline() if result.finding.baseline else None
-            case.add(case.revision_against(result.finding, Corrections(), baseline))
+            if isinstance(result.finding, Finding):
+                baseline = case.baseline() if result.finding.baseline else None
+                case.add(case.revision_against(result.finding, Corrections(), baseline))
             return case
 
         self.demo = demo

@@ -12,6 +12,7 @@ from spanperch.views.figure_view import FigureView
 from spanperch.views.kinds.drawing import drawing_of
 from spanperch.views.quantities import current_units
 from spanperch.views.widgets import Paragraphs, Table, column, panel, row, scrolling
+from spanperch_models.vibration import Vibration
 
 
 class Evidence(QTabWidget):
@@ -24,6 +25,7 @@ class Evidence(QTabWidget):
         self.shifts = FigureView("Frequency shifts since the baseline", 100)
         self.modes, self.changes, self.passes, self.piers = (Table(()) for _ in range(4))
         self.change_summary, self.limits = Paragraphs(), Paragraphs()
+        self.vibration, self._shaking = Table(()), Paragraphs("small")
         caption = Paragraphs("small")
         caption.setText(prose.TLA_CAPTION)
         changes = column(self.change_summary, (row((self.changes, 3), (self.shifts, 2)), 100), None)
@@ -33,6 +35,7 @@ class Evidence(QTabWidget):
             "Frequencies": panel(column(self.modes, margin=8)),
             "TLA map": panel(row((self.tla, 4), (caption, 1), margin=8)),
             "Since baseline": panel(column(changes, margin=8)),
+            "Vibration": panel(column((self.vibration, 1), self._shaking, margin=8)),
             "Data quality": panel(column(self.passes, margin=8)),
             "Limits": scrolling(column(self.limits, None, margin=10)),
         }
@@ -68,6 +71,10 @@ class Evidence(QTabWidget):
             ("TLA map", tla is not None),
         ):
             self.setTabVisible(self.indexOf(self._tabs[title]), present)
+
+    def show_vibration(self, places: list[Vibration]) -> None:
+        self.vibration.show_table(tables.vibration_table(places, current_units()))
+        self._shaking.setText(prose.vibration_summary(places))
 
     def show_tab(self, title: str | None = None) -> None:
         """The named tab, or the first that has something to show."""

@@ -1,11 +1,12 @@
 """A bridge's visits, or a folder's bridges, with their verdicts."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtWidgets import QMenu, QTabWidget
 
 from spanperch.kinds.wording import wording_of
 from spanperch.records.folder import BridgeFolder, is_bridge_folder
@@ -81,6 +82,8 @@ class FolderPage(Page):
         self.repair_button = button("First since a repair", self._mark_repair)
         self.add_button = button("Add a recording…", self._add_recording)
         self.reports_button = button("Write all reports…", self._write_reports)
+        self.tests_button = button("Load tests")
+        self.tests_button.setMenu(QMenu(self))
         self._footer = panel(
             row((self._summary, 1), self.repair_button, self.baseline_button, self.open_button)
         )
@@ -89,7 +92,7 @@ class FolderPage(Page):
         self._filling.timeout.connect(self._show_entries)
         themes.changed.connect(self._show_entries)
         self.lay_out(
-            row((self._title, 1), self.add_button, self.reports_button),
+            row((self._title, 1), self.tests_button, self.add_button, self.reports_button),
             self.busy,
             (self.tabs, 1),
             self._footer,
@@ -113,6 +116,11 @@ class FolderPage(Page):
         self._title.setText(
             f"Visits to {self._bridge.bridge.identity}" if self._bridge else str(listed)
         )
+        tests = self._bridge.load_tests() if self._bridge else []
+        self.tests_button.setVisible(bool(tests))
+        self.tests_button.menu().clear()
+        for path in reversed(tests):
+            self.tests_button.menu().addAction(path.stem, partial(self.open_path.emit, path))
         self.tabs.removeTab(1)
         if self._bridge:
             self.tabs.addTab(self._history_tab, "Frequencies over time")

@@ -7,6 +7,7 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QCheckBox
 
 from spanperch.fieldwork import briefing
+from spanperch.fieldwork.load_test_forecast import forecast_table
 from spanperch.kinds.planner import plan_for, planner_of, repeat_last_visit
 from spanperch.records.folder import BridgeFolder, PlanChoice, file_stem
 from spanperch.records.preferences import preferences
@@ -28,8 +29,9 @@ from spanperch.views.widgets import (
     label,
     row,
 )
-from spanperch.wording import vehicle_summary
+from spanperch.wording import TextTable, vehicle_summary
 from spanperch_core.errors import InputError, in_window
+from spanperch_core.load_test_plan import Runs
 from spanperch_core.plan import Airframe, Plan
 
 _SETTLE_MS = 350
@@ -51,11 +53,15 @@ class PlanPage(Page):
         self.excitation.activated.connect(self._read_form)
         self.perch = QuantityField("Longest perch", "min")
         self.keep_apart = QCheckBox("Keep the drones apart")
+        self.job = choice({"An inspection": False, "A load test": True})
+        self.job.activated.connect(self._read_form)
+        self.runs = choice({str(count): count for count in range(1, 11)})
+        self.runs.activated.connect(self._read_form)
+        self.speeds, self.lanes = QuantityField("Speeds", "speed"), QuantityField("Lanes", "length")
         self._typing = QTimer(self, interval=_SETTLE_MS, singleShot=True)
         self._typing.timeout.connect(self._read_form)
-        self.spacing.textEdited.connect(self._typing.start)
-        self.record.textEdited.connect(self._typing.start)
-        self.perch.textEdited.connect(self._typing.start)
+        for field in (self.spacing, self.record, self.perch, self.speeds, self.lanes):
+            field.textEdited.connect(self._typing.start)
         self.drones.activated.connect(self._read_form)
         self.keep_apart.clicked.connect(self._read_form)
         self.repeat_button = button("Repeat last visit", self._repeat)
@@ -76,13 +82,24 @@ class PlanPage(Page):
         self._spacing_box = captioned("Spacing between perches", self.spacing)
         self._record_box = captioned(self.record.name, self.record)
         self._excitation_box = captioned("Shaken by", self.excitation)
-        self._caveat = label(role="small")
+        self._job_box = captioned("Job", self.job)
+        self._runs_box = captioned("Runs of each", self.runs)
+        self._speeds_box = captioned("Speeds", self.speeds)
+        self._lanes_box = captioned("Lanes, from the left edge", self.lanes)
+        self._caveat, self._compared = label(role="small"), label(role="heading")
         self._title = label(role="title", wrap=True)
         self._settings = card(
             self._title,
-            row((self._spacing_box, 2), (captioned("Drones", self.drones), 1)),
-            row((self._excitation_box, 1), (self._record_box, 1)),
-            captioned("The fleet's longest perch", self.perch),
+            row((self._job_box, 1), (captioned("The fleet's longest perch", self.perch), 1)),
+            row(
+                (self._spacing_box, 2), (self._speeds_box, 2), (captioned("Drones", self.drones), 1)
+            ),
+            row(
+                (self._excitation_box, 1),
+                (self._record_box, 1),
+                (self._lanes_box, 2),
+                (self._runs_box, 1),
+            ),
             self.keep_apart,
             self.repeat_button,
             self.whole_button,
@@ -94,7 +111,7 @@ class PlanPage(Page):
         self._settings.setFixedWidth(340)
         stepper = row(self._step_title, None, self.previous_button, self.next_button)
         self._compare_card = card(
-            row(label("Compare spacings", "heading"), None, self._caveat),
+            row(self._compared, None, self._caveat),
             (self.comparison, 1),
             self.comparing,
         )
@@ -119,13 +136,16 @@ class PlanPage(Page):
         self.spacing.set_values(spacing_m)
         self.perch.set_values(chosen.max_perch_s / 60)
         self.excitation.setCurrentIndex(chosen.test_truck)
-        self._excitation_box.setVisible("test_truck" in planner.settings)
-        self._caveat.setText(f"Limit: {planner.limit_words}")
+        runs = chosen.load_test or Runs()
+        self.job.setCurrentIndex(bool(chosen.load_test))
+        self._job_box.setVisible(bridge.takes_load_test)
+        self.runs.setCurrentText(str(runs.count))
+        self.speeds.set_values(*runs.speeds_m_s or [folder.vehicle.speed_m_s])
+        self.lanes.set_values(*runs.lanes_m or getattr(bridge, "lanes_m", ()))
         self._title.setText(bridge.identity)
         self.record.set_values(record_s)
         self.drones.setCurrentText(str(chosen.drones))
         self.keep_apart.setChecked(chosen.keep_apart)
-        self._spacing_box.setVisible("spacing_m" in planner.settings)
         self.missions_button.setVisible(planner.has_missions)
         self._settings.setEnabled(not self.workspace.visit_under_way)
         self.comparison.setEnabled(not self.workspace.visit_under_way)
@@ -149,15 +169,31 @@ class PlanPage(Page):
                 chosen = replace(chosen, spacing_m=self.spacing.value(), keep_apart=apart)
             if "record_s" in settings:
                 chosen = replace(chosen, record_s=self.record.value())
+            chosen = replace(chosen, load_test=self._runs() if self.job.currentData() else None)
         except InputError as error:
             return self._refuse(error)
         self._choose(chosen)
 
+    def _runs(self) -> Runs:
+        lanes_m = self.lanes.values() if self._folder.bridge.has_width else ()
+        return Runs(self.runs.currentData(), self.speeds.values(), lanes_m)
+
     def _choose(self, chosen: PlanChoice) -> None:
         folder, units = self._folder, current_units()
-        is_timed = "record_s" in planner_of(folder).settings and not chosen.test_truck
-        self._record_box.setVisible(is_timed)
-        self.repeat_button.setVisible(bool(folder.visits()))
+        planner, is_test = planner_of(folder), bool(chosen.load_test)
+        settings = () if is_test else planner.settings
+        for control, is_wanted in (
+            (self._record_box, "record_s" in settings and not chosen.test_truck),
+            (self._excitation_box, "test_truck" in settings),
+            (self._spacing_box, "spacing_m" in settings),
+            (self.repeat_button, bool(folder.visits()) and not is_test),
+            (self._speeds_box, is_test),
+            (self._runs_box, is_test),
+            (self._lanes_box, is_test and folder.bridge.has_width),
+        ):
+            control.setVisible(is_wanted)
+        self._compared.setText("Which speeds serve" if is_test else "Compare spacings")
+        self._caveat.setText("Slow runs drift" if is_test else f"Limit: {planner.limit_words}")
         self.whole_button.setVisible(bool(chosen.between_m or chosen.closer_m))
         try:
             plan = plan_for(folder, chosen)
@@ -188,9 +224,15 @@ class PlanPage(Page):
         self.notice.say(" ".join(remarks), "warning" if plan.warnings else "neutral")
         self._enable(True)
         self._step(0)
-        self.options, self.forecasts = planner_of(folder).options(chosen), {}
-        self._compare_card.setVisible(bool(self.options))
+        self.options, self.forecasts = [] if is_test else planner.options(chosen), {}
+        self._compare_card.setVisible(is_test or bool(self.options))
         self._compare()
+        if is_test:
+            self.comparing.start(
+                "Forecasting",
+                lambda _: forecast_table(folder.bridge, folder.vehicle, plan, units),
+                self.comparison.show_table,
+            )
 
     def _refuse(self, error: InputError) -> None:
         self.notice.say(in_window(error), "danger")
@@ -216,9 +258,10 @@ class PlanPage(Page):
     def _compare(self) -> None:
         """Show the table as far as it is known, and forecast one more row: the chosen one first."""
         rows = list(enumerate(self.options))
-        self.comparison.show_rows(
-            [briefing.option_cells(p, self.forecasts.get(k, "…"), current_units()) for k, p in rows]
-        )
+        cells = [
+            briefing.option_cells(p, self.forecasts.get(k, "…"), current_units()) for k, p in rows
+        ]
+        self.comparison.show_table(TextTable(briefing.OPTION_HEADINGS, cells))
         rows.sort(key=lambda each: each[1] != self.plan)
         if rows:
             self.comparison.selectRow(rows[0][0])
@@ -239,7 +282,7 @@ class PlanPage(Page):
         )
 
     def _take_option(self) -> None:
-        if (index := self.comparison.selected_index()) is not None:
+        if self.options and (index := self.comparison.selected_index()) is not None:
             self.spacing.set_values(self.options[index].spacing_m or 0)
             self._read_form()
 

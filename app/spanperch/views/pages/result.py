@@ -30,16 +30,18 @@ from spanperch.views.viewer import open_in_viewer
 from spanperch.views.widgets import button, card, choice, column, confirm, label, panel, row
 from spanperch.wording import visit_date
 from spanperch_core.errors import InputError, in_window
+from spanperch_models.vibration import Vibration, vibration_of
 
-# A revision, its TLA map, why it is out of date, and whether it has just been made.
-type _Loaded = tuple[Revision, TlaMap | None, str, bool]
+type _Signals = tuple[TlaMap | None, list[Vibration]]
+# A revision, what its samples show, why it is out of date, and whether it has just been made.
+type _Loaded = tuple[Revision, _Signals, str, bool]
 
 
 class ResultPage(CasePage):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._shown_case: Case | None = None
-        self._tla: TlaMap | None = None
+        self._signals: _Signals = None, []
         self._last_report: Path | None = None
         self.revision: Revision | None = None
         self.title, self._subtitle = label(role="title"), label(role="small", wrap=True)
@@ -102,7 +104,7 @@ class ResultPage(CasePage):
     def refresh(self) -> None:
         case = self.case
         if case is not self._shown_case:
-            self._shown_case, self.revision, self._tla = case, None, None
+            self._shown_case, self.revision = case, None
             self.busy.cancel()
             self.busy.say()
             self.reveal_button.setChecked(False)
@@ -129,7 +131,9 @@ class ResultPage(CasePage):
             "kept exactly as they are. Analysing again adds a new revision."
         )
         if confirm(self, f"Sign off revision {revision.number} as {name}?", detail, "Sign off"):
-            self._start("Signing off", lambda _: (case.sign_off(revision), self._tla, "", False))
+            self._start(
+                "Signing off", lambda _: (case.sign_off(revision), self._signals, "", False)
+            )
 
     def save_report(self, suffix: str) -> None:
         if self.revision is None:
@@ -161,8 +165,13 @@ class ResultPage(CasePage):
             outdated = case.why_outdated(shown) if revision and case.is_latest(revision) else ""
             if outdated and may_renew and not shown.sign_off:  # never open on a stale verdict
                 shown, outdated = case.analyse(progress), ""
-            tla = tla_map(shown.corrections.applied_to(case.recording))
-            return shown, tla, outdated, shown is not revision
+            analysed = shown.corrections.applied_to(case.recording)
+            return (
+                shown,
+                (tla_map(analysed), vibration_of(analysed)),
+                outdated,
+                shown is not revision,
+            )
 
         self._start("Checking the recording" if revision else "Analysing", work, baseline)
 
@@ -180,12 +189,12 @@ class ResultPage(CasePage):
         self._draw()
 
     def _loaded(
-        self, case: Case, revision: Revision, tla: TlaMap | None, outdated: str, is_new: bool
+        self, case: Case, revision: Revision, signals: _Signals, outdated: str, is_new: bool
     ) -> None:
         if case is not self._shown_case:
             return
         first = self.revision is None
-        self.revision, self._tla = case.add(revision) if is_new else revision, tla
+        self.revision, self._signals = case.add(revision) if is_new else revision, signals
         if outdated:
             self.busy.say(f"{outdated} Press “Analyse again”.", "warning")
         elif revision.baseline_note:
@@ -225,7 +234,8 @@ class ResultPage(CasePage):
         if revision:
             scene = replace(scene, finding=revision.finding)
             self.verdict.show_finding(revision.finding, scene.bridge, revealed)
-            self.evidence.show_revision(case, revision, self._tla)
+            self.evidence.show_revision(case, revision, self._signals[0])
+            self.evidence.show_vibration(self._signals[1])
         elif self.busy.busy:
             self.verdict.show_waiting("Analysing…", "The verdict will appear here.")
         else:

@@ -73,10 +73,14 @@ class VisitBoard(QWidget):
         self._crossing_tools.setVisible(bool(visit and visit.plan.crossed))
         self._before.setVisible(visit is None)
         self.direction.clear()
-        for name, sign in zip(
-            abutment_names(visit.plan.bridge if visit else None), (1, -1), strict=True
-        ):
-            self.direction.addItem(f"Vehicle enters at {name}", sign)
+        ways = [
+            f"Vehicle enters at {name}"
+            for name in abutment_names(visit.plan.bridge if visit else None)
+        ]
+        if visit and visit.plan.speeds_m_s and visit.plan.lanes_m:
+            ways = ["The truck keeps right", "The truck keeps left"]
+        for words, sign in zip(ways, (1, -1), strict=True):
+            self.direction.addItem(words, sign)
 
     def show_drones(self, drones: tuple[DroneStatus, ...]) -> None:
         self._heard = [drone.sensor for drone in drones if not drone.lost]

@@ -91,7 +91,7 @@ class PdfDocument:
         widths, count = self._column_widths(table), len(table.headings)
         header = self._columns(table.headings, widths, _TABLE_SIZE, [True] * count)
         header.append(_Strip(7, partial(_rule, LIGHT.muted), keep_with_next=True))
-        self._strips += [_Strip(4), *header]
+        self._strips += [_Strip(4, keep_with_next=True), *header]
         for cells in table.rows:
             lines = self._columns(cells, widths, _TABLE_SIZE, [False] * count)
             self._strips += [replace(line, header=header) for line in lines]

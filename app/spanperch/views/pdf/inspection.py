@@ -9,6 +9,7 @@ from PySide6.QtGui import QImage
 from spanperch.display.tla_map import tla_map
 from spanperch.kinds.overview import overview_of
 from spanperch.kinds.wording import wording_of
+from spanperch.records.load_tests import latest_test
 from spanperch.records.review_files import photo_folder
 from spanperch.report import prose, tables
 from spanperch.report.report import Report
@@ -18,12 +19,15 @@ from spanperch.views.drawing.canvas import Canvas, Figure
 from spanperch.views.drawing.verdict import verdict_banner
 from spanperch.views.kinds.drawing import drawing_of
 from spanperch.views.pdf.document import PdfDocument
+from spanperch.views.pdf.load_test import add_load_test
 from spanperch.views.photos import read_photo
 from spanperch.views.theme import LIGHT
 from spanperch.wording import visit_date
 from spanperch_core.recording import Recording
+from spanperch_models.vibration import vibration_of
 
 _STRIP_HEIGHT = 85
+_STRONGEST_PLACES = 3
 _PHOTO_PX = 1400
 _PHOTO_HEIGHT = 300
 
@@ -48,6 +52,11 @@ def write_inspection_pdf(report: Report, path: Path) -> None:
     pdf.facts(prose.description_facts(recording, report.units))
     pdf.paragraph(overview_of(recording.bridge).method(recording))
     _add_evidence(pdf, report, recording)
+    _add_vibration(pdf, report, recording)
+    if (folder := report.case.folder) and (
+        test := latest_test(folder, revision.analysed_at, report.simulated)
+    ):
+        add_load_test(pdf, test, recording, report.units)
     pdf.heading("Layout and data quality")
     pdf.table(
         tables.pass_table(
@@ -119,6 +128,14 @@ def _add_evidence(pdf: PdfDocument, report: Report, recording: Recording) -> Non
         pdf.table(tables.change_table(finding.change, report.units))
         height = min(48 + 20 * len(finding.change.modes), 600)
         pdf.figure(charts.frequency_shifts(finding.change), height)
+
+
+def _add_vibration(pdf: PdfDocument, report: Report, recording: Recording) -> None:
+    if places := vibration_of(recording):
+        pdf.heading("Vibration")
+        pdf.paragraph(prose.vibration_summary(places))
+        shown = places if places[0].comfort_class else places[:_STRONGEST_PLACES]
+        pdf.table(tables.vibration_table(shown, report.units))
 
 
 def _add_provenance(pdf: PdfDocument, report: Report) -> None:

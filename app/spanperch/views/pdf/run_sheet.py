@@ -42,9 +42,11 @@ def write_run_sheet(
         route = f"Cross from {first} to {second}, only when called, in the same lane each time."
         if plan.lanes_m:
             route = (
-                "Cross only when called, either way, with the truck's centre where each pass says. "
+                "Cross only when called, with the truck's centre where each pass says. "
                 f"The left edge is as seen from {first}."
             )
+        if plan.speeds_m_s:
+            route = f"Weigh each axle first, and change nothing on the truck afterwards. {route}"
         pdf.heading("Driver")
         pdf.bullets(
             [

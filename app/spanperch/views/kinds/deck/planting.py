@@ -12,6 +12,7 @@ from spanperch.views.widgets import button, captioned, choice, column, row
 from spanperch_core.deck import Deck
 from spanperch_core.errors import InputError
 from spanperch_core.example_decks import DECKS
+from spanperch_core.load_test_plan import Runs
 from spanperch_core.location import Location
 from spanperch_sim.deck import SoftBearing, Zone
 
@@ -51,7 +52,9 @@ class DeckPlanting(Planting):
         self.bearings = [_Row(_BEARING, self) for _ in range(_MOST_BEARINGS)]
         self.zone_button = button("Add a zone", lambda: self._plant_near(0.7, -1))
         self.bearing_button = button("Add a soft bearing", lambda: self._plant_near(0, 0))
-        tools = row(self.family, self.zone_button, self.bearing_button, None)
+        self.job = choice({"Inspection": None, "Load test": Runs()}, self._start_again)
+        self.job.setAccessibleName("Job")
+        tools = row(self.family, self.job, self.zone_button, self.bearing_button, None)
         self.setLayout(column(tools, *self.zones, *self.bearings))
         self._start_again()
 
@@ -62,7 +65,9 @@ class DeckPlanting(Planting):
     def simulation(self, conditions: str) -> Simulation:
         zones = (Zone(*r.values(1)) for r in self.zones if not r.isHidden())
         soft = (SoftBearing(*r.values(2)) for r in self.bearings if not r.isHidden())
-        return DeckSimulation(tuple(zones), tuple(soft), conditions, self.deck)
+        return DeckSimulation(
+            tuple(zones), tuple(soft), conditions, self.deck, runs=self.job.currentData()
+        )
 
     def plant_at(self, location: Location) -> None:
         deck, along_m, across_m = self.deck, location.along_m or 0, location.across_m or 0
@@ -85,7 +90,7 @@ class DeckPlanting(Planting):
     def _start_again(self) -> None:
         for each in (*self.zones, *self.bearings):
             each.hide()
-        self._fill(self.zones, *vars(demo_zone(self.deck)).values())
+        self._fill(self.zones, *vars(demo_zone(self.deck, bool(self.job.currentData()))).values())
 
     def _fill(self, rows: list[_Row], *values: float) -> None:
         if free := next((each for each in rows if each.isHidden()), None):

@@ -1,8 +1,9 @@
 """The fields that describe a structure by its named points."""
 
+from dataclasses import replace
 from typing import ClassVar
 
-from PySide6.QtWidgets import QPlainTextEdit
+from PySide6.QtWidgets import QCheckBox, QPlainTextEdit
 
 from spanperch.kinds.points.overview import point_lines, typed_points
 from spanperch.views.kinds.form import Form
@@ -19,17 +20,23 @@ class PointsForm(Form):
         super().__init__()
         self.points = QPlainTextEdit(tabChangesFocus=True)
         self.points.textChanged.connect(self.edited)
+        self.footbridge = QCheckBox("It is a footbridge: give its comfort class")
+        self.footbridge.clicked.connect(self.edited)
         words = "Points, one to a line: a name, its position, and vertical or lateral"
-        self.setLayout(column(self.boxes["length_m"], captioned(words, self.points)))
+        self.setLayout(
+            column(self.boxes["length_m"], captioned(words, self.points), self.footbridge)
+        )
 
     def fill(self, bridge: Points) -> None:
         super().fill(bridge)
+        self.footbridge.setChecked(bridge.footbridge)
         # With its unit, so that a change of units cannot change its meaning.
         self.points.setPlainText("\n".join(point_lines(bridge, lambda m: f"{m:g} m")))
 
     def read(self) -> Points:
-        return typed_points(
+        points = typed_points(
             self.values()["length_m"],
             self.points.toPlainText().splitlines(),
             current_units(),
         )
+        return replace(points, footbridge=self.footbridge.isChecked())

@@ -1,0 +1,1 @@
+"""A weighed truck's runs in, deflections and load distribution out."""
