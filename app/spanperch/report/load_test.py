@@ -9,8 +9,9 @@ from spanperch_core.bridge import Bridge
 from spanperch_core.load_test import Estimate, Lane, LoadTest
 
 CAUTION = (
-    "Each ± holds 90%. A girder that lifts reads 0. This is no load rating: the rating codes adjust by measured strain, and "
-    "these are deflections. Shares assume that all girders are equally stiff."
+    "Each ± holds 90%. A girder that lifts reads 0. This is no load rating: the rating codes "
+    "adjust by measured strain, and these are deflections. Shares assume that all girders are "
+    "equally stiff."
 )
 COLUMNS = (
     *("file", "simulated", "truck_kg", "quantity", "lane_offset_m", "girder", "position_m"),
