@@ -20,7 +20,7 @@ from spanperch_core.hdf5_reader import read_recording
 from spanperch_core.recording import Pass, Recording
 from spanperch_firmware_bridge.agent import Agent, run_agents
 from spanperch_firmware_bridge.endpoint import Endpoint
-from spanperch_firmware_bridge.sources import Run
+from spanperch_firmware_bridge.sources import Run, SampleSource
 from spanperch_firmware_bridge.wire import BLOCK_NS, BLOCK_SAMPLES, SAMPLE_NS
 
 ANY_PORT = "udpin:127.0.0.1:0"
@@ -59,7 +59,7 @@ def assert_whole(channel, salt=0, count=None):
     np.testing.assert_array_equal(channel.samples, expected)
 
 
-class NumberedSource:
+class NumberedSource(SampleSource):
     """In real time. It never gives the samples in `lost`."""
 
     simulated = True
@@ -141,11 +141,15 @@ def split_frames(data):
 
 
 class Radio:
-    """A UDP relay that loses, repeats and delays single frames, both ways."""
+    """A UDP relay that loses, repeats and delays single frames, both ways.
 
-    def __init__(self, port, loss=0.0, duplicates=0.0, delayed=0.0, one_way=False):
+    With a `baud`, it queues what fits in a small buffer and drops the rest, as an autopilot does.
+    """
+
+    def __init__(self, port, loss=0.0, duplicates=0.0, delayed=0.0, one_way=False, baud=None):
         self.cut_until = 0.0
         self.dropped = 0
+        self.baud = baud
         self._station = ("127.0.0.1", port)
         self._faults = (loss, duplicates, delayed)
         self._one_way = one_way
@@ -165,7 +169,7 @@ class Radio:
     def _relay(self, stop):
         rng = random.Random(0)
         loss, duplicates, delayed = self._faults
-        air, queue = None, []
+        air, queue, free_at = None, [], [0.0, 0.0]
         while not stop.is_set():
             if select.select([self._socket], [], [], 0.005)[0]:
                 data, sender = self._socket.recvfrom(65536)
@@ -176,6 +180,12 @@ class Radio:
                     if rng.random() < loss or now < self.cut_until or (upwards and self._one_way):
                         self.dropped += 1
                         continue
+                    if self.baud:
+                        if (free_at[upwards] - now) * self.baud / 10 + len(frame) > 1024:
+                            self.dropped += 1
+                            continue
+                        now = max(free_at[upwards], now) + len(frame) * 10 / self.baud
+                        free_at[upwards] = now
                     for _ in range(1 + (rng.random() < duplicates)):
                         due = now + (rng.random() < delayed) * rng.uniform(0, 0.3)
                         queue.append((due, frame, air if upwards else self._station))

@@ -34,9 +34,6 @@ class Resampler:
         window = np.i0(beta * np.sqrt(np.maximum(1 - (offsets / self.reach) ** 2, 0)))
         kernels = np.sinc((_PASS + _STOP) * band * offsets) * window
         self._kernels = (kernels / kernels.sum(axis=1, keepdims=True)).astype(np.float32)
-        self.restart()
-
-    def restart(self) -> None:
         self._held: Floats | None = None
         self._first = 0
 

@@ -4,6 +4,7 @@ import math
 import secrets
 import threading
 import time
+import zlib
 from collections.abc import Sequence
 
 from spanperch_core.errors import InputError, require_between
@@ -14,12 +15,13 @@ from spanperch_firmware_bridge.endpoint import Endpoint, Received
 from spanperch_firmware_bridge.framing import Sender, heartbeat, mavlink, payload_of
 from spanperch_firmware_bridge.history import History
 from spanperch_firmware_bridge.sources import AgentClock, Craft, PlacedByHand, SampleSource
-from spanperch_firmware_bridge.wire import Flag, Order, Outcome
+from spanperch_firmware_bridge.wire import Flag, Order, Outcome, Topic
 
 TICK_S = 0.04
 _RESENDS_PER_TICK = 40  # eight times the rate of new samples
 _STATUS_S = 0.2
 _STATUS_WHEN_SLOW_S = 0.5
+_REMARK_S = 0.25
 _LINGER_S = 1.5
 _OUTAGE_S = 12.0
 
@@ -55,7 +57,8 @@ class Agent:
             for link in endpoint.links
         }
         self._status_due = dict.fromkeys(self._downlinks.values(), 0.0)
-        self._heartbeat_due = 0.0
+        self._heartbeat_due = self._remark_due = 0.0
+        self._remarks_sent = 0
         self._command = wire.Command(self.stream, 0, 0, math.nan)
         self._outcome = Outcome.DONE
         self._perched_at_ns: int | None = None
@@ -89,6 +92,8 @@ class Agent:
         elif (message := wire.unpack(frame)) and message.stream == self.stream:
             if isinstance(message, wire.Resend):
                 self._downlinks[route.link].request(message, route)
+            elif isinstance(message, wire.Receipt):
+                self._downlinks[route.link].pace.note_receipt(message.bytes_per_s)
             elif isinstance(message, wire.Command) and message.number > self._command.number:
                 self._obey(message)
 
@@ -130,6 +135,8 @@ class Agent:
             self._outcome = Outcome.UNSUPPORTED
         elif command.order == Order.RELEASE and state.has_autopilot and not state.ready_to_fly:
             self._outcome = Outcome.NOT_READY_TO_FLY
+        elif command.order == Order.TRY_GRIPPER and self._perched_at_ns is not None:
+            self._outcome = Outcome.NOT_ON_THE_BENCH
         else:
             self._outcome = Outcome.PENDING
             self._craft.begin(Order(command.order), wire.perch_of(command))
@@ -159,6 +166,7 @@ class Agent:
         if now >= self._heartbeat_due:
             self._heartbeat_due = now + 1
             self._endpoint.broadcast(self.sender, heartbeat(mavlink.MAV_TYPE_ONBOARD_CONTROLLER))
+        edition = self._send_remark(state.hazards or (), now)
         for downlink, due in self._status_due.items():
             if now < due:
                 continue
@@ -171,6 +179,8 @@ class Agent:
                 Flag.PERCHED: self._perched_at_ns is not None,
                 Flag.READY_TO_FLY: state.ready_to_fly,
                 Flag.HAS_AUTOPILOT: state.has_autopilot,
+                Flag.CHECKED: state.hazards == (),
+                Flag.AUTOPILOT_SIGNS: state.autopilot_signs,
             }
             position_m, offset = wire.perch_fields(self._perch)
             status = wire.Status(
@@ -191,8 +201,24 @@ class Agent:
                 outcome=self._outcome,
                 flags=sum(flag for flag, is_set in flags.items() if is_set),
                 battery_pct=-1 if state.battery_pct is None else state.battery_pct,
+                remarks=edition,
+                interpolated=self._source.interpolated % wire.WRAP,
             )
             downlink.send(status)
+
+    def _send_remark(self, hazards: Sequence[str], now: float) -> int:
+        """They take turns. Gives their edition, which changes when any of them does."""
+        remarks = [(Topic.AUTOPILOT, each) for each in hazards]
+        remarks += [(Topic.SENSOR, self._source.fault)] * bool(self._source.fault)
+        if not remarks:
+            return 0
+        edition = zlib.crc32(repr(remarks).encode()) | 1
+        if now >= self._remark_due:
+            self._remark_due, self._remarks_sent = now + _REMARK_S, self._remarks_sent + 1
+            topic, text = remarks[self._remarks_sent % len(remarks)]
+            for downlink in self._downlinks.values():
+                downlink.send(wire.Remark(self.stream, edition, topic, text.encode()))
+        return edition
 
 
 def run_agents(endpoint: Endpoint, agents: Sequence[Agent], stop: threading.Event) -> None:

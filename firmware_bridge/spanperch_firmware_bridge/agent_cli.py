@@ -14,6 +14,7 @@ from pathlib import Path
 from spanperch_core.errors import InputError, require_between
 from spanperch_firmware_bridge.agent import Agent, run_agents
 from spanperch_firmware_bridge.autopilot import AutopilotCraft
+from spanperch_firmware_bridge.autopilot_key import give_key
 from spanperch_firmware_bridge.endpoint import Endpoint
 from spanperch_firmware_bridge.gnss_clock import GnssClock
 from spanperch_firmware_bridge.sensors.iio import IioSensor
@@ -35,6 +36,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             key = parse_key(sys.stdin.buffer.read(1024), "standard input")
             write_key(key, arguments.key, arguments.force)
             print(f"Paired with key {fingerprint(key)}")
+            if arguments.autopilot:
+                print(f"Autopilot {give_key(arguments.autopilot, key)} signs with it too")
         else:
             _serve(arguments)
     except InputError as error:
@@ -54,7 +57,11 @@ def _parser() -> argparse.ArgumentParser:
     add("--sharing", type=int, default=1, metavar="N", help="drones that share that rate")
     add("--gnss", action="store_true", help="use GNSS time while chrony follows a PPS source")
     add("--key", type=Path, default=_KEY_FILE, metavar="FILE", help=f"default {_KEY_FILE}")
-    add("--pair", action="store_true", help="store the key read from standard input, and exit")
+    add(
+        "--pair",
+        action="store_true",
+        help="store the key on standard input, give it to any --autopilot, and exit",
+    )
     add("--force", action="store_true", help="with --pair, replace another key")
     return parser
 
@@ -76,7 +83,7 @@ def _serve(arguments: argparse.Namespace) -> None:
         if arguments.autopilot:
             if not endpoint.has_key:
                 raise InputError("an autopilot obeys only a paired agent; run `spanperch pair`")
-            wire = opened.enter_context(Endpoint([arguments.autopilot]))
+            wire = opened.enter_context(Endpoint([arguments.autopilot], key, first_link_id=255))
             craft = AutopilotCraft(wire, arguments.id)
         clock = GnssClock()
         if arguments.gnss:

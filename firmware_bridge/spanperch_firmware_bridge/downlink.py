@@ -11,9 +11,9 @@ from spanperch_firmware_bridge.endpoint import Endpoint, Route
 from spanperch_firmware_bridge.framing import Sender
 from spanperch_firmware_bridge.history import History
 from spanperch_firmware_bridge.links import Link
-from spanperch_firmware_bridge.wire import BLOCKS_PER_S, WRAP
+from spanperch_firmware_bridge.pace import FULL_RATE_BYTES_S, Pace
+from spanperch_firmware_bridge.wire import WRAP
 
-_FULL_RATE_BYTES_S = 1.05 * BLOCKS_PER_S * wire.SAMPLES_FRAME_BYTES
 _CLEAR_FOR_S = 1.0
 _PREVIEW_EVERY_BLOCKS = 25
 _REQUEST_LASTS_S = 1.0
@@ -38,7 +38,7 @@ class Downlink:
         self._sender = sender
         self._stream = stream
         self._history = history
-        self._too_slow = link.bytes_per_s < sharing * _FULL_RATE_BYTES_S
+        self._too_slow = link.bytes_per_s < sharing * FULL_RATE_BYTES_S
         self._congested_until = 0.0
         self._to_preview: list[int] = []
         self._requested: deque[int] = deque()
@@ -46,13 +46,15 @@ class Downlink:
         self._pause_preview = False
         self._resent_at: dict[int, float] = {}
         self.requested_at = -math.inf
+        self.pace = Pace()
 
     @property
     def previewing(self) -> bool:
-        return self._too_slow or time.monotonic() < self._congested_until
+        return self._too_slow or self.pace.is_slow or time.monotonic() < self._congested_until
 
     def send(self, message: wire.Message, route: Route | None = None) -> None:
-        self._endpoint.send(self._sender, route or Route(self._link), wire.pack(message))
+        size = self._endpoint.send(self._sender, route or Route(self._link), wire.pack(message))
+        self.pace.note_sent(size, isinstance(message, wire.Samples) and not message.resent)
 
     def send_new(self, blocks: range) -> None:
         if self.previewing and self._link.backlog_bytes():
@@ -86,7 +88,7 @@ class Downlink:
         """False when there is nothing to send, or no room for it."""
         if time.monotonic() > self.requested_at + _REQUEST_LASTS_S:
             self._requested.clear()
-        if not self._requested or not self._endpoint.has_room(self._link):
+        if not (self._requested and self._endpoint.has_room(self._link) and self.pace.has_room()):
             return False
         first = last = self._requested.popleft()
         if first in self._history.marks:

@@ -32,10 +32,17 @@ class Received(NamedTuple):
 
 
 class Endpoint:
-    """Signs all that it sends, if it has a key. `send` queues, and `flush` transmits."""
+    """Signs all that it sends, if it has a key. `send` queues, and `flush` transmits.
+
+    An autopilot wants each link id's timestamps to rise, so two endpoints must not share one.
+    """
 
     def __init__(
-        self, links: Sequence[str], key: bytes | None = None, faults: LinkFaults | None = None
+        self,
+        links: Sequence[str],
+        key: bytes | None = None,
+        faults: LinkFaults | None = None,
+        first_link_id: int = 0,
     ) -> None:
         with contextlib.ExitStack() as opened:
             self.links = [opened.enter_context(contextlib.closing(open_link(n))) for n in links]
@@ -43,6 +50,7 @@ class Endpoint:
         self.tlog: Tlog | None = None
         self._signer = Signer(key) if key else None
         self._faults = faults
+        self._first_link_id = first_link_id
         self._parsers: dict[Route, FrameParser] = {}
         self._outbox: dict[Route, list[bytes]] = {}
         self._busy_until = dict.fromkeys(self.links, 0.0)
@@ -83,13 +91,17 @@ class Endpoint:
         signer = self._signer
         return [Received(f, route, bool(signer and signer.accepts(f))) for f, route in heard]
 
-    def send(self, sender: Sender, route: Route, message: tuple[int, bytes]) -> None:
+    def send(self, sender: Sender, route: Route, message: tuple[int, bytes]) -> int:
+        """The frame's size."""
         frame = sender.frame(*message, to_be_signed=self.has_key)
         if self._signer:
-            frame = self._signer.sign(frame, self.links.index(route.link) % 256)
+            frame = self._signer.sign(
+                frame, (self._first_link_id + self.links.index(route.link)) % 256
+            )
         self._outbox.setdefault(route, []).append(frame)
         free_at = max(self._busy_until[route.link], time.monotonic())
         self._busy_until[route.link] = free_at + len(frame) / route.link.bytes_per_s
+        return len(frame)
 
     def broadcast(self, sender: Sender, message: tuple[int, bytes]) -> None:
         for link in self.links:

@@ -21,6 +21,7 @@ from spanperch_core.errors import InputError, require_between
 type Peer = Hashable  # who, on a link that has several; None is everyone
 MAX_PEERS = 512
 DEFAULT_BAUD = 921_600
+PACED_SHARE = 0.9
 _RETRY_S = 0.5
 _DATAGRAM_BYTES = 1400
 _READS_PER_POLL = 256
@@ -221,7 +222,7 @@ class SerialLink(_StreamLink):
         self._device = device
         self._baud = baud or DEFAULT_BAUD
         if baud:
-            self.bytes_per_s = 0.9 * baud / 10
+            self.bytes_per_s = PACED_SHARE * baud / 10
         self._connect()
 
     def _connect(self) -> None:

@@ -26,7 +26,7 @@ class Signer:
 
     def __init__(self, key: bytes) -> None:
         self._key = key
-        self._origin = int((time.time() - _EPOCH_S - time.monotonic()) * _TICKS_PER_S)
+        self._origin = timestamp_now() - int(time.monotonic() * _TICKS_PER_S)
         self._last_sent = 0
         self._seen: set[bytes] = set()
         self._seen_before: set[bytes] = set()
@@ -61,6 +61,10 @@ class Signer:
 
     def _signature(self, stamped: bytes) -> bytes:
         return hashlib.sha256(self._key + stamped).digest()[:6]
+
+
+def timestamp_now() -> int:
+    return max(int((time.time() - _EPOCH_S) * _TICKS_PER_S), 0)
 
 
 def new_key() -> bytes:

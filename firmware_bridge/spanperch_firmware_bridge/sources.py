@@ -22,13 +22,21 @@ class Run(NamedTuple):
 
 
 class SampleSource(Protocol):
-    """`sampling_sd_s` is how well the samples are placed on the agent's clock."""
+    """`sampling_sd_s` is how well the samples are placed on the agent's clock.
+
+    `interpolated` counts the sensor's lost samples that were bridged. `fault` is for the crew.
+    """
 
     simulated: bool
     ended: bool
     scale_m_s2: float
     sensor_rate_hz: float
     sampling_sd_s: float
+    interpolated: int = 0
+
+    @property
+    def fault(self) -> str:
+        return ""
 
     def read(self) -> list[Run]:
         """What is new, in order. Never blocks. Samples that were lost are left out."""
@@ -48,9 +56,13 @@ class AgentClock:
 
 @dataclass(frozen=True)
 class CraftState:
+    """`hazards` is None until the autopilot's parameters have been read."""
+
     has_autopilot: bool = False
     ready_to_fly: bool = False
     battery_pct: int | None = None
+    hazards: tuple[str, ...] | None = ()
+    autopilot_signs: bool = False
 
 
 class Craft(Protocol):
@@ -70,7 +82,9 @@ class PlacedByHand:
         return CraftState()
 
     def begin(self, order: Order, perch: Location) -> None:
-        self._outcome = Outcome.UNSUPPORTED if order == Order.HOLD else Outcome.DONE
+        self._outcome = (
+            Outcome.DONE if order in (Order.PERCH, Order.RELEASE) else Outcome.UNSUPPORTED
+        )
 
     def outcome(self) -> Outcome:
         return self._outcome

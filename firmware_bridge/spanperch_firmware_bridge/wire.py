@@ -8,7 +8,7 @@ import math
 import struct
 from dataclasses import dataclass
 from enum import IntEnum, IntFlag
-from typing import Any, ClassVar
+from typing import Any, ClassVar, get_args
 
 from spanperch_core.location import Location
 from spanperch_core.recording import SAMPLE_RATE_HZ
@@ -39,12 +39,15 @@ class Flag(IntFlag):
     PERCHED = 8
     READY_TO_FLY = 16
     HAS_AUTOPILOT = 32
+    CHECKED = 64
+    AUTOPILOT_SIGNS = 128
 
 
 class Order(IntEnum):
     HOLD = 1
     PERCH = 2
     RELEASE = 3
+    TRY_GRIPPER = 4
 
 
 class Outcome(IntEnum):
@@ -54,6 +57,15 @@ class Outcome(IntEnum):
     AUTOPILOT_REFUSED = 3
     AUTOPILOT_SILENT = 4
     UNSUPPORTED = 5
+    UNSAFE = 6
+    FLOWN_BY_HAND = 7
+    ON_FAILSAFE = 8
+    NOT_ON_THE_BENCH = 9
+
+
+class Topic(IntEnum):
+    AUTOPILOT = 1
+    SENSOR = 2
 
 
 @dataclass(slots=True)
@@ -61,7 +73,7 @@ class Status:
     """The agent holds blocks [first_block, next_block). NaN or -1 stands for unknown."""
 
     TYPE: ClassVar[int] = 0xD350
-    LAYOUT: ClassVar[struct.Struct] = struct.Struct("<IIqqqqqddfffIBBbI")
+    LAYOUT: ClassVar[struct.Struct] = struct.Struct("<IIqqqqqddfffIBBbIII")
 
     stream: int
     device: int
@@ -80,6 +92,8 @@ class Status:
     flags: int
     battery_pct: int
     offset: int = 0
+    remarks: int = 0  # the edition of its remarks; 0 if it has none
+    interpolated: int = 0
 
     @property
     def is_sound(self) -> bool:
@@ -161,15 +175,42 @@ class Command:
     offset: int = 0
 
 
-type Message = Status | Samples | Preview | Absent | Resend | Command
-_KINDS: dict[int, Any] = {k.TYPE: k for k in (Status, Samples, Preview, Absent, Resend, Command)}
+@dataclass(slots=True)
+class Remark:
+    """One thing that the crew must put right, in UTF-8."""
+
+    TYPE: ClassVar[int] = 0xD356
+    LAYOUT: ClassVar[struct.Struct] = struct.Struct("<IIB240s")
+
+    stream: int
+    edition: int
+    topic: int
+    text: bytes
 
 
-def pack(message: Message, target_system: int = 0) -> tuple[int, bytes]:
-    """The id and payload of its V2_EXTENSION. With no target, it is broadcast."""
+@dataclass(slots=True)
+class Receipt:
+    """How much of this stream has reached the station by this link, over the last second."""
+
+    TYPE: ClassVar[int] = 0xD357
+    LAYOUT: ClassVar[struct.Struct] = struct.Struct("<II")
+
+    stream: int
+    bytes_per_s: int
+
+
+type Message = Status | Samples | Preview | Absent | Remark | Resend | Command | Receipt
+_KINDS: dict[int, Any] = {kind.TYPE: kind for kind in get_args(Message.__value__)}
+
+
+def pack(message: Message, drone: int = 0) -> tuple[int, bytes]:
+    """The id and payload of its V2_EXTENSION. With no drone, it is for the station.
+
+    Nothing is broadcast, since an autopilot or a router would copy it onto every link.
+    """
     values = (getattr(message, name) for name in message.__match_args__)
-    target_component = AGENT_COMPONENT if target_system else 0
-    envelope = _ENVELOPE.pack(message.TYPE, 0, target_system, target_component)
+    target = (drone, AGENT_COMPONENT) if drone else (STATION_SYSTEM, STATION_COMPONENT)
+    envelope = _ENVELOPE.pack(message.TYPE, 0, *target)
     return V2_EXTENSION, envelope + message.LAYOUT.pack(*values)
 
 

@@ -1,3 +1,5 @@
+import copy
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -47,9 +49,8 @@ def test_agrees_with_scipy_on_a_whole_ratio():
 
 @given(st.lists(st.integers(1, 900), min_size=1, max_size=20))
 def test_chunks_give_the_whole_records_result(sizes):
-    whole, chunked = PAIR
+    whole, chunked = map(copy.copy, PAIR)
     values = np.random.default_rng(0).normal(size=(2000, 3))
-    whole.restart(), chunked.restart()
     whole.push(values)
     waiting = np.arange(*whole.span, 1.6)
     expected, parts = whole.take(waiting), []

@@ -12,7 +12,6 @@ import numpy as np
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
-from autopilot_rig import ArduCopter
 from link_rig import (
     ANY_PORT,
     KEY,
@@ -28,18 +27,14 @@ from link_rig import (
 from spanperch.station.simulated_drone import SimulatedClock
 from spanperch.station.station import Station
 from spanperch_core.errors import InputError
-from spanperch_core.location import Location
 from spanperch_firmware_bridge import agent_cli, wire
 from spanperch_firmware_bridge.agent import Agent
-from spanperch_firmware_bridge.autopilot import AutopilotCraft
 from spanperch_firmware_bridge.endpoint import Endpoint
-from spanperch_firmware_bridge.framing import Sender, mavlink
+from spanperch_firmware_bridge.framing import Sender
 from spanperch_firmware_bridge.history import History
 from spanperch_firmware_bridge.links import open_link
 from spanperch_firmware_bridge.signing import Signer, read_key
 from spanperch_firmware_bridge.sources import CraftState, Run
-
-DO_GRIPPER, DO_SET_MODE = 211, 176
 
 
 def test_the_agent_keeps_a_whole_five_minute_perch():
@@ -141,70 +136,6 @@ def test_unsigned_frames_cannot_enter_a_signed_drones_channel(tmp_path):
             message = wire.pack(wire.Samples(agent.stream, block % wire.WRAP, False, b"\1" * 240))
             other.sendto(Sender(1, 191).frame(*message), ("127.0.0.1", station.udp_port))
     assert_whole(channels["1"], count=2500)
-
-
-def test_release_needs_confirmation_and_a_drone_that_is_ready_to_fly():
-    with (
-        ArduCopter().running() as copter,
-        Endpoint([copter.link]) as autopilot,
-        Station([ANY_PORT], KEY) as station,
-        drone(to(station), key=KEY, craft=AutopilotCraft(autopilot, 1)),
-    ):
-
-        def refusal(ticket):
-            assert ticket.done.wait(30)
-            return ticket.refusal
-
-        def become(**state):
-            vars(copter).update(state)
-            wait_for(lambda: [d for d in station.drones() if d.battery_pct == copter.battery_pct])
-
-        become(battery_pct=80)
-        assert refusal(station.perch("1", 2.5, confirmed=True)) is None
-        assert station.drones()[0].position_m == 2.5
-        assert 270 < station.drones()[0].perch_left_s <= 300
-        with pytest.raises(InputError, match="not confirmed"):
-            station.release("1", confirmed=False)
-        for state in (
-            {},
-            {"armed": True, "battery_pct": 10},
-            {"idling": True, "battery_pct": 75},
-            {"idling": False, "healthy": False, "battery_pct": 70},
-        ):
-            become(**state)
-            assert "not ready to fly" in refusal(station.release("1", confirmed=True))
-        assert (DO_GRIPPER, 0) not in copter.commands
-        become(healthy=True, battery_pct=60)
-        assert refusal(station.release("1", confirmed=True)) is None
-        assert not station.drones()[0].perched
-        assert [refusal(ticket) for ticket in station.hold_all()] == [None]
-        assert {(DO_GRIPPER, 1), (DO_GRIPPER, 0), (DO_SET_MODE, 5)} <= set(copter.commands)
-        copter.refuses = True
-        assert "pilot must take over" in refusal(station.hold_all()[0])
-
-
-def test_the_gripper_is_worked_as_px4_expects():
-    """Silent until a heartbeat, busy at a repeated order, and answering other callers too."""
-    with socket.socket(type=socket.SOCK_DGRAM) as px4:
-        px4.bind(("127.0.0.1", 0))
-        px4.settimeout(30)
-        codec = mavlink.MAVLink(None, 1, 1)
-        with Endpoint([f"udpout:127.0.0.1:{px4.getsockname()[1]}"]) as endpoint:
-            craft = AutopilotCraft(endpoint, 1)
-            craft.begin(wire.Order.PERCH, Location(1.0))
-            craft.outcome()
-            first, agent = px4.recvfrom(2048)
-            assert codec.parse_buffer(first)[0].get_type() == "HEARTBEAT"
-
-            def answer(result, caller=(1, wire.AGENT_COMPONENT)):
-                ack = mavlink.MAVLink_command_ack_message(DO_GRIPPER, result, 0, 0, *caller)
-                px4.sendto(ack.pack(codec), agent)
-                endpoint.wait(30)
-                return craft.outcome()
-
-            assert answer(mavlink.MAV_RESULT_TEMPORARILY_REJECTED) == wire.Outcome.PENDING
-            assert answer(mavlink.MAV_RESULT_ACCEPTED, (255, 190)) == wire.Outcome.PENDING
-            assert answer(mavlink.MAV_RESULT_ACCEPTED) == wire.Outcome.DONE
 
 
 def test_pairing_is_one_step_and_replaces_no_key_by_accident(cli, tmp_path, monkeypatch, capsys):

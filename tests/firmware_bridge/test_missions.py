@@ -13,10 +13,11 @@ from mavsdk.plugins.mission_raw_server import MissionRawServer
 from mavsdk.plugins.param_server import ParamServer
 from pymavlink import mavwp
 
-from autopilot_rig import HOME, ArduCopter
+from autopilot_rig import DEFAULT_FAILSAFES, HOME, ArduCopter
 from link_rig import free_port, wait_for
 from spanperch_core.errors import InputError
 from spanperch_core.leapfrog import plan_leapfrog
+from spanperch_firmware_bridge import preflight
 from spanperch_firmware_bridge.endpoint import Endpoint
 from spanperch_firmware_bridge.missions import conversation, upload
 from spanperch_firmware_bridge.missions.conversation import Conversation
@@ -41,6 +42,7 @@ def box(west, south, east, north):
 
 
 SITE = Site(at(0, 0), at(10, 0), at(5, 40), 8.0, 4.0, "left", keep_out=(box(-5, 20, 15, 25),))
+SITE = replace(SITE, launch_altitude_m=400.0)
 PLAN = plan_leapfrog(10, 1)
 MISSIONS = plan_missions(PLAN, SITE)
 
@@ -48,7 +50,7 @@ MISSIONS = plan_missions(PLAN, SITE)
 @pytest.fixture(autouse=True)
 def quick_retries(monkeypatch):
     monkeypatch.setattr(conversation, "_HEARTBEAT_S", 0.1)
-    monkeypatch.setattr(conversation, "_PARAMETER_S", 0.1)
+    monkeypatch.setattr(preflight, "ROUND_S", 0.05)
 
 
 @pytest.fixture
@@ -131,14 +133,16 @@ def mavsdk_autopilot(port, **parameters):
 
 def assert_same(items, mission):
     assert [item.command for item in items] == [item.command for item in mission.items]
+    assert {item.frame for item in items} <= {0, 5}  # above sea level
     places = [(item.x / 1e7, item.y / 1e7, item.z) for item in items]
     np.testing.assert_allclose(
-        places, [(*i.place, i.height_m) for i in mission.items], atol=2e-7, rtol=0
+        places, [(*i.place, 400 + i.height_m) for i in mission.items], atol=2e-7, rtol=0
     )
 
 
 PX4_SAFE = {"PWM_AUX_FUNC3": 430, "PWM_AUX_MIN3": 1100, "PWM_AUX_MAX3": 1900, "PWM_AUX_REV": 4}
 PX4_SAFE |= {"PWM_AUX_DIS3": 1100, "PWM_AUX_FAIL3": 1100}
+PX4_SAFE |= {"NAV_RCL_ACT": 3, "NAV_DLL_ACT": 0, "COM_LOW_BAT_ACT": 2}
 
 
 def test_a_mission_uploads_to_mavsdk_and_reads_back(cli, site_file):
@@ -154,10 +158,11 @@ def test_a_mission_uploads_to_mavsdk_and_reads_back(cli, site_file):
 def test_a_px4_gripper_that_opens_on_failsafe_stops_the_upload(cli, site_file):
     port = free_port()
     words = ("--span", 10, "--upload", 1, "--firmware", "px4", "--link", f"udpin:127.0.0.1:{port}")
-    with mavsdk_autopilot(port, **PX4_SAFE | {"PWM_AUX_FAIL3": -1}) as received:
+    with mavsdk_autopilot(port, **PX4_SAFE | {"PWM_AUX_FAIL3": -1, "NAV_RCL_ACT": 2}) as received:
         status, _, error = cli("mission", site_file, *words)
     assert (status, received) == (2, [])
     assert "PWM_AUX_FAIL3 can open the gripper on failsafe; set it to 1100" in error
+    assert "NAV_RCL_ACT can fly it up into the deck" in error
 
 
 def test_the_check_alone_names_the_unsafe_drone(cli, site_file):
@@ -182,7 +187,7 @@ def test_mavsdk_and_pymavlink_import_the_exported_files(cli, site_file, tmp_path
             plan = importer.import_qgroundcontrol_mission(f"{stem}.plan")
             waypoints = importer.import_mission_planner_mission(f"{stem}.waypoints")
     assert_same(plan.mission_items, MISSIONS[0])
-    assert len(plan.geofence_items) == 4
+    assert not plan.geofence_items
     assert_same(waypoints.mission_items[-len(MISSIONS[0].items) :], MISSIONS[0])
     assert mavwp.MAVWPLoader().load(f"{stem}.waypoints") == len(MISSIONS[0].items) + 1
 
@@ -192,11 +197,31 @@ def test_ardupilot_keeps_its_home_in_item_0_over_a_lossy_link(monkeypatch):
     monkeypatch.setattr(upload, "_ITEM_S", 0.02)
     for module in (upload, conversation):
         monkeypatch.setattr(module, "TRIES", 60)
+    monkeypatch.setattr(preflight, "ROUNDS", 60)
     with ArduCopter(loss=0.2).running() as copter, Endpoint([copter.link]) as endpoint:
         upload.upload(Conversation(endpoint, 1), MISSIONS[0])
     assert (copter.mission[0].x, copter.mission[0].y) == HOME
     assert_same(copter.mission[1:], MISSIONS[0])
     assert not copter.commands
+
+
+@pytest.mark.parametrize(("told_m", "reads_m"), [(400.0, None), (None, 403.0), (400.0, 403.0)])
+def test_heights_hold_when_arming_on_a_perch_moves_home(told_m, reads_m):
+    home = plan_missions(PLAN, replace(SITE, height_m=-5.0, launch_altitude_m=told_m))[-1]
+    with ArduCopter().running() as copter, Endpoint([copter.link]) as endpoint:
+        copter.home_m -= 5
+        if reads_m:
+            copter.origin = (*(round(1e7 * x) for x in SITE.launch), round(1e3 * reads_m))
+        upload.upload(Conversation(endpoint, 1), home)
+    assert set(copter.flown_altitudes_m()) == {(reads_m or told_m) + 2}
+
+
+def test_no_mission_is_exported_without_an_altitude(cli, site_file, tmp_path):
+    site_file.write_text(json.dumps(SITE.__dict__ | {"launch_altitude_m": None}))
+    assert cli("mission", site_file, "--span", 10)[0] == 0
+    status, _, error = cli("mission", site_file, "--span", 10, "-o", tmp_path / "out")
+    assert (status, (tmp_path / "out").exists()) == (2, False)
+    assert "launch_altitude_m" in error
 
 
 @pytest.mark.parametrize(
@@ -207,6 +232,11 @@ def test_ardupilot_keeps_its_home_in_item_0_over_a_lossy_link(monkeypatch):
         ({"FS_OPTIONS": None}, "FS_OPTIONS could not be read"),
         ({"GRIP_TYPE": 0}, "has no gripper"),
         ({"GRIP_NEUTRAL": 1500}, "opens the gripper if it restarts"),
+        (DEFAULT_FAILSAFES, r"FS_THR_ENABLE .* set it to 3 \(Land\).*FS_EKF_ACTION.*FS_DR_ENABLE"),
+        ({"FS_GCS_ENABLE": 1, "BATT_FS_LOW_ACT": 2}, "FS_GCS_ENABLE.*BATT_FS_LOW_ACT"),
+        ({"SERVO9_FUNCTION": 0}, "no output drives the gripper"),
+        ({"FENCE_ENABLE": 1}, "stops it arming"),
+        ({"origin": (*(round(1e7 * x) for x in SITE.launch), 450_000)}, "450 m above sea level"),
         ({"armed": True, "mode": 3}, "flying a mission"),
         ({"shifts_items": True}, "differs from what was sent"),
     ],

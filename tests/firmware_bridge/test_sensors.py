@@ -3,6 +3,7 @@ import os
 import random
 import struct
 import sys
+import time
 import zlib
 
 import numpy as np
@@ -64,7 +65,7 @@ def test_a_sensor_slower_or_faster_than_it_claims_still_gives_true_5_khz(true_ra
 def test_lost_samples_and_a_restart_leave_a_gap_and_keep_time(fault, gap_s):
     _, numbers, errors = stream(ScriptedSensor(4000.0, **fault), 900)
     [skipped] = np.diff(numbers)[np.diff(numbers) != 1]
-    assert gap_s < skipped / 5000 < 1.1 * gap_s + 0.02
+    assert gap_s <= skipped / 5000 < 1.1 * gap_s + 0.001
     assert np.abs(errors).max() < 0.08
 
 
@@ -101,7 +102,7 @@ def test_iio_scans_are_decoded_and_an_overrun_is_noticed(iio):
     counts = (-(2**19), 2**19 - 1, -5)
     packed = b"".join(struct.pack(">I", 0xAB << 24 | (count % 2**20) << 4 | 7) for count in counts)
     scans = b"".join(
-        packed + struct.pack("<4xq", 10**9 + k * 250_000) for k in (0, 1, 2, 3, 50, 51)
+        packed + struct.pack("<4xq", 10**9 + k * 250_000) for k in (*range(500), *range(550, 650))
     )
     with (iio / "node").open("wb", buffering=0) as node:
         node.write(scans[:-5])
@@ -109,11 +110,38 @@ def test_iio_scans_are_decoded_and_an_overrun_is_noticed(iio):
         node.write(scans[-5:])
         batches = first + sensor.read()
     sensor.close()
-    assert [(b.first, len(b.values_m_s2)) for b in batches] == [(0, 4), (50, 1), (51, 1)]
-    assert batches[0].by_ns == 10**9 + 750_000
-    np.testing.assert_allclose(batches[2].values_m_s2[0], np.array(counts) * 0.000038245)
+    assert [(b.first, len(b.values_m_s2)) for b in batches] == [(0, 500), (550, 76)]
+    assert batches[0].by_ns == 10**9 + 499 * 250_000
+    np.testing.assert_allclose(batches[1].values_m_s2[0], np.array(counts) * 0.000038245)
     assert sensor.range_m_s2 == pytest.approx(20.05, abs=0.01)
     assert (iio / "buffer/enable").read_text() == "0"
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("rate_hz", "late", "lost"),
+    [(4000, 0.005, 0), (4000, 0.3, 0), (4000, 0.005, 0.001), (3900, 0.05, 0.01), (2000, 0, 0)],
+)
+def test_late_stamps_cost_nothing_and_a_lost_sample_only_itself(iio, rate_hz, late, lost):
+    """The ADXL355's driver has no FIFO, and stamps each sample in software."""
+    rng, times_s = np.random.default_rng(0), 100 + np.arange(5 * rate_hz) / rate_hz
+    stamps_s = times_s + rng.exponential(1e-5, len(times_s))
+    stamps_s += (rng.random(len(times_s)) < late) * rng.choice([2e-4, 6e-4], len(times_s))
+    scans = np.zeros(len(times_s), [("xyz", ">i4", 4), ("stamp", "<i8")])
+    scans["xyz"] = np.rint(np.sin(2 * np.pi * 30 * times_s) / 0.000038245)[:, None] * 16
+    scans["stamp"] = 1e9 * np.maximum.accumulate(stamps_s)
+    source, runs = ResampledSource(sensor := IioSensor(iio, iio / "node")), []
+    with (iio / "node").open("wb", buffering=0) as node:
+        for some in np.array_split(scans[rng.random(len(scans)) >= lost], 125):
+            node.write(some.tobytes())
+            runs += source.read()
+    sensor.close()
+    numbers = np.concatenate([run.first + np.arange(len(run.counts)) for run in runs])
+    values = np.concatenate([run.counts[:, 0] for run in runs]) * source.scale_m_s2
+    assert len(numbers) == np.ptp(numbers) + 1 > 13_000
+    assert np.std(values - np.sin(2 * np.pi * 30 * numbers / 5000)) < 0.003
+    assert source.interpolated == pytest.approx(3 * rate_hz * lost, rel=0.5)
+    assert ("runs at 2000 Hz, and claims 4000" in source.fault) == (rate_hz == 2000)
 
 
 @posix_only
@@ -148,6 +176,18 @@ def test_the_serial_stream_survives_noise_and_its_counter_wrapping():
     assert [b.first - batches[0].first for b in batches] == [0, 4, 8, 16, 20]
     assert batches[-1].values_m_s2.tolist() == [[2.5, 0x5AA5 / 2, -0.5]] * 4
     assert (sensor.claimed_rate_hz, sensor.range_m_s2) == (4000, 16384)
+
+
+@posix_only
+def test_serial_samples_are_stamped_as_they_arrive_and_not_as_they_are_read():
+    master, slave = os.openpty()
+    sensor = SerialSensor(os.ttyname(slave))
+    os.write(master, packet(0, [[1, 2, 3]]))
+    wait_for(lambda: sensor._arrivals)
+    read_at_ns = time.monotonic_ns()
+    [batch] = sensor.read()
+    sensor.close(), os.close(master), os.close(slave)
+    assert batch.by_ns < read_at_ns
 
 
 @pytest.mark.parametrize(

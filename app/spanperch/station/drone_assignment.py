@@ -20,13 +20,14 @@ _AS_PLANNED_M = 0.001  # offsets travel in millimetres
 class Step:
     """The next thing to do for one drone. `drone` is its number in the plan, and `sensor` its name.
 
-    "connect": switch it on, or `swap` in another. "release" and "perch": ask the operator, then
-    call the visit's method of that name. "wait": an order is under way. `to` None is the ground.
+    "connect" and "check": switch it on and make its parameters safe, or `swap` in another.
+    "release" and "perch": ask the operator, then call the visit's method of that name.
+    "wait": an order is under way. `to` None is the ground.
     """
 
     drone: int
     sensor: str
-    action: Literal["connect", "release", "perch", "wait"]
+    action: Literal["connect", "check", "release", "perch", "wait"]
     to: Location | None
     member: str = ""  # such as "girder 2"
 
@@ -39,6 +40,7 @@ class Step:
         facing = ", nose towards the far abutment" if self.to and self.to.name else ""
         return {
             "connect": f"Switch on {name} and check its link, or swap in another drone.",
+            "check": f"Keep {name} on the ground until its parameters pass, or swap in another.",
             "release": f"Arm {name} and release it, to fly to {place}.",
             "perch": f"Bring {name} to {place}{facing}, and confirm the perch.",
             "wait": f"Wait for {name}.",
@@ -173,6 +175,8 @@ class DroneAssignment:
             return Step(drone, sensor, "release", None) if gripping else None
         if self._perch_at(drone, place):
             return None
+        if stream.awaits_parameters and not gripping:
+            return Step(drone, sensor, "check", place)
         # After a restart, a drone may already be on its perch, and only needs it confirmed.
         apart_m = stream.perch.distance_m(place)
         elsewhere = self._confirmed_perch(drone) or (stream.perch and apart_m > _SAME_PERCH_M)

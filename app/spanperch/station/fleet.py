@@ -19,7 +19,7 @@ from spanperch_core.recording import SAMPLE_RATE_HZ
 from spanperch_core.vehicle import Vehicle
 from spanperch_firmware_bridge.agent import Agent, run_agents
 from spanperch_firmware_bridge.endpoint import Endpoint
-from spanperch_firmware_bridge.sources import Counts, Run
+from spanperch_firmware_bridge.sources import Counts, Run, SampleSource
 from spanperch_firmware_bridge.wire import BLOCK_NS, BLOCK_SAMPLES, SAMPLE_NS
 from spanperch_sim.conditions import FIELD
 from spanperch_sim.crossing import modal_responses
@@ -117,8 +117,8 @@ class _BeamTraffic:
         return np.asarray(self._crossing.modes.at(np.array(position_m)) @ self._latest[1])
 
 
-class _Sensor:
-    """A `SampleSource`. Until the drone is moved, its samples depend on the seed alone."""
+class _Sensor(SampleSource):
+    """Until the drone is moved, its samples depend on the seed alone."""
 
     simulated = True
     scale_m_s2 = _GRADE.scale_m_s2

@@ -16,7 +16,12 @@ _REFUSALS = {
     Outcome.AUTOPILOT_REFUSED: "its autopilot refused; the pilot must take over",
     Outcome.AUTOPILOT_SILENT: "its autopilot did not answer; the pilot must take over",
     Outcome.UNSUPPORTED: "it has no autopilot that can do so",
+    Outcome.UNSAFE: "its autopilot's parameters are unsafe; land it, and run the bench check",
+    Outcome.FLOWN_BY_HAND: "its pilot is flying it, and must stop it",
+    Outcome.ON_FAILSAFE: "it is landing or on a failsafe, and was left to it; watch it",
+    Outcome.NOT_ON_THE_BENCH: "it is armed or perched",
 }
+_VERBS = {Order.TRY_GRIPPER: "move its gripper"}
 
 
 class Ticket:
@@ -35,7 +40,8 @@ class Ticket:
 
     def fail(self, why: str) -> None:
         if not self.done.is_set():
-            self.refusal = f"Drone {self.sensor} did not {self.order.name.lower()}: {why}."
+            verb = _VERBS.get(self.order, self.order.name.lower())
+            self.refusal = f"Drone {self.sensor} did not {verb}: {why}."
             self.done.set()
 
     def step(self) -> wire.Command | None:

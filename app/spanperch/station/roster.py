@@ -87,6 +87,10 @@ class Roster:
             if stream.claims_signature and not stream.signed and not stream.may_yet_verify
         ]
 
+    def sensor_notices(self) -> list[str]:
+        faults = ((s.sensor, each) for s in self.current() for each in s.remarks(wire.Topic.SENSOR))
+        return [f"Drone {sensor}: {fault}." for sensor, fault in faults]
+
     def _name(self, stream: Stream) -> None:
         for other in self.current():
             if other.signed and not stream.signed:

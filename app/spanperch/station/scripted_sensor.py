@@ -7,13 +7,13 @@ import numpy as np
 
 from spanperch_core.recording import SAMPLE_RATE_HZ, Channel
 from spanperch_core.structure import GRAVITY_M_S2
-from spanperch_firmware_bridge.sources import Counts, Run
+from spanperch_firmware_bridge.sources import Counts, Run, SampleSource
 from spanperch_firmware_bridge.wire import BLOCK_SAMPLES
 
 _IDEAL_SCALE_M_S2 = 2 * GRAVITY_M_S2 / 32768
 
 
-class ScriptedSensor:
+class ScriptedSensor(SampleSource):
     """`like` is any of its channels. One with no sensor behind it is rounded to 16 bits at ±2 g."""
 
     simulated = True

@@ -48,7 +48,7 @@ class SimulatedCraft:
 
     def begin(self, order: Order, perch: Location) -> None:
         self._arrival = None
-        if order != Order.HOLD:
+        if order in (Order.PERCH, Order.RELEASE):
             self._moved(None)
         if order == Order.PERCH:
             self._arrival = (time.monotonic() + self._flight_s, perch)

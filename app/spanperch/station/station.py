@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import Counter
 from collections.abc import Sequence
 from typing import Self
 
@@ -17,7 +18,7 @@ from spanperch.station.stream import Stream
 from spanperch_core.errors import InputError
 from spanperch_core.location import Location, Place
 from spanperch_firmware_bridge import wire
-from spanperch_firmware_bridge.endpoint import Endpoint, Received
+from spanperch_firmware_bridge.endpoint import Endpoint, Received, Route
 from spanperch_firmware_bridge.framing import Sender, heartbeat, mavlink, payload_of
 from spanperch_firmware_bridge.links import UdpLink
 from spanperch_firmware_bridge.tlog import Tlog
@@ -27,6 +28,7 @@ _STEP_S = 0.02
 _ASK_S = 0.04
 _ASK_WHEN_SLOW_S = 0.5
 _TIMESYNC_S = 0.4
+_RECEIPT_S = 1.0
 _TIMESYNCS_KEPT = 16
 
 
@@ -50,6 +52,8 @@ class Station:
         self._tickets: dict[Stream, Ticket] = {}
         self._timesyncs: list[int] = []
         self._timesync_at = 0.0
+        self._receipts_at = time.monotonic()
+        self._delivered: Counter[tuple[Stream, Route]] = Counter()
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="station", daemon=True)
         self._thread.start()
@@ -85,7 +89,8 @@ class Station:
         if (tlog := self._endpoint.tlog) and tlog.fault:
             faults.append(f"{tlog.path}: the telemetry log stopped: {tlog.fault}.")
         with self.lock:
-            return (*self.roster.notices, *self.roster.unsigned_notices(), *faults)
+            roster = self.roster
+            return (*roster.notices, *roster.unsigned_notices(), *roster.sensor_notices(), *faults)
 
     def feed(self, usual_axis: tuple[float, ...] | None = None) -> LiveFeed:
         """A new `Feed` of what is arriving now."""
@@ -107,6 +112,10 @@ class Station:
     def release(self, sensor: str, *, confirmed: bool) -> Ticket:
         """Open the gripper. The drone itself refuses unless it is ready to fly."""
         return self._confirmed_order(sensor, Order.RELEASE, None, confirmed)
+
+    def try_gripper(self, sensor: str, *, confirmed: bool) -> Ticket:
+        """Open and close it, on the bench. The drone refuses if it is armed or perched."""
+        return self._confirmed_order(sensor, Order.TRY_GRIPPER, None, confirmed)
 
     def record(self, recorder: Recorder, order: PassOrder) -> PassRecorder:
         with self.lock:
@@ -185,21 +194,25 @@ class Station:
         message = wire.unpack(received.frame)
         if isinstance(message, wire.Status):
             self.roster.note_status(message, received)
-        elif isinstance(message, wire.Samples | wire.Preview | wire.Absent) and (
-            stream := self.roster.trusted(message.stream, received)
-        ):
-            track = self._pass.tracks.get(stream) if self._pass else None
-            stream.heard_at = time.monotonic()
-            if isinstance(message, wire.Samples):
-                block = stream.note_samples(message)
-                if track and block is not None:
-                    track.offer(block, message.counts)
-            elif isinstance(message, wire.Preview):
-                stream.note_preview(message)
-            else:
-                blocks = stream.note_absent(message)
-                if track:
-                    track.give_up(blocks)
+        if message is None or isinstance(message, wire.Resend | wire.Command | wire.Receipt):
+            return
+        if (stream := self.roster.trusted(message.stream, received)) is None:
+            return
+        track = self._pass.tracks.get(stream) if self._pass else None
+        stream.heard_at = time.monotonic()
+        self._delivered[stream, received.route] += len(received.frame.raw)
+        if isinstance(message, wire.Samples):
+            block = stream.note_samples(message)
+            if track and block is not None:
+                track.offer(block, message.counts)
+        elif isinstance(message, wire.Preview):
+            stream.note_preview(message)
+        elif isinstance(message, wire.Remark):
+            stream.note_remark(message)
+        elif isinstance(message, wire.Absent):
+            blocks = stream.note_absent(message)
+            if track:
+                track.give_up(blocks)
 
     def _note_timesync(self, received: Received, heard_ns: int) -> None:
         frame = received.frame
@@ -234,6 +247,11 @@ class Station:
             if now >= stream.ask_at and (owed or stream.silent_s < LOST_AFTER_S):
                 stream.ask_at = now + (_ASK_WHEN_SLOW_S if stream.previewing else _ASK_S)
                 self._ask_again(stream)
+        if (since_s := now - self._receipts_at) >= _RECEIPT_S:
+            for (stream, route), size in self._delivered.items():
+                receipt = wire.Receipt(stream.status.stream, round(size / since_s))
+                self._endpoint.send(self._sender, route, wire.pack(receipt, stream.system_id))
+            self._receipts_at, self._delivered = now, Counter()
         if now >= self._timesync_at:
             self._timesync_at = now + _TIMESYNC_S
             self._send_heartbeat(mavlink.MAV_STATE_ACTIVE)

@@ -35,6 +35,8 @@ class DroneStatus:
     perch_left_s: float | None
     perch_quality: PerchQuality
     offset_m: float | None = None
+    has_autopilot: bool = False
+    hazards: tuple[str, ...] = ()
 
     @property
     def lost(self) -> bool:

@@ -16,12 +16,13 @@ from spanperch_firmware_bridge import wire
 from spanperch_firmware_bridge.endpoint import Received
 from spanperch_firmware_bridge.history import BlockMarks, BlockRing
 from spanperch_firmware_bridge.timesync import ClockFit
-from spanperch_firmware_bridge.wire import BLOCK_SAMPLES, BLOCKS_PER_S, Flag
+from spanperch_firmware_bridge.wire import BLOCK_SAMPLES, BLOCKS_PER_S, Flag, Topic
 
 RING_BLOCKS = 16 * BLOCKS_PER_S
 _AHEAD_BLOCKS = 60 * BLOCKS_PER_S
 _GOOD_GNSS_S = 0.005
 _HANDSHAKE_S = 1.5
+_MOST_REMARKS = 40
 
 
 class Stream:
@@ -46,6 +47,7 @@ class Stream:
         self.ask_at = 0.0
         self._heard_live = BlockMarks(RING_BLOCKS)
         self._quality: tuple[float, PerchQuality] = (-math.inf, "unknown")
+        self._remarks: dict[tuple[int, str], int] = {}  # each one's latest edition
         self._placed: tuple[int, Placement] | None = None
         self.note_status(status, received)
 
@@ -123,6 +125,21 @@ class Stream:
         self.absent.add(np.arange(max(first, self.next_block - RING_BLOCKS, 0), stop))
         return range(first, stop)
 
+    def note_remark(self, message: wire.Remark) -> None:
+        text = "".join(filter(str.isprintable, message.text.decode(errors="replace")))
+        current = [each for each in self._remarks.items() if each[1] == message.edition]
+        self._remarks = dict(current[-_MOST_REMARKS:]) | {(message.topic, text): message.edition}
+
+    def remarks(self, topic: Topic) -> tuple[str, ...]:
+        wanted = (topic, self.status.remarks)
+        return tuple(
+            sorted(text for (about, text), n in self._remarks.items() if (about, n) == wanted)
+        )
+
+    @property
+    def awaits_parameters(self) -> bool:
+        return self.has(Flag.HAS_AUTOPILOT) and not self.has(Flag.CHECKED)
+
     def note_pause(self) -> None:
         """Previews that the station itself paused were not lost."""
         if self.previewing:
@@ -178,6 +195,8 @@ class Stream:
             offset_m=self.perch.across_m,
             perch_left_s=max_perch_s - perched_s if self.has(Flag.PERCHED) else None,
             perch_quality=self._perch_quality(),
+            has_autopilot=self.has(Flag.HAS_AUTOPILOT),
+            hazards=self.remarks(Topic.AUTOPILOT),
         )
 
     def _perch_quality(self) -> PerchQuality:

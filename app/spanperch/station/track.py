@@ -10,7 +10,7 @@ from spanperch.station.stream import Stream
 from spanperch.station.timebase import Timebase
 from spanperch_core.journal import SAMPLE_BYTES, JournalWriter
 from spanperch_core.recording import Channel
-from spanperch_firmware_bridge.wire import BLOCK_SAMPLES, HISTORY_BLOCKS, Flag
+from spanperch_firmware_bridge.wire import BLOCK_SAMPLES, HISTORY_BLOCKS, WRAP, Flag
 
 _NO_SAMPLES = np.zeros((0, 3), np.int16)
 
@@ -41,6 +41,7 @@ class Track:
         self._signed = stream.signed
         self._perched_at_ns = stream.status.perched_at_ns
         self._scale_m_s2 = stream.status.scale_m_s2
+        self._interpolated = stream.status.interpolated
         self._moved = False
         self._placement = placement or Placement(
             stream.perch, position_sd_m=POSITION_SD_M["drone"], source="drone"
@@ -103,6 +104,8 @@ class Track:
             "clock_source": timebase.source(stream),
             "sensor_rate_hz": stream.status.sensor_rate_hz,
         }
+        if count := (stream.status.interpolated - self._interpolated) % WRAP:
+            attributes["interpolated_samples"] = count
         if placement.location:
             attributes["position_source"] = placement.source
         channel = Channel(

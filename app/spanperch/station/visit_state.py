@@ -49,6 +49,8 @@ def drone_warnings(drone: DroneStatus) -> list[str]:
         warnings.append(f"{name} has been perched too long. Release it, and perch it again.")
     elif drone.perch_left_s is not None and drone.perch_left_s < _PERCH_WARNING_S:
         warnings.append(f"{name} has under a minute left on its perch.")
+    if drone.hazards:
+        warnings.append(f"{name} is not safe to perch: {'; '.join(drone.hazards)}.")
     if drone.battery_pct is not None and drone.battery_pct < _LOW_BATTERY_PCT:
         warnings.append(f"{name}'s battery is at {drone.battery_pct}%. Swap it at its next move.")
     if drone.perch_quality not in ("good", "unknown"):

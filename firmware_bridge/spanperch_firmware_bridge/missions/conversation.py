@@ -1,20 +1,21 @@
 """The station's side of a conversation with one autopilot. Calls block, and retry."""
 
-import struct
 import time
 from collections.abc import Collection, Iterator
 from typing import Any
 
 from spanperch_core.errors import InputError
-from spanperch_firmware_bridge.autopilot import is_autopilot_heartbeat
+from spanperch_firmware_bridge import preflight
+from spanperch_firmware_bridge.autopilot import command_long
 from spanperch_firmware_bridge.endpoint import Endpoint
+from spanperch_firmware_bridge.firmware import firmware_of, is_autopilot_heartbeat
 from spanperch_firmware_bridge.framing import Sender, heartbeat, mavlink, payload_of
-from spanperch_firmware_bridge.missions.files import FIRMWARES
+from spanperch_firmware_bridge.missions.site import Coordinates
 from spanperch_firmware_bridge.wire import STATION_COMPONENT, STATION_SYSTEM
 
 TRIES = 6
 ANSWER_S = 1.5
-_PARAMETER_S = 0.5
+_PARAMETER_S = 0.04
 _HEARTBEAT_S = 1.2
 
 
@@ -37,8 +38,7 @@ class Conversation:
             endpoint.flush()
             # A whole period, so that every other autopilot on the link is heard too.
             list(self.listen((), _HEARTBEAT_S))
-        kind = self.heartbeats[system_id].autopilot
-        found = next((name for name, number in FIRMWARES.items() if number == kind), firmware)
+        found = firmware_of(self.heartbeats[system_id]) or firmware
         if found is None:
             raise InputError(
                 f"{self.name} runs neither ArduPilot nor PX4; say which with --firmware"
@@ -64,23 +64,20 @@ class Conversation:
                         message.wire_payload = frame.payload
                         yield message
 
-    def parameters(self, names: Collection[str]) -> dict[str, float]:
-        """Those that it has. An autopilot says nothing about a name that it does not know."""
-        values: dict[str, float] = {}
-        for _ in range(TRIES):
-            for name in set(names) - values.keys():
-                request = (*self.target, name.encode(), -1)
-                self.send(mavlink.MAVLink_param_request_read_message(*request))
+    def hazards(self) -> list[str]:
+        survey = preflight.Survey(self.firmware, self.target[0])
+        while not survey.done:
+            for request in survey.requests():
+                self.send(request)
             for answer in self.listen(["PARAM_VALUE"], _PARAMETER_S):
-                if answer.param_id in names:
-                    values[answer.param_id] = self._value(answer)
-                if len(values) == len(names):
-                    return values
-        return values
+                survey.note(answer, answer.wire_payload)
+        return survey.hazards()
 
-    def _value(self, answer: Any) -> float:
-        # ArduPilot converts an integer to a float. PX4 sends its bytes in the float's place.
-        converts = self.heartbeats[self.target[0]].autopilot == FIRMWARES["ardupilot"]
-        if converts or answer.param_type == mavlink.MAV_PARAM_TYPE_REAL32:
-            return float(answer.param_value)
-        return float(struct.unpack_from("<i", answer.wire_payload)[0])
+    def origin(self) -> tuple[Coordinates, float] | None:
+        """Where it first had a position, and its altitude there. Arming does not move this."""
+        asked = (mavlink.MAV_CMD_REQUEST_MESSAGE, mavlink.MAVLINK_MSG_ID_GPS_GLOBAL_ORIGIN)
+        for _ in range(TRIES):
+            self.send(command_long(self.target[0], *asked))
+            for answer in self.listen(["GPS_GLOBAL_ORIGIN"], preflight.ROUND_S):
+                return (answer.latitude / 1e7, answer.longitude / 1e7), answer.altitude / 1e3
+        return None

@@ -26,7 +26,7 @@ class Site:
     """The abutments are on the deck's centre line. `height_m` is above the launch point.
 
     `side` is left or right, looking from the first abutment to the second. Hold points lie
-    `standoff_m` outside the deck's edge on that side.
+    `standoff_m` outside the deck's edge on that side. `launch_altitude_m` is above sea level.
     """
 
     first_abutment: Coordinates
@@ -37,6 +37,7 @@ class Site:
     side: str
     standoff_m: float = 5.0
     keep_out: tuple[tuple[Coordinates, ...], ...] = ()
+    launch_altitude_m: float | None = None
 
     def __post_init__(self) -> None:
         corners = [corner for zone in self.keep_out for corner in zone]
@@ -53,6 +54,7 @@ class Site:
         require_between("the deck's width", self.deck_width_m, 0.1, 100, "m")
         require_between("the height", self.height_m, -120, 120, "m")
         require_between("the standoff", self.standoff_m, MARGIN_M + 0.5, 100, "m")
+        require_between("the launch point's altitude", self.launch_altitude_m or 0, -430, 6000, "m")
         if self.side not in ("left", "right"):
             raise InputError(f"the side must be left or right, not {self.side!r}")
 
@@ -63,6 +65,15 @@ class Site:
     @property
     def heading_deg(self) -> float:
         return math.degrees(math.atan2(*self._east_north_m(self.second_abutment))) % 360
+
+    def altitude_m(self, height_m: float) -> float:
+        """Missions fly by altitude, since arming on a perch moves the home that heights use."""
+        if self.launch_altitude_m is None:
+            raise InputError(
+                "the site needs the launch point's altitude above sea level (launch_altitude_m), "
+                "as a drone that stands there reports it"
+            )
+        return round(self.launch_altitude_m + height_m, 2)
 
     def local_m(self, place: Coordinates) -> Floats:
         """Along the bridge from the first abutment, and out from it on the approach side."""
@@ -103,7 +114,7 @@ def read_site(path: Path) -> Site:
         names = {field.name for field in fields(Site)}
         if unknown := given.keys() - names:
             raise InputError(f"{min(unknown)!r} is none of {', '.join(sorted(names))}")
-        if missing := names - {"standoff_m", "keep_out"} - given.keys():
+        if missing := names - {"standoff_m", "keep_out", "launch_altitude_m"} - given.keys():
             raise InputError(f"lacks {', '.join(sorted(missing))}")
         return Site(**{name: _converted(name, value) for name, value in given.items()})
     except OSError as error:
@@ -124,7 +135,7 @@ def _converted(name: str, value: Any) -> Any:
     try:
         if name == "keep_out":
             return tuple(tuple(map(_coordinates, zone)) for zone in value)
-        if name == "side":
+        if name == "side" or (name, value) == ("launch_altitude_m", None):
             return value
         return float(value) if name.endswith("_m") else _coordinates(value)
     except (TypeError, ValueError, OverflowError) as error:

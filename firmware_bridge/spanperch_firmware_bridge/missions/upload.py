@@ -1,19 +1,20 @@
 """Upload a mission, and read it back. Nothing here starts one: that is the pilot's to do."""
 
 import contextlib
+import math
+from dataclasses import replace
 from typing import Any
 
 from spanperch_core.errors import InputError
-from spanperch_firmware_bridge.autopilot import is_armed
+from spanperch_firmware_bridge.firmware import MISSION_MODES, Control, control_of, mode_of
 from spanperch_firmware_bridge.framing import mavlink
 from spanperch_firmware_bridge.missions.conversation import ANSWER_S, TRIES, Conversation
 from spanperch_firmware_bridge.missions.mission import Item, Mission
-from spanperch_firmware_bridge.missions.preflight import gripper_hazards
+from spanperch_firmware_bridge.missions.site import Site
 
 _ITEM_S = 0.25
-_ARDUPILOT_AUTO = 3
-_PX4_AUTO_MISSION = 4 << 16 | 4 << 24
-_ABOVE_HOME = (mavlink.MAV_FRAME_GLOBAL_RELATIVE_ALT_INT, mavlink.MAV_FRAME_GLOBAL_RELATIVE_ALT)
+_AT_LAUNCH_M, _SAME_ALTITUDE_M = 5.0, 10.0
+_ABOVE_SEA = (mavlink.MAV_FRAME_GLOBAL_INT, mavlink.MAV_FRAME_GLOBAL)
 _REQUESTS = ("MISSION_REQUEST_INT", "MISSION_REQUEST")
 
 
@@ -21,19 +22,24 @@ def upload(autopilot: Conversation, mission: Mission) -> None:
     """Raises InputError unless the drone is safe to fly and now holds exactly this mission."""
     require_safe(autopilot)
     for system_id, heartbeat in autopilot.heartbeats.items():
-        if is_armed(heartbeat) and heartbeat.custom_mode in (_ARDUPILOT_AUTO, _PX4_AUTO_MISSION):
+        if (
+            control_of(heartbeat) != Control.DISARMED
+            and mode_of(heartbeat) in MISSION_MODES.values()
+        ):
             raise InputError(
                 f"drone {system_id} is flying a mission. One drone moves at a time, and only when "
                 "its pilot says: take it out of mission mode first"
             )
+    site = _as_it_reads(autopilot, mission.site)
+    flown = [replace(item, height_m=site.altitude_m(item.height_m)) for item in mission.items]
     home = Item(mavlink.MAV_CMD_NAV_WAYPOINT, mission.site.launch, 0.0, 0.0)
     # ArduPilot keeps its home in item 0, and overwrites whatever is sent there.
-    items = [home] * (autopilot.firmware == "ardupilot") + list(mission.items)
+    items = [home] * (autopilot.firmware == "ardupilot") + flown
     try:
         _send_items(autopilot, items)
         stored = read_back(autopilot)
-        first = len(items) - len(mission.items)
-        matches = map(_matches, stored[first:], mission.items, strict=True)
+        first = len(items) - len(flown)
+        matches = map(_matches, stored[first:], flown, strict=True)
         if len(stored) != len(items) or not all(matches):
             raise InputError("what it holds differs from what was sent")
     except InputError as error:
@@ -49,8 +55,26 @@ def upload(autopilot: Conversation, mission: Mission) -> None:
 
 
 def require_safe(autopilot: Conversation) -> None:
-    if hazards := gripper_hazards(autopilot):
+    if hazards := autopilot.hazards():
         raise InputError(f"{autopilot.name} is not safe to perch: {'; '.join(hazards)}")
+
+
+def _as_it_reads(autopilot: Conversation, site: Site) -> Site:
+    """Each drone's altitude is off by metres, so its own reading of the launch point is best."""
+    if not (origin := autopilot.origin()):
+        return site
+    place, altitude_m = origin
+    if math.dist(site.local_m(place), site.local_m(site.launch)) > _AT_LAUNCH_M:
+        return site
+    if (
+        site.launch_altitude_m is not None
+        and abs(altitude_m - site.launch_altitude_m) > _SAME_ALTITUDE_M
+    ):
+        raise InputError(
+            f"{autopilot.name} puts the launch point {altitude_m:.0f} m above sea level, and the "
+            f"site says {site.launch_altitude_m:g} m"
+        )
+    return replace(site, launch_altitude_m=altitude_m)
 
 
 def read_back(autopilot: Conversation) -> list[Any]:
@@ -101,7 +125,7 @@ def _send_items(autopilot: Conversation, items: list[Item]) -> None:
 
 
 def _item_message(autopilot: Conversation, number: int, item: Item) -> Any:
-    head = (number, _ABOVE_HOME[0], item.command, int(number == 0), 1)
+    head = (number, _ABOVE_SEA[0], item.command, int(number == 0), 1)
     place = (round(degrees * 1e7) for degrees in item.place)
     return mavlink.MAVLink_mission_item_int_message(
         *autopilot.target, *head, *item.parameters, *place, item.height_m
@@ -113,7 +137,7 @@ def _matches(stored: Any, item: Item) -> bool:
     degrees = (stored.x / 1e7, stored.y / 1e7)
     return bool(
         stored.command == item.command
-        and stored.frame in _ABOVE_HOME
+        and stored.frame in _ABOVE_SEA
         and all(abs(got - sent) < 3e-7 for got, sent in zip(degrees, item.place, strict=True))
         and abs(stored.z - item.height_m) < 0.02
     )

@@ -4,18 +4,22 @@ import contextlib
 import os
 import re
 import time
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from spanperch_core.arrays import Integers
+from spanperch_core.arrays import Floats, Integers
 from spanperch_core.errors import InputError, require_between
+from spanperch_firmware_bridge.sensors.numbering import Numbering
 from spanperch_firmware_bridge.sensors.resampled import Batch
 
 _AXES = ("in_accel_x", "in_accel_y", "in_accel_z")
 _TIMESTAMP = "in_timestamp"
 _BUFFER_S = 2.0
+_BOUNDS = 16
 _TYPE = re.compile(r"([bl])e:([su])(\d+)/(8|16|32|64)(?:>>(\d+))?")
 
 
@@ -47,7 +51,7 @@ class IioSensor:
         self._node = node
         self._partial = b""
         self._next = 0
-        self._last_ns: int | None = None
+        self._numbering = Numbering()
         try:
             # The kernel admits one reader. Opening first leaves another program's buffer alone.
             self._descriptor = os.open(node, os.O_RDONLY | os.O_NONBLOCK)
@@ -67,30 +71,28 @@ class IioSensor:
         except OSError as error:
             raise InputError(f"{self._node}: the sensor failed: {error.strerror}") from error
         scans = np.frombuffer(data, self._layout, len(data) // self._layout.itemsize)
-        self._partial = data[scans.nbytes :]
         if not len(scans):
+            self._partial = data
             return []
-        counts = np.stack([self._elements[axis].decode(scans[axis]) for axis in _AXES], axis=1)
-        values_m_s2 = counts * self._scale_m_s2
         if _TIMESTAMP not in self._elements:
-            self._next += len(scans)
-            return [Batch(self._next - len(scans), values_m_s2, time.monotonic_ns())]
-        # A full buffer drops samples silently. Only the timestamps show it.
+            self._partial, self._next = data[scans.nbytes :], self._next + len(scans)
+            return [Batch(self._next - len(scans), self._values(scans), time.monotonic_ns())]
+        # A full buffer or a busy driver drops samples silently. Only the timestamps show it.
         times_ns = self._elements[_TIMESTAMP].decode(scans[_TIMESTAMP])
-        steps_ns = np.diff(times_ns, prepend=self._last_ns or times_ns[0])
-        period_ns = 1e9 / self.claimed_rate_hz
-        overruns = steps_ns > max(1.7 * period_ns, 2e5)
-        self._last_ns = int(times_ns[-1])
-        starts = sorted({0, *np.flatnonzero(overruns).tolist()})
+        numbers = self._numbering.number(times_ns)
+        self._partial = data[len(numbers) * self._layout.itemsize :]
+        starts = np.flatnonzero(np.diff(numbers, prepend=-2) != 1).tolist()
         batches = []
-        for first, stop in zip(starts, [*starts[1:], len(scans)], strict=True):
-            if overruns[first]:
-                if len(steps_ns) > 2:
-                    period_ns = max(float(np.median(steps_ns)), period_ns / 2)
-                self._next += max(round(steps_ns[first] / period_ns) - 1, 1)
-            batches.append(Batch(self._next, values_m_s2[first:stop], int(times_ns[stop - 1])))
-            self._next += stop - first
+        for first, stop in pairwise([*starts, len(numbers)]):
+            # Each stamp bounds the last sample's time. The promptest bounds it best.
+            ahead_ns = np.arange(stop - first)[::-1][-_BOUNDS:] * self._numbering.period_ns
+            by_ns = (times_ns[first:stop][-_BOUNDS:] + ahead_ns.astype(np.int64)).min()
+            batches.append(Batch(int(numbers[first]), self._values(scans[first:stop]), int(by_ns)))
         return batches
+
+    def _values(self, scans: NDArray[np.void]) -> Floats:
+        counts = np.stack([self._elements[axis].decode(scans[axis]) for axis in _AXES], axis=1)
+        return np.asarray(counts * self._scale_m_s2)
 
     def close(self) -> None:
         os.close(self._descriptor)

@@ -1,6 +1,8 @@
 """Measure a sensor's true rate against the agent's clock, and resample it to 5 kHz."""
 
 import math
+import time
+from itertools import pairwise
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -8,13 +10,16 @@ import numpy as np
 from spanperch_core.arrays import Floats
 from spanperch_core.recording import SAMPLE_RATE_HZ
 from spanperch_core.resample import Resampler
-from spanperch_firmware_bridge.sources import Run
+from spanperch_firmware_bridge.sources import Run, SampleSource
 from spanperch_firmware_bridge.wire import SAMPLE_NS
 
 _BUCKET_S = 0.25
 _BUCKETS = 80
 _WARM_UP_BUCKETS = 8
 _RESTARTED_BEYOND_S = 1.0
+_BRIDGED_S = 0.001
+_SILENT_S = 3.0
+_RATE_TOLERANCE = 0.1
 _LARGEST_SLEW = 0.002
 _COUNTS = np.iinfo(np.int16)
 
@@ -25,6 +30,10 @@ class Batch(NamedTuple):
     first: int
     values_m_s2: Floats  # [n, 3]
     by_ns: int
+
+    @property
+    def last(self) -> int:
+        return self.first + len(self.values_m_s2) - 1
 
 
 class Sensor(Protocol):
@@ -46,7 +55,7 @@ class _SampleTimes:
     def __init__(self, batch: Batch, rate_hz: float) -> None:
         self.rate_hz = rate_hz
         self.scatter_s = 0.0
-        self._origin = (batch.first + len(batch.values_m_s2) - 1, batch.by_ns)
+        self._origin = (batch.last, batch.by_ns)
         self._offset_s = 0.0
         self._promptest: dict[int, tuple[int, float]] = {}
 
@@ -88,10 +97,10 @@ class _SampleTimes:
             self.scatter_s = float(np.std((times_s - offset_s - period_s * indices)[prompt]))
 
 
-class ResampledSource:
-    """A `SampleSource`. It is silent for the two seconds that measuring the rate takes.
+class ResampledSource(SampleSource):
+    """It is silent for the two seconds that measuring the rate takes.
 
-    Its 16 bits span the sensor's range. Around lost samples it leaves a gap, and invents nothing.
+    Its 16 bits span the sensor's range. It bridges a loss of 1 ms, and leaves a longer one out.
     """
 
     ended = False
@@ -104,42 +113,66 @@ class ResampledSource:
         self._sensor = sensor
         self._times: _SampleTimes | None = None
         self._resampler: Resampler | None = None
-        self._expected = self._stretch_first = 0
+        self._previous = Batch(0, np.empty((0, 3)), 0)
+        self._stretch_first = 0
+        self._holes: list[tuple[int, int]] = []  # the positions on each side of a long loss
+        self._heard_at = time.monotonic()
         self._last: tuple[int, float] | None = None  # the last sample given, and its position
         self._lag_s = 0.0
+
+    @property
+    def fault(self) -> str:
+        claimed_hz = self._sensor.claimed_rate_hz
+        if time.monotonic() > self._heard_at + _SILENT_S:
+            return "its sensor gives no samples; check its cable, or its trigger"
+        if abs(self.sensor_rate_hz / claimed_hz - 1) > _RATE_TOLERANCE:
+            return (
+                f"its sensor runs at {float(f'{self.sensor_rate_hz:.2g}'):g} Hz, and claims "
+                f"{claimed_hz:g}; check its trigger and its rate"
+            )
+        return ""
 
     def read(self) -> list[Run]:
         runs = []
         for batch in self._sensor.read():
-            if batch.first != self._expected:
+            self._heard_at = time.monotonic()
+            if self._times and self._has_restarted(self._times, batch):
                 runs += self._resample()
+                self._times = None
             self._accept(batch)
         return runs + self._resample()
 
     def _accept(self, batch: Batch) -> None:
-        last = batch.first + len(batch.values_m_s2) - 1
-        broken = batch.first != self._expected or self._times is None
-        if self._times is None or (broken and self._has_restarted(self._times, batch, last)):
+        if self._times is None:
             if math.isnan(self.sensor_rate_hz):  # a stream keeps one scale once it has samples
                 self.scale_m_s2 = self._sensor.range_m_s2 / -_COUNTS.min
             self._times, self._resampler = _SampleTimes(batch, self._sensor.claimed_rate_hz), None
-        self._expected = last + 1
-        self._times.note(last, batch.by_ns)
+        self._times.note(batch.last, batch.by_ns)
         if not self._times.measured:
+            self._previous = batch
             return
-        if self._resampler is None:
-            self._resampler, broken = Resampler(self._times.rate_hz, SAMPLE_RATE_HZ), True
-        if broken:
-            self._resampler.restart()
-            self._stretch_first, self._last = batch.first, None
+        lost = batch.first - self._previous.last - 1
+        if self._resampler is None or lost > _RESTARTED_BEYOND_S * self._times.rate_hz:
+            self._resampler = Resampler(self._times.rate_hz, SAMPLE_RATE_HZ)
+            self._stretch_first, self._last, self._holes = batch.first, None, []
+        elif lost:
+            # The filter runs on over a straight line, so that the neighbours are not lost too.
+            ends = self._previous.values_m_s2[-1], batch.values_m_s2[0]
+            self._resampler.push(np.linspace(*ends, lost + 2)[1:-1])
+            if lost > max(_BRIDGED_S * self._times.rate_hz, 1):
+                first = batch.first - self._stretch_first
+                self._holes.append((first - lost - 1, first))
+            else:
+                self.interpolated += lost
         self._resampler.push(batch.values_m_s2)
-        self.sensor_rate_hz = self._times.rate_hz
+        self._previous, self.sensor_rate_hz = batch, self._times.rate_hz
         doubts_s = (self._sensor.latency_sd_s, self._times.scatter_s, self._lag_s)
         self.sampling_sd_s = math.hypot(*doubts_s)
 
-    def _has_restarted(self, times: _SampleTimes, batch: Batch, last: int) -> bool:
-        went_back = batch.first < self._expected
-        return went_back or abs(times.lateness_s(last, batch.by_ns)) > _RESTARTED_BEYOND_S
+    def _has_restarted(self, times: _SampleTimes, batch: Batch) -> bool:
+        lost = batch.first - self._previous.last - 1
+        is_astray = abs(times.lateness_s(batch.last, batch.by_ns)) > _RESTARTED_BEYOND_S
+        return lost < 0 or (lost > 0 and is_astray)
 
     def _resample(self) -> list[Run]:
         times, resampler = self._times, self._resampler
@@ -161,4 +194,7 @@ class ResampledSource:
         positions = position + step * (1 + slew) * np.arange(1, count + 1)
         self._last, self._lag_s = (sample + count, float(positions[-1])), behind / times.rate_hz
         counts = np.rint(resampler.take(positions) / self.scale_m_s2)
-        return [Run(sample + 1, np.clip(counts, _COUNTS.min, _COUNTS.max).astype(np.int16))]
+        held = np.clip(counts, _COUNTS.min, _COUNTS.max).astype(np.int16)
+        edges = [0, *np.searchsorted(positions, np.ravel(self._holes)).tolist(), count]
+        self._holes = [hole for hole in self._holes if hole[1] > positions[-1]]
+        return [Run(sample + 1 + a, held[a:b]) for a, b in list(pairwise(edges))[::2] if b > a]

@@ -1,16 +1,21 @@
 """A sensor that a microcontroller sends over a serial port (docs/hardware.md)."""
 
+import select
 import struct
+import threading
 import time
 import zlib
+from collections import deque
 
 import numpy as np
 
 from spanperch_core.structure import GRAVITY_M_S2
-from spanperch_firmware_bridge.links import open_link
+from spanperch_firmware_bridge.links import PACED_SHARE, open_link
 from spanperch_firmware_bridge.sensors.resampled import Batch
 from spanperch_firmware_bridge.wire import unwrap
 
+_WAKE_S = 0.05
+_ARRIVALS = 100_000
 _SYNC = b"\xa5\x5a"
 _HEAD = struct.Struct("<2sBIff")  # sync, samples, the first one's number, Hz, m/s² a count
 
@@ -27,10 +32,32 @@ class SerialSensor:
         self._link = open_link(link)
         self._held = b""
         self._next = 0
+        self._arrivals: deque[tuple[bytes, int]] = deque(maxlen=_ARRIVALS)
+        self._closing = threading.Event()
+        self._thread = threading.Thread(target=self._listen, name="sensor", daemon=True)
+        self._thread.start()
 
     def read(self) -> list[Batch]:
-        data = self._held + b"".join(data for _, data in self._link.receive())
-        now_ns = time.monotonic_ns()
+        arrivals = [self._arrivals.popleft() for _ in range(len(self._arrivals))]
+        return [batch for data, at_ns in arrivals for batch in self._parse(data, at_ns)]
+
+    def close(self) -> None:
+        self._closing.set()
+        self._thread.join()
+        self._link.close()
+
+    def _listen(self) -> None:
+        """Only their arrival times the samples, so it cannot wait for the agent's next tick."""
+        while not self._closing.is_set():
+            if ports := self._link.waitables():
+                select.select(ports, [], [], _WAKE_S)
+            else:
+                self._closing.wait(_WAKE_S)
+            for _, data in self._link.receive():
+                self._arrivals.append((data, time.monotonic_ns()))
+
+    def _parse(self, data: bytes, arrived_ns: int) -> list[Batch]:
+        data = self._held + data
         batches = []
         at = 0
         while (found := data.find(_SYNC, at)) >= 0:
@@ -50,13 +77,11 @@ class SerialSensor:
                 continue
             counts = np.frombuffer(data[at + _HEAD.size : end], "<i2").reshape(-1, 3)
             first = unwrap(number, self._next)
-            batches.append(Batch(first, counts * scale_m_s2, now_ns))
+            sending_ns = round(1e9 * PACED_SHARE * (len(data) - at) / self._link.bytes_per_s)
+            batches.append(Batch(first, counts * scale_m_s2, arrived_ns - sending_ns))
             self.claimed_rate_hz, self.range_m_s2 = rate_hz, 32768 * scale_m_s2
             self._next, at = first + count, end + 4
         else:
             at = max(at, len(data) - 1)
         self._held = data[at:]
         return batches
-
-    def close(self) -> None:
-        self._link.close()

@@ -27,7 +27,8 @@ from link_rig import (
 )
 from spanperch.station.simulated_drone import SimulatedClock
 from spanperch.station.station import Station
-from spanperch_firmware_bridge.framing import mavlink
+from spanperch_firmware_bridge import wire
+from spanperch_firmware_bridge.framing import Sender, mavlink
 from spanperch_firmware_bridge.tlog import Tlog
 
 needs_terminals = pytest.mark.skipif(sys.platform == "win32", reason="needs pseudo-terminals")
@@ -119,6 +120,24 @@ def test_a_slow_radio_previews_and_then_downloads_the_whole_pass(tmp_path):
         assert sum(carried) < 5760 * (time.monotonic() - started_at) + 600
     assert channels.pass_recorder.fraction == 1
     assert_whole(channels["1"], count=1000)
+
+
+def test_behind_a_slow_relay_it_slows_down_by_itself_and_the_pass_is_whole(tmp_path, monkeypatch):
+    monkeypatch.setattr("spanperch.station.station._RECEIPT_S", 0.4)
+    with (
+        Station([ANY_PORT], KEY) as station,
+        Radio(station.udp_port, baud=57600) as radio,
+        drone(radio.link, key=KEY),
+        recording(station, tmp_path / "a.h5", 0.3) as channels,
+    ):
+        wait_for(lambda: [each for each in station.drones() if each.preview])
+    assert_whole(channels["1"], count=1500)
+
+
+def test_what_a_drone_sends_is_addressed_to_the_station():
+    frame = Sender(1, 191).frame(*wire.pack(wire.Samples(1, 2, False, b"")))
+    [message] = mavlink.MAVLink(None).parse_buffer(frame)
+    assert (message.target_system, message.target_component) == (253, 190)
 
 
 def test_tcp_reconnects_and_several_links_work_at_once(tmp_path):

@@ -99,6 +99,7 @@ def test_the_plan_steps_compares_and_refuses(person, tmp_path):
         person.type(line, text)
     person.type(dialog.deck_width, "6")
     person.type(dialog.flight_height, "5")
+    person.type(dialog.altitude, "400")
     person.press(dialog.make_button)
     person.settle()
     person.will_choose(tmp_path / "missions")

@@ -2,7 +2,7 @@
 
 SITE is a JSON file with the abutments' coordinates, a height, an approach side and keep-out zones.
 Each move is one mission, which ends at a hold point outside the deck's edge. An upload first
-checks the gripper's failsafe parameters, then reads the mission back. It never starts it.
+checks the gripper and the failsafes, then reads the mission back. It never starts it.
 """
 
 import argparse
@@ -31,9 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", type=Path, metavar="FOLDER", help="write .plan and .waypoints files")
     add("--force", action="store_true", help="overwrite existing files")
     add("--upload", type=int, metavar="MOVE", help="send this move's mission to its drone")
-    add("--check", action="store_true", help="only check each drone's gripper parameters")
+    add("--check", action="store_true", help="only check each drone's parameters")
     add("--link", help="to the autopilots, such as udpin:127.0.0.1:14550")
-    add("--signed", action="store_true", help="for autopilots that hold the pairing key")
+    add("--signed", action="store_true", help="refuse to talk without the pairing key")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -85,16 +85,18 @@ def _plan(arguments: argparse.Namespace) -> tuple[Plan, float]:
 
 
 def _talk(missions: list[Mission], arguments: argparse.Namespace) -> None:
-    from spanperch.station.keys import required_key
+    from spanperch.station.keys import required_key, station_key
     from spanperch_firmware_bridge.endpoint import Endpoint
     from spanperch_firmware_bridge.missions.conversation import Conversation
     from spanperch_firmware_bridge.missions.upload import require_safe, upload
 
-    with Endpoint([arguments.link], required_key() if arguments.signed else None) as endpoint:
+    with Endpoint(
+        [arguments.link], required_key() if arguments.signed else station_key()
+    ) as endpoint:
         if arguments.check:
             for drone in sorted({mission.move.drone for mission in missions}):
                 require_safe(Conversation(endpoint, drone, arguments.firmware))
-                print(f"Drone {drone}: none of the parameters checked opens the gripper")
+                print(f"Drone {drone}: no failsafe opens the gripper or climbs")
         else:
             mission = missions[arguments.upload - 1]
             upload(Conversation(endpoint, mission.move.drone, arguments.firmware), mission)

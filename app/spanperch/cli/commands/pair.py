@@ -2,6 +2,7 @@
 
     spanperch pair -o - | ssh DRONE sudo spanperch-agent --pair
     spanperch pair -o /media/card/etc/spanperch/pairing.key
+    spanperch pair --autopilot /dev/ttyACM0
 
 The key never goes over the radio. With no output, this shows the key's fingerprint.
 """
@@ -18,10 +19,14 @@ from spanperch_core.files import require_writable
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
     options.add_output(parser, required=False)
+    parser.add_argument(
+        "--autopilot", metavar="PORT", help="give it to the autopilot on this cable"
+    )
 
 
 def run(arguments: argparse.Namespace) -> None:
     from spanperch.station.keys import key_path, station_key
+    from spanperch_firmware_bridge.autopilot_key import give_key
     from spanperch_firmware_bridge.signing import fingerprint, new_key, write_key
 
     to_pipe = arguments.output == Path("-")
@@ -35,4 +40,6 @@ def run(arguments: argparse.Namespace) -> None:
         if arguments.output.parent.is_dir():
             require_writable(arguments.output, force=True)
         write_key(key, arguments.output, arguments.force)
+    if arguments.autopilot:
+        print(f"Autopilot {give_key(arguments.autopilot, key)} signs with it", file=sys.stderr)
     print(f"This station's key is {fingerprint(key)}, kept in {key_path()}", file=sys.stderr)

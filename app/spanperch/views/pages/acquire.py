@@ -27,6 +27,7 @@ from spanperch.station.visit import Visit
 from spanperch.station.visit_state import drone_warnings
 from spanperch.views.drawing.plan import plan_scene
 from spanperch.views.file_dialogs import ask_to_save
+from spanperch.views.pages.bench import BenchDialog
 from spanperch.views.pages.drone_orders import agrees_to_release
 from spanperch.views.pages.link_picker import LinkPicker
 from spanperch.views.pages.page import Page, Workspace
@@ -59,6 +60,7 @@ class AcquirePage(Page):
         self.picker, self.view = LinkPicker(), VisitBoard()
         self.picker.connect_button.clicked.connect(self._connect)
         self.picker.pair_button.clicked.connect(self._pair)
+        self.view.bench_button.clicked.connect(self._bench)
         self.view.leave_button.clicked.connect(self._leave)
         self.view.refused.connect(lambda words: self.busy.say(words, "danger"))
         self.view.wants_release.connect(self._release)
@@ -198,6 +200,11 @@ class AcquirePage(Page):
             except InputError as error:
                 self.busy.say(in_window(error), "danger")
 
+    def _bench(self) -> None:
+        if self.station:
+            self.bench = BenchDialog(self, self.station)
+            self.bench.open()
+
     def _pair(self) -> None:
         title = "Save the pairing key on the drone's card, as etc/spanperch/pairing.key"
         if target := ask_to_save(self, title, Path("pairing.key")):
@@ -263,9 +270,10 @@ class AcquirePage(Page):
         count = (
             f"{counted(heard, 'drone')} heard; the plan for {folder.bridge.identity} uses {needed}."
         )
-        detail = " ".join([count, *station.notices()[-2:]])
+        warnings = [each for drone in station.drones() for each in drone_warnings(drone)]
+        detail = " ".join([count, *warnings[:1], *station.notices()[-2:]])
         words = (
-            "The drones are ready. Begin the visit." if heard >= needed else "Switch on the drones."
+            "The drones are heard. Begin the visit." if heard >= needed else "Switch on the drones."
         )
         begin = partial(self._begin, None)
         if self.busy.busy:

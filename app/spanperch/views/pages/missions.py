@@ -5,11 +5,11 @@ from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QPlainTextEdit, QWidget
 
 from spanperch.fieldwork.mission_export import export_missions
 from spanperch.records.folder import BridgeFolder
-from spanperch.station.keys import required_key
+from spanperch.station.keys import station_key
 from spanperch.views.background import BusyBar
 from spanperch.views.file_dialogs import ask_for_folder
 from spanperch.views.quantities import QuantityField, current_units
@@ -46,6 +46,7 @@ class MissionDialog(QDialog):
         self.places = [QLineEdit(placeholderText="latitude, longitude") for _ in range(3)]
         self.deck_width = QuantityField("Deck width", "length")
         self.flight_height = QuantityField("Height above launch", "length")
+        self.altitude = QuantityField("Its altitude above sea level", "length")
         self.standoff = QuantityField("Distance from the edge", "length", Site.standoff_m)
         self.side = choice({"Left": "left", "Right": "right"}, self._forget)
         self.zones = QPlainTextEdit(
@@ -53,22 +54,22 @@ class MissionDialog(QDialog):
         )
         self.zones.textChanged.connect(self._forget)
         lengths = (self.deck_width, self.flight_height, self.standoff)
-        for line in (*self.places, *lengths):
+        for line in (*self.places, *lengths, self.altitude):
             line.textEdited.connect(self._forget)
         self.moves = Table(("Move", "Flight"))
         self.firmware = choice({"ArduPilot": "ardupilot", "PX4": "px4"})
         self.link = QLineEdit("udpin:127.0.0.1:14551")
-        self.signed = QCheckBox("Signed")
         self.busy = BusyBar()
         self.make_button = button("Save the site, and make the missions", self._make, "primary")
         self.export_button = button("Export for QGroundControl…", self._export)
-        self.check_button = button("Check grippers", self._check)
+        self.check_button = button("Check parameters", self._check)
         self.upload_button = button("Upload this move…", self._upload)
         first, second = abutment_names(folder.bridge)
         site = card(
             row(captioned(first, self.places[0]), captioned(second, self.places[1])),
             row(
                 (captioned("Launch point", self.places[2]), 1),
+                captioned(self.altitude.name, self.altitude),
                 captioned("Side, looking along", self.side),
             ),
             row(*(captioned(field.name, field) for field in lengths)),
@@ -85,7 +86,6 @@ class MissionDialog(QDialog):
             row(
                 (captioned("Link to the autopilots, apart from the station's", self.link), 1),
                 captioned("Autopilot", self.firmware),
-                captioned(" ", self.signed),
             ),
             row(self.export_button, self.check_button, self.upload_button),
             title="Missions, one move at a time",
@@ -109,6 +109,7 @@ class MissionDialog(QDialog):
             line.setText(_text(place))
         self.deck_width.set_values(site.deck_width_m)
         self.flight_height.set_values(site.height_m)
+        self.altitude.set_values(*(m for m in [site.launch_altitude_m] if m is not None))
         self.standoff.set_values(site.standoff_m)
         self.side.setCurrentIndex(self.side.findData(site.side))
         self.zones.setPlainText("\n".join("; ".join(map(_text, zone)) for zone in site.keep_out))
@@ -140,7 +141,8 @@ class MissionDialog(QDialog):
             zones = tuple(tuple(map(_coordinates, line.strip("; ").split(";"))) for line in lines)
             width_m, height_m = self.deck_width.value(), self.flight_height.value()
             side, standoff_m = self.side.currentData(), self.standoff.value()
-            site = Site(first, second, launch, width_m, height_m, side, standoff_m, zones)
+            sea_m = self.altitude.value() if self.altitude.text().strip() else None
+            site = Site(first, second, launch, width_m, height_m, side, standoff_m, zones, sea_m)
             with replacing(self._site_path) as scratch:
                 scratch.write_text(json.dumps(asdict(site), indent=1), encoding="utf-8")
         except InputError as error:
@@ -160,7 +162,7 @@ class MissionDialog(QDialog):
 
     def _check(self) -> None:
         drones = sorted({mission.move.drone for mission in self.missions})
-        self._talk(drones, require_safe, "None of the parameters checked opens a gripper.")
+        self._talk(drones, require_safe, "No failsafe opens a gripper or climbs.")
 
     def _upload(self) -> None:
         mission = self.missions[self.moves.selected_index() or 0]
@@ -170,14 +172,10 @@ class MissionDialog(QDialog):
             self._talk([mission.move.drone], lambda autopilot: upload(autopilot, mission), done)
 
     def _talk(self, drones: list[int], task: Callable[[Conversation], None], done: str) -> None:
-        link, firmware, signed = (
-            self.link.text().strip(),
-            self.firmware.currentData(),
-            self.signed.isChecked(),
-        )
+        link, firmware = self.link.text().strip(), self.firmware.currentData()
 
         def work(progress: Callable[[float], None]) -> None:
-            with Endpoint([link], required_key() if signed else None) as endpoint:
+            with Endpoint([link], station_key()) as endpoint:
                 for index, drone in enumerate(drones):
                     autopilot = Conversation(endpoint, drone, firmware)
                     progress(index / len(drones))

@@ -45,14 +45,14 @@ class VisitBoard(QWidget):
         self.direction.setSizeAdjustPolicy(
             self.direction.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
-        self.leave_button = button("")
+        self.leave_button, self.bench_button = button(""), button("Bench check…")
         self._crossing_tools = panel(column(self.detect, self.direction, spacing=2))
         self.temperature = QuantityField("Temperature", "temperature")
         self.temperature.setPlaceholderText("Not noted")
         self._before = captioned("Deck temperature, for comparing visits", self.temperature)
         self.board = LiveBoard(
             row(self.other_button, self.next_button),
-            column(self._before, self._crossing_tools, self.leave_button),
+            column(self._before, self._crossing_tools, row(self.bench_button, self.leave_button)),
         )
         self.board.drones.added.connect(self._give_menu)
         self.setLayout(column(self.board))
@@ -72,6 +72,7 @@ class VisitBoard(QWidget):
         self.visit = visit
         self._crossing_tools.setVisible(bool(visit and visit.plan.crossed))
         self._before.setVisible(visit is None)
+        self.bench_button.setVisible(visit is None)
         self.direction.clear()
         ways = [
             f"Vehicle enters at {name}"
@@ -128,7 +129,7 @@ class VisitBoard(QWidget):
             move = (f"Release drone {step.sensor}…", partial(ask_release, self, visit, step.drone))
         elif step and step.action == "perch":
             move = (f"Perch drone {step.sensor}…", partial(self._ask_perch, visit, step.drone))
-        elif step and step.action == "connect":
+        elif step and step.action in ("connect", "check"):
             spares = [sensor for sensor in self._heard if sensor not in state.assignment.values()]
             if spares:
                 move = (
