@@ -22,6 +22,7 @@ from spanperch_core.vehicle import Vehicle
 _IMPORT = Phrase("`spanperch import`", "“Import logger files” on the start page")
 MAX_CHANNELS = 20_000
 MAX_UNPACKED_BYTES = 2 << 30
+_ALWAYS_UNPACKED_BYTES, _MAX_EXPANSION = 256 << 20, 100
 _MAP_ABOVE_BYTES = 4 << 20
 _ORDERS = ("axle_masses_kg", "axle_offsets_m", "speed_m_s")  # a vehicle's defaults are not assumed
 _BLOCK_SAMPLES = 1 << 20
@@ -47,12 +48,22 @@ def read_recording(path: Path, with_passes: bool = True) -> Recording:
         try:
             if not h5py.is_hdf5(path):
                 raise InputError(phrase(t"not an HDF5 recording; {_IMPORT} reads other formats"))
-            with h5py.File(path, "r", locking=False) as file:
+            with open_hdf5(path) as file:
                 return _read(file, path, with_passes)
         except (OSError, KeyError, RuntimeError) as error:
             raise InputError(
                 f"the HDF5 file is truncated, damaged or unreadable ({error})"
             ) from error
+
+
+def open_hdf5(path: Path) -> h5py.File:
+    """Unlocked, as network drives need. HDF5 refuses that if this process has it open, locked."""
+    try:
+        return h5py.File(path, "r", locking=False)
+    except OSError as error:
+        if "locking" not in str(error):
+            raise
+        return h5py.File(path, "r")
 
 
 def local_members(group: h5py.Group) -> dict[str, Any]:
@@ -63,11 +74,11 @@ def local_members(group: h5py.Group) -> dict[str, Any]:
             raise InputError(f"{name!r} in {group.name} is a link, and links are not followed")
         member = members[name] = group[name]
         if isinstance(member, h5py.Dataset):
-            _require_self_contained(member)
+            require_self_contained(member)
     return members
 
 
-def _require_self_contained(dataset: h5py.Dataset) -> None:
+def require_self_contained(dataset: h5py.Dataset) -> None:
     if dataset.is_virtual or dataset.external:
         raise InputError(f"{dataset.name} keeps its data in another file, which is not read")
     pipeline = dataset.id.get_create_plist()
@@ -152,6 +163,11 @@ def _read_passes(group: Any, path: Path) -> tuple[Pass, ...]:
         if unpacked_bytes > MAX_UNPACKED_BYTES:
             raise InputError(
                 f"its chunked samples unpack to more than {MAX_UNPACKED_BYTES >> 30} GiB"
+            )
+        if unpacked_bytes > max(_ALWAYS_UNPACKED_BYTES, _MAX_EXPANSION * path.stat().st_size):
+            raise InputError(
+                f"its samples would unpack to {unpacked_bytes >> 20:,} MiB, over "
+                f"{_MAX_EXPANSION} times its size, so they were never written or hold nothing"
             )
         with _naming(f"pass {name}"):
             channels = tuple(_read_channel(*item, path) for item in datasets.items())

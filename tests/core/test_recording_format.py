@@ -103,6 +103,10 @@ def test_filler_may_be_nan_but_data_may_not(tmp_path):
         (lambda f: f.update({"passes/001/b": h5py.ExternalLink("b.h5", "/")}), "link"),
         (lambda f: f.create_dataset("passes/001/b", (9,), "f4", external="b.bin"), "another file"),
         (lambda f: f.create_dataset("passes/001/b", (1 << 40,), "f4", chunks=(99,)), "unpack"),
+        (
+            lambda f: f.create_dataset("passes/001/b", (3 * 10**8,), "i2", chunks=True),
+            "never written",
+        ),
     ],
 )
 def test_bad_recordings_are_refused_with_the_cause(tmp_path, spoil, cause):

@@ -6,8 +6,11 @@ import importlib
 import io
 import os
 import pkgutil
+import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from threading import current_thread, main_thread
 
 from spanperch.cli import commands
 from spanperch_core.errors import InputError
@@ -15,6 +18,7 @@ from spanperch_core.errors import InputError
 BAD_INPUT = 2
 INTERRUPTED = 130
 OUTPUT_CLOSED = 141
+_OWN_EVENT_LOOP = ("window", "demo")
 _NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
 
 
@@ -31,7 +35,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         modules = {words[0]: modules[words[0]]}
     arguments = _parser(modules).parse_args(words)
     try:
-        status = int(arguments.run(arguments) or 0)
+        with _ending_tidily(words[0] not in _OWN_EVENT_LOOP):
+            status = int(arguments.run(arguments) or 0)
         sys.stdout.flush()
         return status
     except InputError as error:
@@ -49,6 +54,21 @@ def main(argv: Sequence[str] | None = None) -> int:
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
+
+
+@contextmanager
+def _ending_tidily(wanted: bool) -> Iterator[None]:
+    """Being terminated then unwinds the stack, which removes scratch files."""
+    names = ("SIGTERM", "SIGHUP") if wanted and current_thread() is main_thread() else ()
+    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
+    handled = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
+    for number in handled:
+        signal.signal(number, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        for number in handled:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def _drop_output() -> None:

@@ -30,9 +30,10 @@ class Pace:
     tick_s: float
     dropout_s: float
     coarse: bool
+    pause_s: float = np.inf
 
     @classmethod
-    def of(cls, times_s: Floats, rows: Floats) -> Pace:
+    def of(cls, times_s: Floats, rows: Floats, pause_s: float = np.inf) -> Pace:
         steps = np.diff(times_s)
         rising = steps[steps > 0]
         if not len(rising):
@@ -41,10 +42,11 @@ class Pace:
         # Equal stamps on equal values are a row written twice. On new values, they are coarse.
         changed = (np.diff(np.nan_to_num(rows, posinf=0), axis=0) != 0).any(axis=1)
         coarse = ((steps == 0) & changed).mean() > 0.02
-        return cls(float(usual), float(1.5 * usual + 2 * (long - usual)), bool(coarse))
+        return cls(float(usual), float(1.5 * usual + 2 * (long - usual)), bool(coarse), pause_s)
 
     def restarts(self, steps_s: Floats) -> Flags:
-        paused = steps_s > max(_PAUSE_S, _PAUSE_STEPS * self.tick_s * (not self.coarse))
+        usual_s = max(_PAUSE_S, _PAUSE_STEPS * self.tick_s * (not self.coarse))
+        paused = steps_s > min(usual_s, self.pause_s)
         restarted: Flags = paused | (
             steps_s < -(1.5 if self.coarse else _RESTART_STEPS) * self.tick_s
         )

@@ -10,6 +10,7 @@ from spanperch.importers.dates import first_date
 from spanperch.importers.limits import MAX_PASSES
 from spanperch.importers.mapping import Mapping
 from spanperch.importers.options import CHANNELS
+from spanperch.importers.placing import placed_channels
 from spanperch.importers.selection import Selection, left_out, listed, require_ready, select
 from spanperch.importers.source import Source, blaming
 from spanperch.importers.spool import SpoolError
@@ -20,7 +21,7 @@ from spanperch_core.errors import InputError, phrase, require_between
 from spanperch_core.files import creating
 from spanperch_core.hdf5_reader import MAX_CHANNELS
 from spanperch_core.hdf5_writer import write_hdf5
-from spanperch_core.recording import Pass, Recording, pass_name
+from spanperch_core.recording import Attributes, Channel, Pass, Recording, pass_name
 from spanperch_core.structure import Excitation
 
 # Times from 2001 to 2096 as seconds since 1970 are dates. No logger counts that long from power-up.
@@ -55,8 +56,10 @@ def import_sources(
 ) -> list[str]:
     """Write the recording and return notes for the user. `progress` may raise to cancel."""
     prepare_to_write(output, force)
-    work = _planned(jobs, output)
     visit = visit or VisitFacts()
+    work = _planned(jobs, output)
+    placed = placed_channels(work, visit.like.bridge if visit.like else None)
+    clocks: dict[tuple[Source, str], list[int]] = {}
     notes: list[str] = []
     passes: list[Pass] = []
     dates = [visit.recorded_at]
@@ -77,12 +80,18 @@ def import_sources(
             notes += [phrase(t"{source.path}: {remark}") for remark in remarks]
             dates.append(selection.table.recorded_at)
             for one in found:
-                start_s = one.channels[0].start_s
-                if _UNIX_TIMES_S[0] < start_s < _UNIX_TIMES_S[1]:
-                    dates.append(datetime.fromtimestamp(round(start_s), UTC))
-                    one = replace(one, channels=tuple(replace(c, start_s=0) for c in one.channels))
-                attributes = {"source": f"{source.path.name} {selection.table.name}".strip()}
-                passes.append(replace(one, name=pass_name(len(passes)), attributes=attributes))
+                channels = tuple(
+                    placed[number][channel.name].of(channel) for channel in one.channels
+                )
+                alike = clocks.setdefault((source, selection.table.clock), [])
+                if (k := next((k for k in alike if _joins(passes[k], channels)), None)) is not None:
+                    passes[k] = replace(passes[k], channels=passes[k].channels + channels)
+                    continue
+                alike += [len(passes)] * bool(selection.table.clock)
+                attributes: Attributes = {
+                    "source": f"{source.path.name} {selection.table.name}".strip()
+                }
+                passes.append(Pass(pass_name(len(passes)), channels, attributes=attributes))
             if len(passes) > MAX_PASSES or sum(len(p.channels) for p in passes) > MAX_CHANNELS:
                 raise InputError(
                     f"{source.path}: brings the recording over the limit of "
@@ -93,6 +102,11 @@ def import_sources(
                 str(one.attributes["source"]).startswith(source.path.name) for one in passes
             ):
                 raise InputError(f"{source.path}: every channel is dead, constant or over 500 g")
+        for k, one in enumerate(passes):
+            if _UNIX_TIMES_S[0] < (start_s := one.channels[0].start_s) < _UNIX_TIMES_S[1]:
+                dates.append(datetime.fromtimestamp(round(start_s), UTC))
+                since = (replace(c, start_s=c.start_s - start_s) for c in one.channels)
+                passes[k] = replace(one, channels=tuple(since))
         recording = Recording(
             tuple(passes),
             bridge=visit.like.bridge if visit.like else None,
@@ -112,6 +126,13 @@ def import_sources(
         write_hdf5(recording, target)
     progress(1.0)
     return list(dict.fromkeys(notes))
+
+
+def _joins(one_pass: Pass, channels: tuple[Channel, ...]) -> bool:
+    """Other sensors, on the same clock, at the same time."""
+    ours, theirs = channels[0], one_pass.channels[0]
+    overlaps = -ours.duration_s < ours.start_s - theirs.start_s < theirs.duration_s
+    return overlaps and ours.name not in [channel.name for channel in one_pass.channels]
 
 
 def _with_excitation(recording: Recording, stated: Excitation | None) -> Recording:
@@ -143,14 +164,6 @@ def _planned(
             selections = select(source, mapping)
             require_ready(selections, mapping)
         work += [(source, mapping, selection) for selection in selections]
-    channels = [name for _, _, selection in work for name in selection.channels]
-    columns = [role.column.name for *_, selection in work for role in selection.roles]
-    for source, mapping in jobs:
-        for name in mapping.places.keys() - {*channels, *columns}:
-            raise InputError(
-                f"{source.path}: a position is given for {name!r}, "
-                f"but the channels are {listed(channels)}"
-            )
     return work
 
 

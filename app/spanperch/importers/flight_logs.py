@@ -32,6 +32,7 @@ class _Stream:
     name: str
     unit: str
     rows: Floats
+    pause_s: float = np.inf
 
 
 def read_ulog(path: Path) -> list[Table]:
@@ -51,7 +52,7 @@ def read_dataflash(path: Path) -> list[Table]:
         init_arrays_fast = DFReader_binary.init_arrays
 
     rows: defaultdict[str, array[float]] = defaultdict(lambda: array("d"))
-    batch = None
+    batch, pauses_s = None, dict[str, float]()
     kinds = ["IMU", "IMU2", "IMU3", "ACC", "ACC1", "ACC2", "ACC3", "ISBH", "ISBD"]
     with _hushed() as complaints, closing(Reader(str(path))) as log:
         for message in _messages(log, kinds):
@@ -69,8 +70,13 @@ def read_dataflash(path: Path) -> list[Table]:
                 numbers = message.seqno * _BATCH_SAMPLES + np.arange(_BATCH_SAMPLES)
                 times_s = batch.SampleUS / 1e6 + numbers / batch.smp_rate
                 axes = np.array([message.x, message.y, message.z]) / batch.mul
-                rows[f"batch {batch.instance}"].extend(np.vstack([times_s, axes]).T.ravel())
-    streams = [_Stream(name, "m/s2", np.reshape(each, (-1, 4))) for name, each in rows.items()]
+                # The sampler rests between batches, so each is a pass, and none is half gaps.
+                pauses_s[name := f"batch {batch.instance}"] = batch.smp_cnt / batch.smp_rate / 4
+                rows[name].extend(np.vstack([times_s, axes]).T.ravel())
+    streams = [
+        _Stream(name, "m/s2", np.reshape(each, (-1, 4)), pauses_s.get(name, np.inf))
+        for name, each in rows.items()
+    ]
     return _tables(streams, complaints.count > 0)
 
 
@@ -169,6 +175,7 @@ def _tables(streams: list[_Stream], damaged: bool) -> list[Table]:
                 (Column("time", "s", "time"), *columns),
                 array_reader(arrays),
                 name=members[0].name,
+                pause_s=members[0].pause_s,
                 notes=("parts of the log are damaged, and were skipped",) if damaged else (),
             )
         )

@@ -2,6 +2,7 @@
 
 import pkgutil
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from spanperch.importers.limits import (
@@ -10,7 +11,12 @@ from spanperch.importers.limits import (
     require_columns,
     require_size,
 )
-from spanperch.importers.source import SIMULATED_MARK, Source, blaming, library_errors
+from spanperch.importers.packages import SIGNATURES, unpacked
+from spanperch.importers.quantities import quantity_of, rises
+from spanperch.importers.rearrange import rearranged
+from spanperch.importers.source import SIMULATED_MARK, Source, Table, blaming, library_errors
+from spanperch.importers.spool import Scratch, SpoolError
+from spanperch.importers.units import quantity_of_name
 from spanperch_core.errors import InputError
 
 _HEAD_BYTES = 1 << 18
@@ -27,36 +33,82 @@ _FORMATS = (
     ("MATLAB 7.3", rb"MATLAB 7\.3", "hdf5.read_hdf5", MAX_FILE_BYTES),
     ("MATLAB", rb"MATLAB 5", "matlab.read_matlab", MAX_LOADED_BYTES),
     ("HDF5", rb"(.{512}|.{1024}|.{2048})?\x89HDF", "hdf5.read_hdf5", MAX_FILE_BYTES),
+    ("NumPy", rb"\x93NUMPY", "variables.read_numpy", MAX_FILE_BYTES),
     ("PX4 ULog", rb"ULog\x01\x12\x35", "flight_logs.read_ulog", MAX_LOADED_BYTES),
     ("ArduPilot BIN", rb"\xa3\x95\x80", "flight_logs.read_dataflash", MAX_LOADED_BYTES),
     ("MAVLink tlog", rb"\x00.{7}[\xfd\xfe]", "flight_logs.read_tlog", MAX_LOADED_BYTES),
     ("delimited text", rb"", "delimited.read_delimited", MAX_FILE_BYTES),
 )
-_FOREIGN = (
-    (rb"PK\x03\x04|\xd0\xcf\x11\xe0", "a spreadsheet or an archive; save or unpack it as CSV"),
-    (rb"\x1f\x8b|BZh|\xfd7zXZ", "a compressed file; unpack it first"),
-    (rb"%PDF|\x89PNG|\xff\xd8\xff", "a document or a picture, not a recording"),
-)
+_FOREIGN = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff")
 
 
 def open_source(path: Path) -> Source:
-    """Describe a file. Formats that can be streamed are read no further than their first rows."""
+    """Describe a file. A plain table is read no further than its first rows."""
+    scratch = Scratch()
     with blaming(path):
-        if not path.is_file():
-            raise InputError("is a folder, not a file" if path.is_dir() else "no such file")
-        with path.open("rb") as file:
-            start = file.read(_HEAD_BYTES)
-        if not start:
+        try:
+            start = _start(path)
+            if start.startswith(SIGNATURES):
+                name, tables, simulated = _read_package(path, start, scratch)
+            else:
+                name, tables, simulated = _read(path, scratch)
+        except SpoolError as error:
+            raise InputError(f"cannot be unpacked in {scratch.folder.parent}: {error}") from error
+        return Source(path, name, tuple(tables), simulated, scratch)
+
+
+def _start(path: Path) -> bytes:
+    if not path.is_file():
+        raise InputError("is a folder, not a file" if path.is_dir() else "no such file")
+    with path.open("rb") as file:
+        if not (start := file.read(_HEAD_BYTES)):
             raise InputError("the file is empty")
-        for signature, cause in _FOREIGN:
-            if re.match(signature, start):
-                raise InputError(cause)
-        name, _, reader, limit_bytes = next(f for f in _FORMATS if re.match(f[1], start, re.S))
-        require_size(path.stat().st_size, limit_bytes, f"this {name} file")
-        with library_errors(name):
-            read = pkgutil.resolve_name(f"spanperch.importers.{reader}")
-            tables = tuple(read(path))
-        require_columns(sum(len(table.columns) for table in tables))
-        if not any(len(table.head) for table in tables):
-            raise InputError(f"this {name} file holds no samples")
-        return Source(path, name, tables, SIMULATED_MARK.encode() in start)
+    return start
+
+
+def _read(path: Path, scratch: Scratch) -> tuple[str, list[Table], bool]:
+    if (start := _start(path)).startswith(_FOREIGN):
+        raise InputError("a document or a picture, not a recording")
+    name, _, reader, limit_bytes = next(f for f in _FORMATS if re.match(f[1], start, re.S))
+    require_size(path.stat().st_size, limit_bytes, f"this {name} file")
+    with library_errors(name):
+        tables = pkgutil.resolve_name(f"spanperch.importers.{reader}")(path)
+    require_columns(sum(len(table.columns) for table in tables))
+    if not any(len(table.head) for table in tables):
+        raise InputError(f"this {name} file holds no samples")
+    tables = [part for table in tables for part in rearranged(table, scratch)]
+    return name, tables, SIMULATED_MARK.encode() in start
+
+
+def _read_package(path: Path, start: bytes, scratch: Scratch) -> tuple[str, list[Table], bool]:
+    with library_errors("spreadsheet or compressed"):
+        parts = list(unpacked(path, start, scratch))
+    name, tables, simulated, skipped = "", list[Table](), False, list[str]()
+    for part, file in parts:
+        try:
+            name, found, is_marked = _read(file, scratch)
+        except InputError as error:
+            if len(parts) == 1:
+                raise
+            skipped.append(f"{part} ({error})")
+            continue
+        simulated |= is_marked
+        tables += [_named_after(table, part) if len(parts) > 1 else table for table in found]
+    if not tables:
+        raise InputError(f"holds nothing that can be imported: {'; '.join(skipped[:3])}")
+    require_columns(sum(len(table.columns) for table in tables))
+    notes = (*tables[0].notes, *(f"left out {each}" for each in skipped))
+    return name, [replace(tables[0], notes=notes), *tables[1:]], simulated
+
+
+def _named_after(table: Table, part: str) -> Table:
+    """A phone saves `Gyroscope` beside `Accelerometer`, with the same headings."""
+    quantity = quantity_of_name(part.rpartition("/")[2])
+    columns = (
+        replace(column, quantity=quantity)
+        if quantity != "time" and not quantity_of(column) and not rises(values)
+        else column
+        for column, values in zip(table.columns, table.readings, strict=True)
+    )
+    clock = table.clock and f"{part} {table.clock}"
+    return replace(table, columns=tuple(columns), name=f"{part} {table.name}".strip(), clock=clock)

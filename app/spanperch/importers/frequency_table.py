@@ -9,14 +9,16 @@ from pathlib import Path
 import pandas as pd
 
 from spanperch.importers.dates import first_date
-from spanperch.importers.source import Column
+from spanperch.importers.limits import require_size
+from spanperch.importers.source import Column, blaming
+from spanperch.importers.text import open_text
 from spanperch.importers.text_layout import find_layout, headed_columns, kind_of, split_line
-from spanperch.records.document import read_bytes
 from spanperch_core.errors import InputError, require_between
 from spanperch_models.modal.compare import ModalRecord
 from spanperch_models.modal.history import in_date_order, listed_modes
 
 MAX_ROWS = 20_000
+_MAX_BYTES = 64 << 20
 _SAMPLE_LINES = 600
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _EXAMPLE = "head its columns like date, temperature (°C), f1 (Hz), f2 (Hz)"
@@ -28,20 +30,15 @@ _NUMERIC_DATE = re.compile(r"(\d\d?)([-/. ])(\d\d?)\2\d+")
 
 def read_frequency_table(path: Path) -> list[ModalRecord]:
     """Oldest first. A blank cell is a mode that was not found, or a temperature not noted."""
-    lines = unicodedata.normalize(
-        "NFKC", read_bytes(path).decode("utf-8-sig", "replace")
-    ).splitlines()
-    try:
-        return in_date_order(_records(lines))
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
+    with blaming(path):
+        require_size(path.stat().st_size, _MAX_BYTES)
+        with open_text(path) as file:
+            return in_date_order(_records(unicodedata.normalize("NFKC", file.read()).splitlines()))
 
 
 def _records(lines: list[str]) -> list[ModalRecord]:
     if len(lines) > MAX_ROWS:
         raise InputError(f"has more than {MAX_ROWS:,} rows; give one for each day or visit")
-    if any("\0" in line for line in lines[:3]):
-        raise InputError("is not a bridge folder, nor a table in UTF-8 text; save it as CSV")
     layout = find_layout(lines[:_SAMPLE_LINES])
     columns = dict(enumerate(headed_columns(layout)))
     modes = {index: column for index, column in columns.items() if _is_frequency(column)}

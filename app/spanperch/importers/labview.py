@@ -1,14 +1,12 @@
 """LabVIEW measurement text (.lvm): a header of keys and values, then delimited rows."""
 
 import re
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
 from spanperch.importers.delimited import DelimitedTable, read_layout
-from spanperch.importers.source import BlockReader, Column, Table, named_apart
-from spanperch_core.arrays import Floats
+from spanperch.importers.source import Column, Table, named_apart
 from spanperch_core.errors import InputError
 
 _MAX_ROUNDING = 5e-4
@@ -24,7 +22,7 @@ def read_labview(path: Path) -> list[Table]:
     names, units = header["X_Value"], header.get("Y_Unit_Label", blank)
     if (dimension := header.get("X_Dimension", blank)[1]) not in ("Time", ""):
         raise InputError(f"a spectrum or other function of {dimension}, not a time history")
-    text = replace(DelimitedTable.of(path, layout), headed_segments=True)
+    text = replace(DelimitedTable.of(path, layout, {}), headed_segments=True)
     timed = any(row[0] for row in layout.rows)
 
     # With one X column for each channel, those whose times agree share a clock.
@@ -42,24 +40,15 @@ def read_labview(path: Path) -> list[Table]:
             return Column("X_Value", "s", "time")
         return Column(names[field] or f"column {field + 1}", units[field])
 
-    return [
-        Table(
-            named_apart([column(text.fields[index]) for index in indices]),
-            _subset(text, indices),
-            rate_hz=None if timed else _stated_rate_hz(header.get("Delta_X", blank)[1]),
-            recorded_at=_started(header.get("Date", blank)[1], header.get("Time", blank)[1]),
-            notes=text.notes,
-        )
-        for indices in clocks.values()
-        if indices
-    ]
-
-
-def _subset(text: DelimitedTable, indices: list[int]) -> BlockReader:
-    def read(wanted: Sequence[int], rows: int) -> Iterator[tuple[Floats, float]]:
-        return text.read([indices[index] for index in wanted], rows)
-
-    return read
+    whole = Table(
+        tuple(map(column, text.fields)),
+        text.read,
+        rate_hz=None if timed else _stated_rate_hz(header.get("Delta_X", blank)[1]),
+        recorded_at=_started(header.get("Date", blank)[1], header.get("Time", blank)[1]),
+        notes=text.notes,
+    )
+    parts = (whole.with_columns(indices) for indices in clocks.values() if indices)
+    return [replace(part, columns=named_apart(part.columns)) for part in parts]
 
 
 def _stated_rate_hz(delta_x: str) -> float | None:

@@ -5,14 +5,13 @@ import struct
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from scipy.io import loadmat
 
 from spanperch.importers.limits import MAX_LOADED_BYTES, require_modest_expansion, require_size
 from spanperch.importers.source import Table
-from spanperch.importers.variables import Variable, as_setting, is_series, tables_of
+from spanperch.importers.variables import tables_of
 from spanperch_core.errors import InputError
 
 _HEADER_BYTES = 128
@@ -25,28 +24,7 @@ _UNPACK_BYTES = 16 << 20
 def read_matlab(path: Path) -> list[Table]:
     _SizeCheck(path.read_bytes())
     contents = loadmat(path, appendmat=False, simplify_cells=True)
-    return tables_of(list(_variables("", contents, ())))
-
-
-def _variables(
-    folder: str, contents: dict[str, Any], outer: tuple[dict[str, Any], ...]
-) -> Iterator[Variable]:
-    plain = {n: v for n, v in contents.items() if isinstance(v, str | int | float | np.number)}
-    settings = ({name: as_setting(value) for name, value in plain.items()}, *outer)
-    for name, value in contents.items():
-        if name.startswith("__"):
-            continue
-        if isinstance(value, list) or (type(value) is np.ndarray and value.dtype == object):
-            value = {f"{name} {number}": item for number, item in enumerate(value, 1)}
-        if isinstance(value, dict):
-            yield from _variables(f"{folder}/{name}".lstrip("/"), value, settings)
-        elif type(value) is np.ndarray and is_series(value):
-            # A struct of one array and its `name` is a channel, beside the others in its list.
-            alone = sum(isinstance(each, np.ndarray) for each in contents.values()) == 1
-            if folder and alone and isinstance(plain.get("name"), str):
-                yield Variable(folder.rpartition("/")[0], str(plain["name"]), value, settings)
-            else:
-                yield Variable(folder, name, value, settings)
+    return tables_of(contents)
 
 
 class _SizeCheck:

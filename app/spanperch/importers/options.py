@@ -3,8 +3,9 @@
 from spanperch_core.errors import Phrase
 
 RATE = Phrase("--rate in Hz", "a Rate")
-TIME_UNIT = Phrase("--time-unit (s, ms, us, ns)", "a Time unit")
-SCALE = Phrase("give --scale in m/s² a unit", "type the m/s² in one unit under Unit")
+TIME_UNIT = Phrase("--time-unit (s, ms, us, ns, min, h, d)", "a Time unit")
+TIME_COLUMN = Phrase("--time-column", "Time column")
+SCALE = Phrase("give --scale in m/s² a volt or count", "type the m/s² in one unit under Unit")
 GAPS = Phrase("--missing-as-gaps", "“Unreadable cells are gaps”")
 CHANNELS = Phrase("--channels", "the tick boxes")
 UNIT = Phrase(

@@ -6,22 +6,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from spanperch.importers.mapping import Calibration, ColumnMapping, Mapping
-from spanperch.importers.options import RATE, SCALE, TIME_UNIT, UNIT
+from spanperch.importers.options import RATE, SCALE, UNIT
+from spanperch.importers.quantities import not_a_sensor, quantity_of, rises
 from spanperch.importers.source import Column, Source, Table, unique_name
+from spanperch.importers.timing import rival_clocks, timing
 from spanperch.importers.units import (
     ACCELERATION_UNITS_M_S2,
-    TIME_UNITS_S,
     UNCALIBRATED,
+    VOLTS,
     canonical,
-    quantity_of_name,
     quantity_of_unit,
 )
 from spanperch_core.arrays import Floats
 from spanperch_core.errors import InputError, joined, phrase
 from spanperch_core.structure import GRAVITY_M_S2
 
-# Bare numbers that step by more than this are as likely milliseconds or a count as seconds.
-_MAX_PLAIN_STEP_S = 0.15
 _MAX_RESTING_M_S2 = 3 * GRAVITY_M_S2
 _AXIS = re.compile(r"(.*?)[\s_.-]*([xyz])|([xyz])[\s_.-]*(.+)", re.IGNORECASE)
 
@@ -105,27 +104,22 @@ def listed(names: list[str], most: int = 8) -> str:
     return ", ".join(names[:most]) + more
 
 
-def quantity_of(column: Column) -> str:
-    by_unit = quantity_of_unit(column.unit)
-    by_name = quantity_of_name(column.name) if column.labelled else ""
-    if by_name == "spectral density" or (by_name and by_unit in UNCALIBRATED):
-        return column.quantity or by_name
-    return column.quantity or by_unit or by_name
+def safe_name(name: str) -> str:
+    """HDF5 reads a slash as a folder, and a dot as this one."""
+    return re.sub(r"[/\x00-\x1f]|^\.$", "_", name)
 
 
 def _select(source: Source, table: Table, mapping: Mapping, stated: bool) -> Selection:
-    head = [column[np.isfinite(column)] for column in table.head.T]
-    if table.columns and quantity_of(table.columns[0]) == "frequency" and _rises(head[0]):
+    head = table.readings
+    if table.columns and quantity_of(table.columns[0]) == "frequency" and rises(head[0]):
         return Selection(table, tuple(Role(c, remark="a spectrum") for c in table.columns))
     time_index = _time_index(table, head, mapping)
     roles = [
-        Role(column, remark="time")
-        if index == time_index
-        else _role(column, values, mapping, stated)
-        for index, (column, values) in enumerate(zip(table.columns, head, strict=True))
+        Role(column, remark="time") if index == time_index else _role(table, index, mapping, stated)
+        for index, column in enumerate(table.columns)
     ]
-    selection = Selection(table, _named(roles, head, source, mapping), time_index)
-    selection = _clocked(selection, head, mapping)
+    selection = Selection(table, _named(roles, table, source, mapping), time_index)
+    selection = _clocked(selection, mapping)
     if unitless := [r.column.name for r in selection.roles if r.channel and not r.scale_m_s2]:
         question: str = phrase(t"no unit is stated for {listed(unitless)}; {UNIT}")
         return replace(
@@ -147,28 +141,31 @@ def _time_index(table: Table, head: list[Floats], mapping: Mapping) -> int | Non
     named = [i for i, column in enumerate(table.columns) if quantity_of(column) == "time"]
     if named:
         # A date beside a time of day, or seconds beside microseconds: the finer one is the clock.
-        return max(named, key=lambda index: (_rises(head[index]), len(np.unique(head[index]))))
+        return max(named, key=lambda index: (rises(head[index]), len(np.unique(head[index]))))
     first = table.columns[0]
     unexplained = not quantity_of(first) and first.name not in (mapping.columns or ())
     # A few readings can rise by chance, so a column with a name of its own needs many.
     unexplained &= not first.labelled or len(head[0]) >= 16
-    return 0 if unexplained and len(head) > 1 and _rises(head[0]) and not table.rate_hz else None
+    return 0 if unexplained and len(head) > 1 and rises(head[0]) and not table.rate_hz else None
 
 
-def _rises(values: Floats) -> bool:
-    steps = np.diff(values)
-    return bool((steps > 0).any() and (steps < 0).sum() <= len(steps) // 500 + (len(steps) > 50))
-
-
-def _role(column: Column, values: Floats, mapping: Mapping, stated: bool) -> Role:
+def _role(table: Table, index: int, mapping: Mapping, stated: bool) -> Role:
+    column, values = table.columns[index], table.readings[index]
     chosen = (mapping.columns or {}).get(column.name)
     if mapping.columns is not None and chosen is None:
         return Role(column, remark="not chosen")
     quantity = quantity_of(column)
+    if (
+        not chosen
+        and quantity in ("", "acceleration", *UNCALIBRATED)
+        and (other := not_a_sensor(table, index))
+    ):
+        return Role(column, remark=other)
     scale_m_s2 = _scale_m_s2(chosen or ColumnMapping())
     own_m_s2 = ACCELERATION_UNITS_M_S2.get(canonical(column.unit))
     if quantity in UNCALIBRATED:
-        if scale_m_s2 := scale_m_s2 or mapping.scale_m_s2:
+        volts = VOLTS.get(canonical(column.unit), 1.0)
+        if scale_m_s2 := scale_m_s2 or volts * (mapping.scale_m_s2 or 0):
             return Role(column, column.name, scale_m_s2)
         return Role(column, remark=phrase(t"{quantity}; for an accelerometer, {SCALE}"))
     # A name is only a hint, which choosing the column overrides. A unit or the format is not.
@@ -183,8 +180,6 @@ def _role(column: Column, values: Floats, mapping: Mapping, stated: bool) -> Rol
     scale_m_s2 = scale_m_s2 or own_m_s2 or _scale_m_s2(mapping)
     if chosen or own_m_s2:
         return Role(column, column.name, scale_m_s2)
-    if len(values) > 8 and (np.diff(values) == 1).mean() > 0.9:
-        return Role(column, remark="a counter")
     if len(values) > 8 and not np.ptp(values) and not (scale_m_s2 and _rests(values, scale_m_s2)):
         return Role(column, remark="dead or constant")
     if column.unit and not mapping.scale_m_s2 and quantity != "acceleration":
@@ -204,16 +199,16 @@ def _scale_m_s2(calibration: Calibration) -> float | None:
     return calibration.scale_m_s2 or ACCELERATION_UNITS_M_S2.get(calibration.unit or "")
 
 
-def _named(
-    roles: list[Role], head: list[Floats], source: Source, mapping: Mapping
-) -> tuple[Role, ...]:
+def _named(roles: list[Role], table: Table, source: Source, mapping: Mapping) -> tuple[Role, ...]:
     """Give each imported column its channel. An x, y and z that feel gravity are one sensor."""
-    taken = [index for index, role in enumerate(roles) if role.channel]
+    head, taken = table.readings, [index for index, role in enumerate(roles) if role.channel]
     triads: dict[str, dict[str, int]] = {}
     for index in taken:
         if axis := _AXIS.fullmatch(roles[index].column.name):
             stem = axis[1] if axis[2] else axis[4]
             triads.setdefault(stem, {})[(axis[2] or axis[3]).lower()] = index
+    if len(taken) == 3 and not any(roles[index].column.labelled for index in taken):
+        triads = {"": dict(zip("xyz", taken, strict=True))}
     sensors = {index: roles[index].column.sensor for index in taken}
     for stem, axes in triads.items():
         if list(axes) == ["x", "y", "z"] and all(len(head[index]) for index in axes.values()):
@@ -229,38 +224,23 @@ def _named(
             plain = source.path.stem + (f" {column.name}" if len(taken) > 1 else "")
         chosen = (mapping.columns or {}).get(column.name)
         wanted = (chosen and chosen.channel) or sensors[index] or plain
-        if wanted not in names:  # HDF5 reads a slash as a folder, and a dot as this one
-            safe = re.sub(r"[/\x00-\x1f]|^\.$", "_", wanted)
-            names[wanted] = unique_name(safe, list(names.values()))
+        if table.node:
+            is_alone = len(taken) == (3 if sensors[index] else 1)
+            wanted = table.node if is_alone else f"{table.node} {wanted}"
+        if wanted not in names:
+            names[wanted] = unique_name(safe_name(wanted), list(names.values()))
         roles[index] = replace(roles[index], channel=names[wanted])
     return tuple(roles)
 
 
-def _clocked(selection: Selection, head: list[Floats], mapping: Mapping) -> Selection:
+def _clocked(selection: Selection, mapping: Mapping) -> Selection:
     index, table = selection.time_index, selection.table
-    if mapping.rate_hz or index is None:
+    unit_s, question = (None, "") if index is None else timing(table, index, mapping.time_unit)
+    if mapping.rate_hz or index is None or (unit_s is None and table.rate_hz):
         rate_hz = mapping.rate_hz or table.rate_hz
-        question = (
-            "" if rate_hz else phrase(t"it has no time column and no exact rate; give {RATE}")
+        question = phrase(t"it has no time column and no exact rate; give {RATE}")
+        return replace(
+            selection, time_index=None, rate_hz=rate_hz, question="" if rate_hz else question
         )
-        return replace(selection, time_index=None, rate_hz=rate_hz, question=question)
-    column = table.columns[index]
-    named_unit = {"millis": "ms", "micros": "us"}.get(column.name.lower(), column.name)
-    unit_s = TIME_UNITS_S.get(canonical(column.unit)) or TIME_UNITS_S.get(
-        mapping.time_unit or canonical(named_unit)
-    )
-    steps = np.diff(head[index])
-    if not (steps > 0).any() or (steps < 0).mean() > 0.25:
-        question = phrase(
-            t"its times, in {column.name}, do not increase; sort the rows, or give {RATE}"
-        )
-        return replace(selection, question=question)
-    if unit_s is None and (step := float(np.median(steps[steps > 0]))) > _MAX_PLAIN_STEP_S:
-        if table.rate_hz:
-            return replace(selection, time_index=None, rate_hz=table.rate_hz)
-        question = phrase(
-            t"{column.name} rises in steps of {step:g}, which may be seconds, milliseconds or a "
-            t"count; give {TIME_UNIT} or {RATE}"
-        )
-        return replace(selection, question=question)
-    return replace(selection, time_unit_s=unit_s or 1.0)
+    question = question or ("" if mapping.time_column else rival_clocks(table, index))
+    return replace(selection, time_unit_s=unit_s or 1.0, question=question)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from spanperch.importers.limits import require_columns
+from spanperch.importers.spool import Scratch, SpoolError
 from spanperch_core.arrays import Floats
 from spanperch_core.errors import InputError, phrase
 from spanperch_core.location import Location, Place
@@ -40,7 +41,8 @@ class Column:
     """`quantity` is what the format itself says the column holds, such as "time" or "strain".
 
     Three columns with the same `sensor` are its x, y and z. A column that is not `labelled` has
-    no heading in the file, and is named by its place.
+    no heading in the file, and is named by its place. One of text has a number for each of its
+    `labels`, which grow as it is read.
     """
 
     name: str
@@ -50,15 +52,26 @@ class Column:
     sensor: str = ""
     position_m: float | None = None
     offset_m: float | None = None
+    point: str = ""
+    labels: dict[str, int] = field(default_factory=dict, compare=False)
 
     @property
     def place(self) -> Place | None:
-        return None if self.position_m is None else Location(self.position_m, self.offset_m).place
+        if self.position_m is None:
+            return self.point or None
+        return Location(self.position_m, self.offset_m).place
+
+    def label(self, code: float) -> str:
+        return list(self.labels)[int(code)]
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Columns that share a clock. `rate_hz` is the rate that the file states, if it does."""
+    """Columns that share a clock. `rate_hz` is the rate that the file states, if it does.
+
+    Tables of one file with the same `clock` share it too. A `node` is the unit that made it.
+    Any step over `pause_s` starts a new pass. `wraps` says that its rows run on from each other.
+    """
 
     columns: tuple[Column, ...]
     read: BlockReader
@@ -67,6 +80,10 @@ class Table:
     start_s: float = 0.0
     recorded_at: datetime | None = None
     notes: tuple[str, ...] = ()
+    clock: str = ""
+    node: str = ""
+    pause_s: float = np.inf
+    wraps: bool = False
 
     def __post_init__(self) -> None:
         require_columns(len(self.columns))
@@ -79,6 +96,18 @@ class Table:
                 return block
         return np.empty((0, len(self.columns)))
 
+    @cached_property
+    def readings(self) -> list[Floats]:
+        """Each column's numbers among those rows."""
+        return [column[np.isfinite(column)] for column in self.head.T]
+
+    def with_columns(self, indices: Sequence[int]) -> Table:
+        return replace(
+            self,
+            columns=tuple(self.columns[index] for index in indices),
+            read=lambda wanted, rows: self.read([indices[index] for index in wanted], rows),
+        )
+
     def blocks(self, indices: Sequence[int]) -> Iterator[tuple[Floats, float]]:
         with library_errors():
             yield from self.read(indices, max(HEAD_ROWS, _BLOCK_CELLS // len(self.columns)))
@@ -90,6 +119,7 @@ class Source:
     format_name: str
     tables: tuple[Table, ...]
     simulated: bool = False
+    scratch: Scratch | None = None  # holds what was unpacked or rearranged
 
 
 def array_reader(arrays: Sequence[Any]) -> BlockReader:
@@ -139,7 +169,7 @@ def library_errors(format_name: str = "data") -> Iterator[None]:
     """The format libraries fail on damaged files with many kinds of exception, bare ones too."""
     try:
         yield
-    except InputError, PermissionError:
+    except InputError, PermissionError, SpoolError:
         raise
     except Exception as error:
         if fault := _fault_of_code(error):

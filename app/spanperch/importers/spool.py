@@ -5,7 +5,11 @@ They are plain files, since the HDF5 library can crash the process when a write 
 
 import math
 import secrets
+import shutil
+import tempfile
+import weakref
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +22,19 @@ from spanperch_core.errors import InputError
 
 class SpoolError(Exception):
     """A scratch file cannot be written, which is no fault of the file being imported."""
+
+
+class Scratch:
+    """A temporary folder, made when first needed, that goes when this does."""
+
+    @cached_property
+    def folder(self) -> Path:
+        folder = tempfile.mkdtemp(prefix="spanperch-")
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        return Path(folder)
+
+    def new_file(self, name: str) -> Path:
+        return Path(tempfile.mkdtemp(dir=self.folder), name.lstrip(".") or "data")
 
 
 class SpooledColumn:

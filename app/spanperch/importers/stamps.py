@@ -12,6 +12,7 @@ from pandas.tseries.api import guess_datetime_format
 from spanperch_core.arrays import Floats
 
 _FRACTION = r"(?<=:\d\d)([.,]\d+)"
+_AFTER_A_COLON = r"(?<=:\d\d:\d\d):(\d+)"
 _ZONE = r":\d\d( ?[AP]M)? ?(Z|UTC|[-+]\d\d:?\d\d)$"
 _CLOCKS = ("%H:%M:%S", "%I:%M:%S %p")
 _DAY_S, _HOUR_S = 86_400, 3600
@@ -28,8 +29,10 @@ class StampReader:
     origin: pd.Timestamp
     recorded_at: datetime | None
     ambiguous: bool
+    digits: int  # of a fraction that follows a colon, which may lack its leading zeros
 
     def seconds(self, cells: pd.Series[str]) -> Floats:
+        cells = _with_points(cells, self.digits)
         seconds = np.asarray((_parse(cells, self.pattern) - self.origin).dt.total_seconds(), float)
         past_midnight = (seconds < -_HOUR_S) & (self.pattern in _CLOCKS)
         return np.asarray(seconds + _DAY_S * past_midnight)
@@ -37,8 +40,9 @@ class StampReader:
 
 def stamp_reader(examples: list[str]) -> StampReader | None:
     """The reading that explains the most examples, or None if there is none."""
-    cells = pd.Series(examples, dtype=str)
-    whole = re.sub(_FRACTION, "", examples[0])
+    digits = max((len(d) for each in examples for d in re.findall(_AFTER_A_COLON, each)), default=0)
+    cells = _with_points(pd.Series(examples, dtype=str), digits)
+    whole = re.sub(_FRACTION, "", cells[0])
     with warnings.catch_warnings(action="ignore"):  # pandas warns when a guess ignores dayfirst
         guesses = [guess_datetime_format(whole, dayfirst=first) for first in (True, False)]
     dated = [guess for guess in dict.fromkeys(guesses) if guess and not guess.startswith("%Y")]
@@ -61,8 +65,14 @@ def stamp_reader(examples: list[str]) -> StampReader | None:
     known = pattern in dated and not ambiguous
     written = origin if re.search(_ZONE, whole.strip()) else origin.tz_localize(None)
     return StampReader(
-        pattern, origin, written.floor("s").to_pydatetime() if known else None, ambiguous
+        pattern, origin, written.floor("s").to_pydatetime() if known else None, ambiguous, digits
     )
+
+
+def _with_points(cells: pd.Series[str], digits: int) -> pd.Series[str]:
+    if not digits:
+        return cells
+    return cells.str.replace(_AFTER_A_COLON, lambda found: f".{found[1]:0>{digits}}", regex=True)
 
 
 def _parse(cells: pd.Series[str], pattern: str) -> pd.Series[pd.Timestamp]:

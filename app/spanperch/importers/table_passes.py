@@ -14,12 +14,12 @@ from spanperch.importers.selection import Selection, listed
 from spanperch.importers.spool import FilledSamples, SpooledColumn
 from spanperch_core.arrays import Floats
 from spanperch_core.errors import InputError, phrase
-from spanperch_core.location import Location
 from spanperch_core.recording import Channel
 
 # No bridge shakes at 500 g. Loggers write -9999 or -1000000 for a sensor that does not answer.
 _MAX_READING_M_S2 = 5000.0
 _NO_READING = -1e6
+_MARKER_TIMES = 20
 
 
 class TableImport:
@@ -80,7 +80,7 @@ class TableImport:
         if self._selection.time_index is not None:
             times_s = block[:, -1] * self._selection.time_unit_s
             if self._sorter is None:
-                self._pace = Pace.of(times_s, values)
+                self._pace = Pace.of(times_s, values, self._selection.table.pause_s)
                 self._sorter = RowSorter(self._pace)
             keep = self._sorter.keep(times_s)
             values = values[keep]
@@ -92,7 +92,7 @@ class TableImport:
         for spooled, column in zip(self._values.values(), values.T, strict=True):
             if not len(spooled) and _starts_blank(column):
                 column[0] = np.nan
-            spooled.append(column)
+            spooled.append(_without_markers(column))
 
     def _require_readable(self, values: Floats, row_numbers: Any) -> None:
         """A column with nothing readable is a dead channel. One with some is a damaged file."""
@@ -164,8 +164,6 @@ class TableImport:
                 f"{filled.repeated / count:.0%} of the samples of {name} repeat the one before, "
                 "so its true bandwidth is lower than its rate suggests"
             )
-        column, places = selection.roles[indices[0]].column, self._mapping.places
-        place = places.get(name, places.get(column.name, column.place))
         return Channel(
             name,
             filled.samples,
@@ -173,11 +171,26 @@ class TableImport:
             start_s=grid.start_s if grid else selection.table.start_s,
             scale_m_s2=float(scales[0]),
             gaps=gaps,
-        ).moved_to(Location.of(place))
+        )
 
 
 def _sliced(column: Any) -> Iterator[Floats]:
     return (column[first : first + BLOCK_ROWS] for first in range(0, len(column), BLOCK_ROWS))
+
+
+def _without_markers(values: Floats) -> Floats:
+    """A value such as -999, far outside all the rest, stands for no reading. A blow would ring."""
+    for _ in range(2):
+        for extreme in (
+            np.fmin.reduce(values, initial=np.nan),
+            np.fmax.reduce(values, initial=np.nan),
+        ):
+            rest = values[(values != extreme) & ~np.isnan(values)]
+            if len(rest) > 16 and abs(extreme - rest.mean()) > _MARKER_TIMES * np.ptp(rest) > 0:
+                values = np.where(values == extreme, np.nan, values)
+        if not np.isnan(values).any():
+            break
+    return values
 
 
 def _starts_blank(values: Floats) -> bool:

@@ -16,7 +16,7 @@ from spanperch.importers.source import (
     array_reader,
     named_apart,
 )
-from spanperch.importers.units import split_heading
+from spanperch.importers.units import split_headings
 from spanperch_core.arrays import Floats
 
 
@@ -58,7 +58,7 @@ def _table(path: Path, channels: list[Any], cut: bool) -> Table:
 def _column(channel: Any) -> Column:
     if channel.dtype.kind == "M":
         return Column(channel.name, "s", "time")
-    name, unit = split_heading(channel.name)
+    name, unit = split_headings([channel.name])[0]
     properties = channel.properties
     unit = properties.get("unit_string") or properties.get("NI_UnitDescription") or unit
     against = f"{properties.get('wf_xunit_string', '')} {properties.get('wf_xname', '')}".lower()

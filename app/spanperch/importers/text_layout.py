@@ -7,14 +7,16 @@ from dataclasses import dataclass
 
 from spanperch.importers.limits import require_columns
 from spanperch.importers.source import Column
-from spanperch.importers.units import quantity_of_name, quantity_of_unit, split_heading
+from spanperch.importers.units import quantity_of_name, quantity_of_unit, split_headings
 from spanperch_core.errors import InputError
 
 SPACES = " "
+ARROW = " -> "  # after the time that a serial monitor adds
 _SEPARATORS = ("\t", ";", ",", "|", SPACES)
 _VOTING_LINES = 60
+_COMMENT_MARKS = "#%;/! "
 _NUMBER = re.compile(r"[-+−]?(\d+([.,'’\u00a0\u202f]\d+)*\.?|[.,]\d+)([eE][-+]?\d+)?")
-_CLOCK = r"\d{1,2}:\d\d(:\d\d)?([.,]\d+)?( ?[AP]M)? ?(Z|UTC|[-+]\d\d:?\d\d)?"
+_CLOCK = r"\d{1,2}:\d\d(:\d\d(:\d{1,6})?)?([.,]\d+)?( ?[AP]M)? ?(Z|UTC|[-+]\d\d:?\d\d)?"
 _DATE = r"(\d{1,4}[-/. ](\d\d?|[A-Z]{3,9})[-/. ]\d{1,4}|[A-Z]{3,9} \d\d?,? \d{4})"
 _STAMP = re.compile(rf"{_CLOCK}|{_DATE}(,?[T ]{_CLOCK})?", re.IGNORECASE)
 _MISSING = re.compile(r"|[-+]?(nan|inf|infinity)|#?n/?a|null|-+", re.IGNORECASE)
@@ -34,9 +36,9 @@ class TextLayout:
 
 
 def split_line(line: str, separator: str) -> list[str]:
-    line = line.strip() if separator == SPACES else line
+    line = line.replace(ARROW, separator)
     if separator == SPACES:
-        line = line.replace("\t", " ")
+        line = line.strip().replace("\t", " ")
     cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
     return [cell.strip() for cell in cells]
 
@@ -53,7 +55,7 @@ def find_layout(lines: list[str]) -> TextLayout:
     filled = [line for line in lines if line.strip(" \t;,|")]
     # The last lines are the likeliest to be data, whatever stands above them.
     voters = filled[-_VOTING_LINES:]
-    separator = _separator(voters)
+    separator = _separator([line.rpartition(ARROW)[2] for line in voters])
     voting = [split_line(line, separator) for line in voters]
     voting = [row for row in voting if {"number", "stamp"} & {*map(kind_of, row)}]
     voting = voting[len(voting) // 2 :]
@@ -63,6 +65,11 @@ def find_layout(lines: list[str]) -> TextLayout:
     require_columns(width)
     kinds = tuple(_usual_kind([row[i] for row in voting if len(row) > i]) for i in range(width))
     rows = [split_line(line, separator) for line in lines]
+    # A last column with no number in it is one of notes, or follows a closing separator.
+    if width > 1 and not any(
+        kind_of(c) in ("number", "stamp") for r in rows for c in r[width - 1 : width]
+    ):
+        kinds = (*kinds[:-1], "text")
     first = next((i for i, row in enumerate(rows) if _is_data(row, kinds)), None)
     if first is None or "number" not in kinds:
         raise InputError("not a table of numbers, nor any other format that can be imported")
@@ -83,26 +90,28 @@ def headed_columns(layout: TextLayout) -> list[Column]:
     names: list[str] = []
     units: list[str] = []
     for row in [row for row in layout.above if any(row)][-4:]:
-        row = _heading_cells(row, layout.separator)
+        row = _heading_cells(row, layout.separator, width)
         cells = [row[i] for i in measured if i < len(row) and row[i]]
         if _is_units(cells) and (names or len({*cells}) < len(cells)):
             units = row
         elif not units and len(row) > measured[-1] and 2 * len(cells) > len(measured) - 1:
             names = row
     columns = []
-    for index, (heading, unit) in enumerate(
-        zip((names + [""] * width)[:width], (units + [""] * width)[:width], strict=True)
+    headings = split_headings((names + [""] * width)[:width])
+    for index, ((name, own_unit), unit) in enumerate(
+        zip(headings, units + [""] * width, strict=False)
     ):
-        name, own_unit = split_heading(heading)
         unit = own_unit or unit.strip("-()[] ")
         columns.append(Column(name or f"column {index + 1}", unit, labelled=bool(name)))
     return columns
 
 
-def _heading_cells(row: list[str], separator: str) -> list[str]:
-    row = [row[0].lstrip("#% "), *row[1:]]
+def _heading_cells(row: list[str], separator: str, width: int) -> list[str]:
+    is_comment = row[0].startswith(tuple(_COMMENT_MARKS.strip()))
+    row = [row[0].lstrip(_COMMENT_MARKS), *row[1:]]
     if separator != SPACES:
-        return row
+        # A comment may begin with a key, as in `;Headers, time, x`.
+        return row[1:] if is_comment and len(row) == width + 1 and row[-1] else row
     cells: list[str] = []
     for cell in filter(None, row):
         # The space in `time (s)` separates nothing.

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Sequence
 
 from spanperch_core.structure import GRAVITY_M_S2
 
@@ -17,7 +19,16 @@ ACCELERATION_UNITS_M_S2 = {
     "in/s2": 0.0254,
     "ft/s2": 0.3048,
 }
-TIME_UNITS_S = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0}
+TIME_UNITS_S = {
+    "s": 1.0,
+    "ms": 1e-3,
+    "us": 1e-6,
+    "ns": 1e-9,
+    "min": 60.0,
+    "h": 3600.0,
+    "d": 86400.0,
+}
+VOLTS = {"mv": 1e-3, "uv": 1e-6}
 # A sensor's output before calibration: acceleration only once the user gives its scale.
 UNCALIBRATED = ("voltage", "raw counts")
 
@@ -35,7 +46,7 @@ _UNITS_OF = {
     "level": "db %",
 }
 _WORDS_OF = {
-    "time": "t time times timestamp timestamps ts datetime elapsed seconds millis micros zeit "
+    "time": "t time times timestamp timestamps ts datetime elapsed seconds millis micros nanos zeit "
     "tiempo temps tempo",
     "spectral density": "psd asd fft spectrum frf",
     "frequency": "freq frequency frequencies",
@@ -45,21 +56,30 @@ _WORDS_OF = {
     "temperature": "temperature temp",
     "pressure": "pressure",
     "force": "force load",
-    "rotation": "gyro gyr gyroscope tilt inclination angle",
+    "rotation": "gyro gyr gyroscope tilt inclination angle angular pitch roll yaw "
+    "azimuth heading orientation quaternion quat",
+    "place": "latitude longitude lat lon lng altitude",
+    "gravity alone": "gravity",
     "magnetic field": "mag magnetometer",
     "humidity": "humidity",
     "voltage": "voltage battery",
 }
 _SPELLINGS = (
-    # A superscript two or a micro sign saved in a legacy code page arrives as U+FFFD.
+    # A superscript two or a micro sign that was once garbled arrives as U+FFFD.
     (r"(?<=/s)\ufffd", "2"),
     (r"^(μ|\ufffd(?=[gsm])|micro(?=[gs]$|sec))", "u"),
+    (r"^nano(?=s$|sec)", "n"),
+    (r"^(hours?|hrs?)$", "h"),
+    (r"^days?$", "d"),
+    (r"^(minutes?|mins)$", "min"),
     (r"^milli-?", "m"),
     (r"sec(ond)?s?", "s"),
     (r"(/s/s|/ss|[.·_]?s[-−]2|_s_?2|ps2)$", "/s2"),
     (r"^(mss|ms2)$", "m/s2"),
     (r"^(gs|g's|gn)$", "g"),
 )
+_PLAIN_TIME_WORDS = ("stamp", "rel", "relative", "unix", "epoch", "utc", "sample", "x", "value")
+_ACCELERATION = re.compile(r"acc|(^a?|[\W_])[xyz]$", re.IGNORECASE)
 _BRACKETED = re.compile(r"(.*?)[\s_]*[(\[{]\s*(?:in )?([^()\[\]{}]*)[)\]}]\s*")
 
 
@@ -82,24 +102,48 @@ def quantity_of_unit(unit: str) -> str:
     return next((quantity for quantity, units in _UNITS_OF.items() if text in units.split()), "")
 
 
+def words_of(name: str) -> list[str]:
+    return re.findall(
+        r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name).lower()
+    )
+
+
 def quantity_of_name(name: str) -> str:
-    words = set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
-    if len(name) > 1:
+    words = set(words_of(name))
+    if len(name) > 1 and not (len(words) == 2 and words & TIME_UNITS_S.keys() - {"d", "h"}):
         words.discard("t")  # T1 is a sensor
+    if re.fullmatch(r"time(stamp)?[mun]s", name.lower()):
+        return "time"
     return next((quantity for quantity, known in _WORDS_OF.items() if words & {*known.split()}), "")
 
 
-def split_heading(heading: str) -> tuple[str, str]:
+def time_unit_of_name(name: str) -> str:
+    """As in `TimeMs` or `millis`. Empty for a plain name, and "?" for a strange one."""
+    words = [re.sub(r"^time(stamp)?(?=[mun]s$)", "", word) for word in words_of(name)]
+    if units := [unit for word in words if (unit := canonical(word)) in TIME_UNITS_S]:
+        return units[-1]
+    plain = {*_WORDS_OF["time"].split(), *_PLAIN_TIME_WORDS}
+    return "" if plain.issuperset(words) else "?"
+
+
+def split_headings(headings: Sequence[str]) -> list[tuple[str, str]]:
     """The name and unit in `ax (g)`, `ax [m/s²]`, `ax/g` or `ax_m_s2`."""
-    heading = heading.strip()
+    headings = [heading.strip() for heading in headings]
+    # Beside `pier_f`, `pier_g` is a name.
+    lettered = Counter(h[:-1] for h in {*headings} if re.search(r"[\s_][A-Za-z]$", h))
+    return [(h, "") if lettered[h[:-1]] > 1 else _split_heading(h) for h in headings]
+
+
+def _split_heading(heading: str) -> tuple[str, str]:
     if bracketed := _BRACKETED.fullmatch(heading):
         name, unit = bracketed.groups()
         return (name or heading, unit) if quantity_of_unit(unit) else (heading, "")
     for mark in re.finditer(r"[\s_/,]+(in )?", heading):
         name, unit = heading[: mark.start()], heading[mark.end() :]
         quantity = quantity_of_unit(unit)
-        # A trailing letter is as often a label (`pier_N`, `sensor_C`, `acc_V`) as a unit.
-        letter = len(unit) == 1 or unit == "in"
-        if name and quantity and (not letter or unit in "gG" or quantity == quantity_of_name(name)):
+        # A trailing letter is as often a label (`pier_N`, `sensor G`, `acc_V`) as a unit.
+        is_letter = len(unit) == 1 or unit == "in"
+        is_g = unit in "gG" and (_ACCELERATION.search(name) or (unit == "g" and mark[0] != " "))
+        if name and quantity and (not is_letter or is_g or quantity == quantity_of_name(name)):
             return name, unit
     return heading, ""

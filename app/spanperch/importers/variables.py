@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from spanperch.importers.source import (
     mark_unreadable,
     named_apart,
 )
-from spanperch.importers.units import split_heading
+from spanperch.importers.units import split_headings
 from spanperch_core.arrays import Floats
 from spanperch_core.errors import InputError
 
@@ -71,11 +72,13 @@ class Variable:
         step_s = self.setting(_STEP, int | float)
         return self.setting(_RATE, int | float) or (1 / step_s if step_s else None)
 
-    def columns(self) -> list[Column]:
+    def columns(self, siblings: list[str]) -> list[Column]:
         require_columns(self.width)
         stated = self.setting(_UNIT, str) or ""
-        headings = self.array.dtype.names or [self.name]
-        named = [split_heading(heading) for heading in headings]
+        named = (
+            split_headings(self.array.dtype.names or ())
+            or split_headings([self.name, *siblings])[:1]
+        )
         if len(named) < self.width:
             name, unit = named[0]
             marks = "xyz" if self.width == 3 else [str(n + 1) for n in range(self.width)]
@@ -104,9 +107,13 @@ def as_setting(value: Any) -> Any:
     return item.decode(errors="replace") if isinstance(item, bytes) else item
 
 
-def tables_of(variables: list[Variable]) -> list[Table]:
+def read_numpy(path: Path) -> list[Table]:
+    return tables_of({path.stem.strip("_"): np.load(path, mmap_mode="r", allow_pickle=False)})
+
+
+def tables_of(contents: dict[str, Any]) -> list[Table]:
     """Arrays of one length and rate share a clock, unless their names repeat, as in two runs."""
-    if not variables:
+    if not (variables := list(_variables("", contents, ()))):
         raise InputError(f"holds no array of at least {_MIN_SAMPLES} real numbers")
     require_columns(sum(variable.width for variable in variables))
     folders_of: dict[str, set[str]] = {}
@@ -120,7 +127,9 @@ def tables_of(variables: list[Variable]) -> list[Table]:
         clocks.setdefault((folder, variable.rows, variable.rate_hz, start_s), []).append(variable)
     return [
         Table(
-            named_apart([c for variable in members for c in variable.columns()]),
+            named_apart(
+                [c for variable in members for c in variable.columns([m.name for m in members])]
+            ),
             _reader(members),
             name=folder,
             rate_hz=rate_hz,
@@ -128,6 +137,29 @@ def tables_of(variables: list[Variable]) -> list[Table]:
         )
         for (folder, _, rate_hz, start_s), members in clocks.items()
     ]
+
+
+def _variables(
+    folder: str, contents: dict[str, Any], outer: tuple[dict[str, Any], ...]
+) -> Iterator[Variable]:
+    """A struct or a group is a dictionary, and cells are a list."""
+    plain = {n: v for n, v in contents.items() if isinstance(v, str | int | float | np.number)}
+    settings = ({name: as_setting(value) for name, value in plain.items()}, *outer)
+    arrays = [name for name, v in contents.items() if name not in plain and hasattr(v, "shape")]
+    for name, value in contents.items():
+        if name.startswith("__"):
+            continue
+        if isinstance(value, list) or (type(value) is np.ndarray and value.dtype == object):
+            value = {f"{name} {number}": item for number, item in enumerate(value, 1)}
+        if isinstance(value, dict):
+            yield from _variables(f"{folder}/{name}".lstrip("/"), value, settings)
+        elif name in arrays and not hasattr(value, "nnz") and is_series(value):
+            own = (getattr(value, "attributes", {}), *settings)
+            # A struct of one array and its `name` is a channel, beside the others in its list.
+            if folder and len(arrays) == 1 and isinstance(plain.get("name"), str):
+                yield Variable(folder.rpartition("/")[0], str(plain["name"]), value, own)
+            else:
+                yield Variable(folder, name, value, own)
 
 
 def _is_real(dtype: Any) -> bool:

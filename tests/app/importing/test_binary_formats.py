@@ -7,8 +7,10 @@ import pytest
 import pyuff
 from pymavlink.dialects.v20 import ardupilotmega
 from scipy.io import savemat
+from scipy.signal import lfilter
 
 from spanperch.importers import formats
+from spanperch_models.modal.identify import identify_modes
 
 G = 9.80665
 VALUES = np.random.default_rng(1).normal(0, 0.3, (320, 2))
@@ -244,6 +246,34 @@ def test_ardupilot_batches(imported, saved):
         ("ISBD", "QHHaaa", "QHH96h", "TimeUS,N,seqno,x,y,z", rows),
     )
     assert only_pass(imported(saved(log, "a.BIN"))[0], 1000) == pytest.approx(COUNTS / 100)
+
+
+def test_ardupilot_batches_with_rests_between_give_their_modes(imported, saved):
+    header = "TimeUS,N,type,instance,mul,smp_cnt,SampleUS,smp_rate"
+    rng, parts = np.random.default_rng(0), []
+    counts = 100 * lfilter(
+        [1], [1, -1.99 * np.cos(2 * np.pi * 0.03), 0.99], rng.normal(size=82_000)
+    )
+    for n in range(40):
+        batch = (counts[2048 * n :][:1024, None] * [0, 0, 1] + [0, 0, 9810]).astype(int)
+        rows = [(9, n, k, *part.T.ravel()) for k, part in enumerate(np.split(batch, 32))]
+        parts += [
+            (
+                "ISBH",
+                "QHBBHHQf",
+                "QHBBHHQf",
+                header,
+                [(9, n, 0, 0, 1000, 1024, n * 2_048_000, 1000)],
+            ),
+            ("ISBD", "QHHaaa", "QHH96h", "TimeUS,N,seqno,x,y,z", rows),
+        ]
+    recording, _ = imported(
+        saved(b"".join(dataflash(*parts[k : k + 2]) for k in range(0, 80, 2)), "a.BIN")
+    )
+    assert [len(one.channels[0].gaps) for one in recording.passes] == [0] * 40
+    assert [mode.frequency_hz for mode in identify_modes(recording).modes] == pytest.approx(
+        [30], rel=0.02
+    )
 
 
 def tlog(autopilot):

@@ -68,7 +68,7 @@ def test_a_reset_clock_and_a_long_pause_start_new_passes(logged):
 
 
 def test_a_few_rows_that_would_fill_gigabytes_are_refused(refused, saved):
-    times_s = (np.arange(40)[:, None] * 25 + np.arange(30) * 1e-6).ravel()
+    times_s = (np.arange(40)[:, None] * 25 + np.arange(30) * 1e-5).ravel()
     rows = "".join(f"{t:.6f},{np.sin(k)}\n" for k, t in enumerate(times_s))
     assert "would expand" in refused(saved(f"time (s),a (g)\n{rows}"))
 

@@ -95,7 +95,7 @@ def test_dates_are_kept_only_where_they_read_one_way(imported, saved):
         (table("Frequency (Hz),a (g),b (g)"), "a spectrum"),
         (table("time (s),gauge (µε),strain 2"), "strain"),
         (table("time (s),a (V),b (V)"), "voltage"),
-        (table(row="-{t:.3f},{a},{b}"), "do not increase"),
+        (table(row="{a},{a},{b}"), "do not increase"),
         (table(row="{t:.3f},1,1"), "dead"),
         (table().replace(f"{VALUES[40, 1]:.4f}", "NaN"), "data row 41 of b is NaN"),
         (table().replace(f"{VALUES[0, 1]:.4f}", "#DIV/0!"), "data row 1 of b"),

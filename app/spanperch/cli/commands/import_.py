@@ -1,7 +1,8 @@
 """Import other people's files as a recording.
 
-Reads delimited text, LabVIEW text, TDMS, UFF 58, MATLAB, HDF5, and the accelerometers in PX4 ULog,
-ArduPilot BIN and tlog files. Each set of channels that share a clock becomes one pass.
+Reads delimited text, spreadsheets, LabVIEW text, TDMS, UFF 58, MATLAB, HDF5, NumPy, and the
+accelerometers in PX4 ULog, ArduPilot BIN and tlog files, packed or not. Each set of channels that
+share a clock becomes one pass.
 """
 
 import argparse
@@ -36,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--scale", type=float, metavar="M_S2", help="m/s² in one volt or count")
     add("--rate", type=float, metavar="HZ", help="the sampling rate; any time column is ignored")
     add("--time-column", metavar="NAME")
-    add("--time-unit", help="of a time column that states none: s, ms, us or ns")
+    add("--time-unit", help="of a time column that states none: s, ms, us, ns, min, h or d")
     add("--channels", metavar="NAME,...", help="import only these columns")
     add(
         "--position",
