@@ -169,6 +169,7 @@ def frame(camera: Camera) -> None:
     page.form.kind.setCurrentIndex(page.form.kind.findData("frame"))
     camera.take("frame-form", False)
     page.form.run_button.click()
+    camera.window.specialist_button.setChecked(True)
     page.board.plots.images_button.click()
     camera.wait(lambda: page.demo.progress().fraction > 0.4)
     camera.take("frame-live", False)

@@ -12,7 +12,7 @@ from spanperch_core.structure import Excitation, Structure, require_section
 from spanperch_core.vehicle import ExpectedCrossing, Vehicle
 
 MAX_SPANS, MAX_GIRDERS, MAX_SKEW_DEG = 5, 24, 45.0
-SPAN_RANGE_M = (4.0, 80.0)
+SPAN_RANGE_M, WIDTH_RANGE_M = (4.0, 80.0), (2.0, 40.0)
 LANE_WIDTH_M = 3.6
 _SLAB_LINES = 4
 _FIRST_FREQUENCY_HZ_M = 90.0  # a rule of thumb, over the longest span
@@ -62,7 +62,7 @@ class Deck(Structure):
         require_between("the number of a deck's spans", len(self.spans_m), 1, MAX_SPANS)
         for span_m in self.spans_m:
             require_between("a deck's span", span_m, *SPAN_RANGE_M, "m")
-        require_between("the deck's width", self.width_m, 2, 40, "m")
+        require_between("the deck's width", self.width_m, *WIDTH_RANGE_M, "m")
         require_between("the deck's skew", self.skew_deg, -MAX_SKEW_DEG, MAX_SKEW_DEG, "degrees")
         require_between("the slab's depth", self.slab_depth_m, 0.08, 2, "m")
         require_between("the slab's modulus", self.slab_modulus_pa, 1e9, 1e12, "Pa")

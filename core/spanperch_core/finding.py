@@ -37,6 +37,7 @@ class Damage:
     width_m: float | None = None
     girder: int | None = None
     span: int | None = None
+    mirror_probability: float | None = None  # that it is at `mirror_m` instead
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,7 @@ class Finding:
     model_note: str | None = None
     overall_change: OverallChange | None = None
     baseline_note: str | None = None
+    baseline_temperature_c: float | None = None
     visits_since: tuple[str, ...] = ()  # the baseline, from which its seasons were learnt
 
     @property

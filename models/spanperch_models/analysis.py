@@ -53,6 +53,7 @@ def analyze(
                 blank,
                 baseline=baseline.path.name if baseline.path else "",
                 change=change,
+                baseline_temperature_c=baseline.temperature_c,
                 visits_since=tuple(visit.name for visit in since),
                 simulated=recording.simulated or baseline.simulated,
             )

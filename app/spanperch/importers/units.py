@@ -46,8 +46,8 @@ _UNITS_OF = {
     "level": "db %",
 }
 _WORDS_OF = {
-    "time": "t time times timestamp timestamps ts datetime elapsed seconds millis micros nanos zeit "
-    "tiempo temps tempo",
+    "time": "t time times timestamp timestamps ts datetime elapsed seconds millis micros nanos "
+    "zeit tiempo temps tempo",
     "spectral density": "psd asd fft spectrum frf",
     "frequency": "freq frequency frequencies",
     "strain": "strain microstrain",

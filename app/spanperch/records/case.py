@@ -11,18 +11,14 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from spanperch.records.assessment import Assessment, Photo
 from spanperch.records.baselines import Baseline, BaselineChoice, BaselineRule, analyze_against
 from spanperch.records.document import make_folder
 from spanperch.records.folder import BridgeFolder
 from spanperch.records.opening import open_recording
 from spanperch.records.paths import recording_path, review_path
-from spanperch.records.review import (
-    Assessment,
-    Corrections,
-    Photo,
-    Revision,
-    SignOff,
-)
+from spanperch.records.register import Register
+from spanperch.records.review import Corrections, Countersignature, Revision, SignOff
 from spanperch.records.review_files import load_review, photo_folder, save_review
 from spanperch.records.stored_modes import paths_since
 from spanperch.records.trained import model_for
@@ -103,6 +99,12 @@ class Case:
             revision.sign_off.assessment
             if revision and revision.sign_off
             else self.review.assessment
+        )
+
+    def register_of(self, revision: Revision) -> Register:
+        signed = revision.sign_off and revision.sign_off.register
+        return signed or (
+            self.folder.open(self.folder.path).register if self.folder else Register()
         )
 
     def analyse(
@@ -217,8 +219,23 @@ class Case:
             raise InputError(f"revision {latest.number} is already signed off; analyse again first")
         if (latest.number, latest.analysed_at) != (seen.number, seen.analysed_at):
             raise InputError(f"revision {latest.number} is newer; read it before signing off")
-        signed = replace(latest, sign_off=SignOff(_now(), self.review.assessment))
-        self.save(revisions=(*earlier, signed))
+        sign_off = SignOff(_now(), self.review.assessment, self.register_of(latest))
+        self.save(revisions=(*earlier, signed := replace(latest, sign_off=sign_off)))
+        return signed
+
+    def countersign(self, number: int, reviewer: str) -> Revision:
+        """A second person's check of a revision that its inspector has signed."""
+        self.save()
+        revision, name = self.revision(number), " ".join(reviewer.split())
+        if not (sign_off := revision.sign_off):
+            raise InputError(f"the inspector must sign revision {number} off first")
+        if sign_off.countersignature:
+            raise InputError(f"{sign_off.countersignature.reviewer} has already reviewed it")
+        if name.casefold() in ("", " ".join(sign_off.assessment.inspector.split()).casefold()):
+            raise InputError("enter the name of a reviewer, who is not the inspector")
+        sign_off = replace(sign_off, countersignature=Countersignature(name, _now()))
+        signed = replace(revision, sign_off=sign_off)
+        self.save(revisions=tuple(signed if r is revision else r for r in self.review.revisions))
         return signed
 
 

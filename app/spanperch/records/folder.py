@@ -10,6 +10,7 @@ from pydantic import StringConstraints, model_validator
 
 from spanperch.records.document import Document, make_folder
 from spanperch.records.paths import has_journal, recordings_in
+from spanperch.records.register import Register
 from spanperch_core.bridge import KINDS, Bridge
 from spanperch_core.deck import Deck
 from spanperch_core.errors import InputError
@@ -60,6 +61,7 @@ class Description(Document):
     vehicle: Vehicle = Vehicle()
     plan: PlanChoice = PlanChoice()
     baseline: FileName | None = None
+    particulars: Register = Register()
     repairs: tuple[FileName, ...] = ()  # the first visit after each
 
     @model_validator(mode="after")
@@ -111,6 +113,10 @@ class BridgeFolder:
         return self.description.vehicle
 
     @property
+    def register(self) -> Register:
+        return self.description.particulars
+
+    @property
     def baseline(self) -> Path | None:
         return self.visit(self.description.baseline) if self.description.baseline else None
 
@@ -149,6 +155,9 @@ class BridgeFolder:
         if bridge.kind != self.bridge.kind:  # another kind's spacing and perches mean nothing
             plan = PlanChoice(drones=bridge.usual_drones, max_perch_s=plan.max_perch_s)
         return self._changed(**_by_kind(bridge), vehicle=vehicle, plan=plan)
+
+    def registered_as(self, register: Register) -> Self:
+        return self._changed(particulars=register)
 
     def planned_as(self, plan: PlanChoice, vehicle: Vehicle) -> Self:
         return self._changed(plan=plan, vehicle=vehicle)

@@ -1,14 +1,16 @@
 """Every bridge under a folder with its latest verdict, each against its own baseline."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from spanperch.records.assessment import Assessment
 from spanperch.records.baselines import BaselineRule, named_baseline
 from spanperch.records.case import Case
 from spanperch.records.folder import BridgeFolder, is_bridge_folder
 from spanperch.records.paths import recordings_in
+from spanperch.records.register import Register
 from spanperch.records.review import Revision
 from spanperch.wording import visit_date
 from spanperch_core.errors import InputError
@@ -27,6 +29,8 @@ class Entry:
     baseline: Literal[False] | None = None
     revision: Revision | None = None
     problem: str = ""
+    register: Register = field(default_factory=Register)
+    assessment: Assessment = field(default_factory=Assessment)
 
     def open(self) -> Case:
         case = Case(self.path, self.baseline)
@@ -63,23 +67,24 @@ def _entry(
     rule: BaselineRule,
     drafts: Mapping[Path, Revision | None],
 ) -> Entry:
-    name = path.name
+    name, register = path.name, Register()
     try:
         if path.is_dir():
             bridge = BridgeFolder.open(path)
-            name = bridge.bridge.identity
+            name, register = bridge.bridge.identity, bridge.register
             if not (visits := bridge.visits(unfinished_too=True)):
-                return Entry(path, name, problem=NO_VISIT)
+                return Entry(path, name, problem=NO_VISIT, register=register)
             path = visits[-1]
         case = Case(path, baseline, rule)
         if not case.latest and (draft := drafts.get(path)):
             case.add(draft)
         revision = case.current()
-        return Entry(path, case.name, visit_date(case.recording), baseline, revision)
+        date, assessment = visit_date(case.recording), case.assessment_of(revision)
+        return Entry(path, case.name, date, baseline, revision, "", register, assessment)
     except InputError as error:
-        return Entry(path, name, problem=str(error).removeprefix(f"{path}: "))
+        return Entry(path, name, problem=str(error).removeprefix(f"{path}: "), register=register)
     except Exception as error:  # a fault of ours that one file brings out must not stop the rest
-        return Entry(path, name, problem=f"the analysis failed: {error!r}")
+        return Entry(path, name, problem=f"the analysis failed: {error!r}", register=register)
 
 
 def _loose_visits(folder: Path) -> list[Path]:

@@ -2,10 +2,12 @@
 
 import logging
 import os
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from platformdirs import user_config_path, user_documents_path
+from pydantic import Field
 
 from spanperch.records.document import Document, make_folder
 from spanperch_core.errors import InputError
@@ -14,7 +16,20 @@ _MOST_RECENT = 8
 _log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True)
+class Draft:
+    """A form's controls, each sort in the form's own order."""
+
+    units: str
+    choices: tuple[int, ...]
+    ticks: tuple[bool, ...]
+    lines: tuple[str, ...]
+    paragraphs: tuple[str, ...]
+
+
 class Preferences(Document):
+    """`drafts` are by bridge folder. A new bridge's is under no name."""
+
     FORMAT = "spanperch-preferences"
 
     theme: Literal["light", "dark", "sunlight"] = "light"
@@ -23,6 +38,8 @@ class Preferences(Document):
     inspector: str = ""
     link: str = "udpin:127.0.0.1:14550"
     recent: tuple[Path, ...] = ()
+    specialist: bool = False
+    drafts: dict[str, Draft] = Field(default_factory=dict)
 
 
 def work_folder() -> Path:

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from spanperch.records.assessment import Assessment
 from spanperch.records.document import Document
-from spanperch.records.folder import FileName
+from spanperch.records.register import Register
 from spanperch.records.stored_finding import StoredFinding
 from spanperch_core.bridge import Bridge, require_perch
-from spanperch_core.errors import InputError, require_between
+from spanperch_core.errors import InputError
 from spanperch_core.location import Location, Place
 from spanperch_core.recording import Channel, Pass, Recording
 
@@ -86,32 +87,19 @@ class Corrections:
 
 
 @dataclass(frozen=True)
-class Photo:
-    file: FileName
-    caption: str = ""
-
-
-@dataclass(frozen=True)
-class Assessment:
-    """The inspector's own judgement. No analysis ever fills in a state or a rating."""
-
-    inspector: str = ""
-    notes: str = ""
-    condition_state: int | None = None
-    rating: int | None = None
-    photos: tuple[Photo, ...] = ()
-
-    def __post_init__(self) -> None:
-        if self.condition_state is not None:
-            require_between("the condition state", self.condition_state, 1, 4)
-        if self.rating is not None:
-            require_between("the rating", self.rating, 0, 9)
+class Countersignature:
+    reviewer: str
+    signed_at: datetime
 
 
 @dataclass(frozen=True)
 class SignOff:
+    """Only the reviewer's signature is ever added to it."""
+
     signed_at: datetime
     assessment: Assessment
+    register: Register | None = None
+    countersignature: Countersignature | None = None
 
 
 @dataclass(frozen=True)
@@ -138,7 +126,7 @@ class Review(Document):
     `pass_digests` are those of the recording that it belongs to.
     """
 
-    FORMAT, VERSION = "spanperch-review", 2
+    FORMAT, VERSION = "spanperch-review", 3
 
     pass_digests: tuple[str, ...] = ()
     corrections: Corrections = Corrections()

@@ -9,6 +9,7 @@ from typing import Any
 
 from spanperch.exporters.series import spreadsheet_text
 from spanperch.kinds.wording import wording_of
+from spanperch.records.assessment import RATINGS
 from spanperch.report.report import Report
 
 _COLUMNS = (
@@ -19,13 +20,14 @@ _COLUMNS = (
     *("revision", "signed_at", "inspector", "condition_state", "rating", "notes", "sha256"),
     *("probability", "length_m", "baseline_note"),
     *("span", "girder", "offset_m", "width_m", "bearing_support", "bearing_stiffness_pct"),
-    "status",
+    *("status", "structure_number", "action", "urgency", "next_visit", *RATINGS, "reviewer"),
 )
 
 
 def report_json(report: Report) -> dict[str, Any]:
     recording, revision = report.case.recording, report.revision
     bridge = revision.corrections.bridge or recording.bridge
+    second = revision.sign_off and revision.sign_off.countersignature
     return {
         "format": "spanperch-report",
         "version": 1,
@@ -40,6 +42,9 @@ def report_json(report: Report) -> dict[str, Any]:
         "revision": revision.number,
         "analysed_at": revision.analysed_at.isoformat(),
         "signed_at": revision.sign_off and revision.sign_off.signed_at.isoformat(),
+        "reviewer": second and second.reviewer,
+        "reviewed_at": second and second.signed_at.isoformat(),
+        "particulars": asdict(report.case.register_of(revision)),
         "corrections": asdict(revision.corrections),
         "assessment": asdict(report.assessment),
         "finding": revision.finding.to_json(),
@@ -53,6 +58,7 @@ def report_rows(report: Report) -> Iterator[dict[str, Any]]:
     visit = {
         **whole,
         **whole["assessment"],
+        **whole["particulars"],
         "bridge": report.case.name,
         "file": finding.file,
         "verdict": finding.verdict,

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from spanperch.kinds.overview import overview_of
 from spanperch.kinds.wording import wording_of
-from spanperch.records.review import Assessment, Revision
+from spanperch.records.assessment import RATINGS, URGENCIES, Assessment
+from spanperch.records.register import CAPTIONS, Register
+from spanperch.records.review import Revision
 from spanperch.station.visit_plan import configurations_left
 from spanperch.units import Units
 from spanperch.wording import CONDITION_STATES, abutment_names, counted, vehicle_summary
@@ -68,11 +70,44 @@ def description_facts(recording: Recording, units: Units) -> list[tuple[str, str
     return facts
 
 
+def register_facts(register: Register) -> list[tuple[str, str]]:
+    coordinates = register.coordinates and "{:.5f}, {:.5f}".format(*register.coordinates)
+    texts = vars(register) | {"location": "; ".join(filter(None, (register.location, coordinates)))}
+    return [
+        (words, texts[name]) for name, words in CAPTIONS.items() if texts[name] and name != "agency"
+    ]
+
+
+def action_facts(assessment: Assessment) -> list[tuple[str, str]]:
+    urgency, blank = assessment.urgency, "Not entered"
+    facts = [
+        ("What to do", assessment.action or ("Nothing" if urgency == "none" else blank)),
+        ("How soon", URGENCIES[urgency] if urgency else blank),
+        ("Next visit", str(assessment.next_visit or blank)),
+    ]
+    ratings = {words: getattr(assessment, name) for name, words in RATINGS.items()}
+    given = [f"{words} {rating}" for words, rating in ratings.items() if rating is not None]
+    return facts + [("Ratings, 0 to 9", " · ".join(given))] * bool(given)
+
+
+def signature_facts(revision: Revision, assessment: Assessment) -> list[tuple[str, str]]:
+    signed, when = revision.sign_off, "%Y-%m-%d %H:%M %Z"
+    second = signed and signed.countersignature
+    state = f"signed off {signed.signed_at:{when}}" if signed else "not signed: this is a draft"
+    return [
+        ("Inspector", f"{assessment.inspector or 'Not named'}, {state}"),
+        (
+            "Reviewer",
+            f"{second.reviewer}, signed {second.signed_at:{when}}" if second else "Not reviewed",
+        ),
+    ]
+
+
 def assessment_facts(assessment: Assessment) -> list[tuple[str, str]]:
     state, rating = assessment.condition_state, assessment.rating
     return [
         ("Condition state", CONDITION_STATES[state] if state else "Not assigned"),
-        ("Rating, 0 to 9", "Not assigned" if rating is None else str(rating)),
+        ("Overall rating", "Not assigned" if rating is None else str(rating)),
         ("Notes", assessment.notes or "None"),
     ]
 
@@ -87,10 +122,17 @@ def vibration_summary(places: Sequence[Vibration]) -> str:
     return words
 
 
-def change_summary(revision: Revision) -> str:
+def change_summary(revision: Revision, recording: Recording, units: Units) -> str:
     finding = revision.finding
     if change := finding.change:
-        return " ".join((f"Baseline: {finding.baseline}.", change.summary, *change.notes))
+        then, now = (
+            "with no temperature noted"
+            if noted_c is None
+            else f"at {units.temperature.text(noted_c)}"
+            for noted_c in (finding.baseline_temperature_c, recording.temperature_c)
+        )
+        visits = f"Baseline: {finding.baseline}, {then}. This visit was made {now}."
+        return " ".join((visits, change.summary, *change.notes))
     if finding.baseline:
         return f"Baseline: {finding.baseline}. Its modes were not compared with this visit's."
     return revision.baseline_note or "This visit was not compared with a baseline."

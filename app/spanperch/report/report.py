@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from spanperch.records.assessment import Assessment
 from spanperch.records.case import Case
 from spanperch.records.folder import file_stem
-from spanperch.records.review import Assessment, Revision
+from spanperch.records.review import Revision
 from spanperch.units import SI, Units
 from spanperch_core.files import fresh_path
 

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from spanperch.kinds.wording import wording_of
+from spanperch.records.assessment import Element
 from spanperch.records.review import Corrections, Revision
 from spanperch.units import Units
-from spanperch.wording import TextTable, place_text, visit_date
+from spanperch.wording import CONDITION_STATES, TextTable, place_text, visit_date
 from spanperch_core.change import CurvatureChange, ModalChange
 from spanperch_core.finding import Finding
 from spanperch_core.location import Location
@@ -15,6 +16,7 @@ from spanperch_core.recording import Channel, Pass, Recording
 from spanperch_models.modal.history import JudgedVisit
 from spanperch_models.vibration import COMFORT, Vibration
 
+_ALIKE = 0.9
 HISTORY_HEADINGS = ("Visit", "Date", "Temperature", "Status", "Against the visits before it")
 
 
@@ -44,16 +46,32 @@ def vibration_table(places: Sequence[Vibration], units: Units) -> TextTable:
     return TextTable(headings[: len(rows[0]) if rows else 3], rows)
 
 
-def change_table(change: ModalChange, units: Units) -> TextTable:
+def elements_table(elements: Sequence[Element]) -> TextTable:
+    rows = [
+        (each.name, each.unit, *(f"{q:,.10g}" for q in (sum(each.quantities), *each.quantities)))
+        for each in elements
+    ]
+    return TextTable(("Element", "Unit", "Total", *CONDITION_STATES.values()), rows)
+
+
+def change_table(change: ModalChange, units: Units, with_now: bool = True) -> TextTable:
+    """Where a fit lists today's frequencies, a second estimate of each would only confuse."""
     return TextTable(
-        ("Baseline, Hz", "Now, Hz", "Shift", "Shape match", "Changed?", "Curvature"),
+        (
+            "Baseline, Hz",
+            *["Now, Hz"] * with_now,
+            "Shift",
+            "Shift alone",
+            "Shape match",
+            "Curvature",
+        ),
         [
             (
                 f"{mode.baseline_hz:.2f}",
-                f"{mode.frequency_hz:.2f}",
+                *[f"{mode.frequency_hz:.2f}"] * with_now,
                 f"{mode.shift_pct:+.2f} ± {mode.shift_sd_pct:.2f}%",
-                "–" if mode.mac is None else f"{mode.mac:.3f}",
-                "Yes" if mode.flagged else "Match unsure" if mode.ambiguous else "No",
+                "Changed" if mode.flagged else "Match unsure" if mode.ambiguous else "Not decisive",
+                "–" if mode.mac is None else f"{mode.mac:.2f}" + ", unlike" * (mode.mac < _ALIKE),
                 _curvature_text(mode.curvature, units),
             )
             for mode in change.modes

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea
+from PySide6.QtWidgets import QFrame, QScrollArea
 
 from spanperch.station.status import DroneStatus
 from spanperch.units import minutes_text
@@ -14,7 +14,6 @@ from spanperch.wording import place_text
 from spanperch_core.location import Location
 
 _LINES = ("Link", "Battery", "Clock", "Perch")
-_CLOCKS = {"gnss": "GNSS", "timesync": "Synced", "arrival": "Not synced"}
 _LOW_BATTERY_PCT, _FLAT_BATTERY_PCT = 35, 20
 _HIGH_LOSS = 0.1
 _LITTLE_TIME_S = 60
@@ -24,22 +23,18 @@ class DroneCard(QFrame):
     def __init__(self, sensor: str, with_actions: bool) -> None:
         super().__init__()
         self.setProperty("role", "card")
-        self.countdown, self._place = label(role="heading"), label(role="muted", wrap=True)
-        self.lines = {name: label() for name in _LINES}
-        self.actions_button = button("Actions")
-        grid = QGridLayout()
-        grid.setVerticalSpacing(2)
-        grid.setHorizontalSpacing(10)
-        for index, (name, value) in enumerate(self.lines.items()):
-            grid.addWidget(label(name, "small"), index, 0)
-            grid.addWidget(value, index, 1, 1, 2 if index < 2 or not with_actions else 1)
-            value.setMinimumWidth(40)
-        grid.setColumnStretch(1, 1)
-        if with_actions:
-            grid.addWidget(self.actions_button, 2, 2, 2, 1)
+        self.countdown, self._place = label(role="heading"), label(role="muted")
+        self.lines = {name: label(role="small") for name in _LINES}
+        self.actions_button = button("⋯", role="compact")
+        self.actions_button.setAccessibleName(f"Actions of drone {sensor}")
+        for name, value in self.lines.items():
+            value.setToolTip(name)
         heading = row(label(f"Drone {sensor}", "heading"), (self._place, 1), self.countdown)
         self._place.setMinimumWidth(40)
-        self.setLayout(column(heading, grid, spacing=4, margin=9))
+        # Two lines, so that eight fit on a field laptop.
+        words = column(heading, row(*self.lines.values(), None, spacing=9), spacing=0)
+        self.setLayout(box := row((words, 1), *[self.actions_button] * with_actions))
+        box.setContentsMargins(8, 2, 3, 2)
 
     def show_status(self, status: DroneStatus) -> None:
         placed = status.perched and status.position_m is not None
@@ -73,7 +68,7 @@ class DroneCards(QScrollArea):
         self.cards: dict[str, DroneCard] = {}
         self._with_actions = with_actions
         self._nobody = label("No drone has been heard yet.", "muted", wrap=True)
-        self._column = column(self._nobody, None)
+        self._column = column(self._nobody, None, spacing=3)
         self.setWidget(panel(self._column))
 
     def show_drones(self, drones: Sequence[DroneStatus]) -> None:
@@ -94,20 +89,22 @@ def _link(status: DroneStatus) -> tuple[str, Tone | None]:
     if not (status.signed or status.simulated):
         return f"Unsigned, {status.loss:.0%} lost", "warning"
     rate = "Preview only" if status.preview else f"{status.rate_hz / 1000:.1f} kHz"
-    return f"{rate}, {status.loss:.0%} lost", "warning" if status.loss > _HIGH_LOSS else None
+    return rate + f", {status.loss:.0%} lost" * (
+        status.loss >= 0.005
+    ), "warning" if status.loss > _HIGH_LOSS else None
 
 
 def _battery(status: DroneStatus) -> tuple[str, Tone | None]:
     if (left := status.battery_pct) is None:
-        return "Not reported", None
+        return "Battery unknown", None
     low: Tone | None = "warning" if left < _LOW_BATTERY_PCT else None
-    return f"{left}%", "danger" if left < _FLAT_BATTERY_PCT else low
+    return f"Battery {left}%", "danger" if left < _FLAT_BATTERY_PCT else low
 
 
 def _clock(status: DroneStatus) -> tuple[str, Tone | None]:
     if status.clock == "arrival":
-        return _CLOCKS[status.clock], "warning"
-    return f"{_CLOCKS[status.clock]} ±{1000 * status.clock_sd_s:.2g} ms", None
+        return "Not synced", "warning"
+    return f"±{1000 * status.clock_sd_s:.1f} ms", None
 
 
 def _perch(status: DroneStatus) -> tuple[str, Tone | None]:

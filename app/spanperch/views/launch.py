@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _SLOW_IMPORTS = ("spanperch.records.case", "scipy.signal", "spanperch.fieldwork.acquisition")
 _HOUSEKEEPING_MS = 250
+_SCREEN_SHARE = 0.88
 
 
 def has_display() -> bool:
@@ -75,6 +76,7 @@ def _run(begin: Callable[[MainWindow], object] | None) -> None:
         window.resize(window.size().boundedTo(room))
         window.showMaximized()
     else:
+        window.resize(window.size().expandedTo(room * _SCREEN_SHARE))
         window.show()
     app.processEvents()
     preload(*_SLOW_IMPORTS)

@@ -24,7 +24,7 @@ class LiveBoard(QWidget):
         self.drones = DroneCards(with_actions=tools is not None)
         views = column((card(self.diagram, margin=4), 1), (self.plots, 2), spacing=10)
         side = panel(column((self.drones, 1), *([tools] if tools else [])))
-        side.setFixedWidth(310)
+        side.setFixedWidth(400)
         self.setLayout(column(self._banner, (row((views, 1), side, spacing=10), 1), spacing=10))
 
     def show_scene(self, scene: Scene) -> None:

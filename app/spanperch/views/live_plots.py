@@ -16,6 +16,7 @@ from spanperch.station.feed import Feed
 from spanperch.views.drawing.canvas import font, text_width
 from spanperch.views.piers import EncodedImagesView
 from spanperch.views.quantities import current_units, measures
+from spanperch.views.specialist import for_specialists, switch
 from spanperch.views.theme import LIGHT, current_theme, series_of, themes
 from spanperch.views.widgets import button, choice, column, label, panel, row
 from spanperch.wording import compact_number, place_text
@@ -122,8 +123,9 @@ class LivePlots(QFrame):
         self._spectrum_due_s, self._spectrum_stale = 0.0, False
         self.images = EncodedImagesView(lambda: self.traces)
         self.images.hide()
-        self.images_button = button("Images", self._swap_images)
+        self.images_button = for_specialists(button("Images", self._swap_images))
         self.images_button.setCheckable(True)
+        switch.changed.connect(self._put_images_away)
         self.images_button.setToolTip("Show one sensor as the images that the pier network reads")
         self.title, scales = label("Acceleration", "heading"), self._scales
         headed = (
@@ -178,6 +180,10 @@ class LivePlots(QFrame):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._timer.stop()
+
+    def _put_images_away(self) -> None:
+        if self.images_button.isChecked():
+            self.images_button.click()
 
     def _swap_images(self) -> None:
         self.images.setVisible(self.images_button.isChecked())

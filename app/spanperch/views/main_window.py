@@ -14,12 +14,14 @@ from spanperch.views.background import BusyBar, wait_for_preload
 from spanperch.views.pages.page import Page, Workspace
 from spanperch.views.quantities import apply_units, choose_units, current_units, measures
 from spanperch.views.shortcuts import HOLD_KEY, show_shortcuts
+from spanperch.views.specialist import for_specialists, specialist_button
 from spanperch.views.theme import THEMES, apply_theme, current_theme
 from spanperch.views.widgets import button, column, confirm, label, panel, row, set_tone
 from spanperch.wording import SIMULATED
 from spanperch_core.errors import InputError, in_window
 
 if TYPE_CHECKING:
+    from spanperch.importers.inventory import Listed
     from spanperch.records.case import Case
 
 # Each step's module in `pages`, and its class. Importing them late keeps the start quick.
@@ -60,7 +62,9 @@ class MainWindow(QMainWindow):
         self.hold_button = button(f"Hold all ({HOLD_KEY})", self.hold_all, "danger")
         settings = button("Settings")
         settings.setMenu(self._settings_menu())
-        tools = row(self.simulated_badge, self.hold_button, settings)
+        self.specialist_button = specialist_button()
+        for_specialists(self.steps["Train"])
+        tools = row(self.simulated_badge, self.hold_button, self.specialist_button, settings)
         bar = panel(row(*self.steps.values(), None, tools, spacing=0), "bar")
         bar.setContentsMargins(8, 0, 12, 0)
         self.setCentralWidget(panel(column(bar, self.busy, (self._stack, 1), spacing=0)))
@@ -93,6 +97,7 @@ class MainWindow(QMainWindow):
             page.changed.connect(self._update_bar)
             if name == "Start":
                 page.new_inspection.connect(self.new_inspection)
+                page.from_inventory.connect(self.new_inspection)
             if name == "Acquire":
                 page.hold_pressed.connect(self.hold_all)
             if name == "Replay":
@@ -112,10 +117,12 @@ class MainWindow(QMainWindow):
         self._update_bar()
         return page
 
-    def new_inspection(self) -> None:
+    def new_inspection(self, listed: Listed | None = None) -> None:
         if self._is_free():
             self.workspace.folder = self.workspace.case = self.workspace.listed = None
-            self.show_page("Bridge")
+            page = self.show_page("Bridge")
+            if listed:
+                page.start_from(listed)
 
     def open_path(self, path: Path) -> None:
         """A recording, a bridge folder, or a folder of either."""

@@ -64,6 +64,14 @@ class QuantityField(QLineEdit):
         self._symbol.setText(self._unit.symbol)
         self.setTextMargins(0, 0, self._symbol.sizeHint().width() + 2, 0)
 
+    def retype(self, text: str, units: Units) -> None:
+        """As it was once typed, in those units."""
+        if (text, units) != (self.text(), current_units()):
+            self._unit, self._given = getattr(units, self._kind, self._unit), ()
+            self.setText(text)
+            if units != current_units():
+                self._convert()
+
     def values(self) -> tuple[float, ...]:
         if self._given and self.text() == self._given_text:
             return self._given

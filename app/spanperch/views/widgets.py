@@ -15,6 +15,8 @@ from PySide6.QtWidgets import (
     QHeaderView,
     QLabel,
     QLayout,
+    QLineEdit,
+    QPlainTextEdit,
     QPushButton,
     QScrollArea,
     QStyledItemDelegate,
@@ -53,6 +55,18 @@ def set_tone(widget: QWidget, tone: Tone | None) -> None:
         widget.style().unpolish(widget)
         widget.style().polish(widget)
         widget.update()
+
+
+def lock(control: QComboBox | QLineEdit | QPlainTextEdit, is_locked: bool) -> None:
+    """It looks fixed, but is not greyed out, which would make what was signed hard to read."""
+    if isinstance(control, QComboBox):
+        control.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, is_locked)
+        control.setFocusPolicy(Qt.FocusPolicy.NoFocus if is_locked else Qt.FocusPolicy.StrongFocus)
+    else:
+        control.setReadOnly(is_locked)
+    if is_locked:
+        control.clearFocus()
+    set_tone(control, "neutral" if is_locked else None)
 
 
 class Paragraphs(QLabel):
@@ -161,8 +175,12 @@ def scrolling(layout: QLayout) -> QScrollArea:
 class Question(QDialog):
     """Cancel has the focus, so that a stray Enter or space agrees to nothing."""
 
-    def __init__(self, parent: QWidget, question: str, detail: str, yes: str) -> None:
+    def __init__(
+        self, parent: QWidget, question: str, detail: str, yes: str, asks: str = ""
+    ) -> None:
+        """With `asks`, it also has a line for an `answer`."""
         super().__init__(parent)
+        self.answer = QLineEdit(maxLength=200, placeholderText=asks)
         self.setWindowTitle("Spanperch")
         self.question = label(question, "title", wrap=True)
         self.yes_button, self.no_button = (
@@ -172,7 +190,14 @@ class Question(QDialog):
         self.no_button.setDefault(True)
         answers = row(None, self.no_button, self.yes_button)
         self.setLayout(
-            column(self.question, label(detail, "lead", True), answers, spacing=14, margin=18)
+            column(
+                self.question,
+                label(detail, "lead", True),
+                *[self.answer] * bool(asks),
+                answers,
+                spacing=14,
+                margin=18,
+            )
         )
         self.setFixedSize(500, self.heightForWidth(500))
         self.no_button.setFocus()
@@ -220,6 +245,14 @@ class Table(QTableWidget):
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.setSortingEnabled(sortable)
 
+    def wrap_text(self) -> None:
+        """For a table of sentences, none of which may be cut short."""
+        self.setWordWrap(True)
+        self.setVerticalScrollMode(self.ScrollMode.ScrollPerPixel)
+        self.horizontalHeader().setMaximumSectionSize(280)
+        self.verticalHeader().setMinimumSectionSize(36)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+
     def show_table(self, table: TextTable) -> None:
         self.setColumnCount(len(table.headings))
         self.setHorizontalHeaderLabels(list(table.headings))
@@ -234,6 +267,12 @@ class Table(QTableWidget):
             for place, cell in enumerate(cells):
                 self.setItem(index, place, _SortedCell(cell, index))
         self.setSortingEnabled(sortable)
+
+    def select_index(self, index: int) -> None:
+        cells = (self.item(row, 0) for row in range(self.rowCount()))
+        self.selectRow(
+            next((c.row() for c in cells if isinstance(c, _SortedCell) and c.index == index), -1)
+        )
 
     def selected_index(self) -> int | None:
         """The selected row's place among those given to `show_rows`, however they are sorted."""

@@ -132,6 +132,7 @@ class CrackPosterior:
             history if has_baseline else None,
             round(float(severity_pct_of(before)), 1) if has_baseline else None,
             length_m=length_m and round(length_m, 2),
+            mirror_probability=round(float(near_mirror.sum()), 2) if mirrored else None,
         )
 
     def _intervals(self, mass: Floats) -> tuple[Interval, ...]:

@@ -1,6 +1,7 @@
 """List a folder's bridges or recordings with their verdicts, each against its own baseline.
 
 With --reports, it also writes a PDF for each and one CSV of them all. No file is replaced.
+-o writes the office list, most pressing first, as .csv or .geojson.
 A recording that cannot be analysed has a row that says why, and the exit status is then 2.
 """
 
@@ -12,11 +13,14 @@ from pathlib import Path
 
 from spanperch.cli import options, paper_options
 from spanperch.kinds.wording import wording_of
+from spanperch_core.files import require_writable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="FOLDER")
     parser.add_argument("--reports", type=Path, metavar="FOLDER", help="write the reports here")
+    parser.add_argument("--filter", default="", metavar="WORDS", help="for the list that -o writes")
+    options.add_output(parser, required=False)
     paper_options.add_units_and_paper(parser)
     options.add_baseline(parser, by_name=False)
     options.add_json(parser)
@@ -24,10 +28,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from spanperch.records.listing import NO_VISIT, list_bridges
+    from spanperch.report.office import office_list, require_list_name, write_list
     from spanperch.views.reports import write_batch
     from spanperch.wording import baseline_text
 
     units, entries = paper_options.units(arguments), []
+    if arguments.output:
+        require_list_name(arguments.output)
+        require_writable(arguments.output, arguments.force)
     for entry in list_bridges(arguments.folder, baseline=arguments.baseline):
         entries.append(entry)
         finding = None
@@ -45,6 +53,9 @@ def run(arguments: argparse.Namespace) -> int:
         else:
             print(entry.name, entry.date, "not analysed", entry.problem, sep="\t", flush=True)
     problems = [f"{e.path}: {e.problem}" for e in entries if e.problem not in ("", NO_VISIT)]
+    if arguments.output:
+        rows = [each.values() for each in office_list(entries, arguments.filter)]
+        write_list(rows, arguments.output, arguments.force)
     if arguments.reports:
         written, unwritten = write_batch(entries, arguments.reports, units, arguments.paper)
         problems += unwritten

@@ -1,6 +1,6 @@
 """Create, change or show a bridge folder: its description, vehicle, visits and baseline.
 
-A new folder needs --name, and --deck, --like, --point, or a girder's --span, --depth and section.
+A new folder needs --inventory, or --name with --deck, --like, --point, or a girder's dimensions.
 Values are SI, but a length may also be typed as 78'-9". With no options, it shows the folder.
 """
 
@@ -11,11 +11,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from spanperch.cli import options
 from spanperch.kinds.deck.description import as_deck, section_named
 from spanperch.kinds.girder.overview import described_girder
 from spanperch.kinds.overview import overview_of
 from spanperch.kinds.points.overview import typed_points
+from spanperch.records.register import CAPTIONS, Register, typed_coordinates
 from spanperch.units import parse_measure, parse_measures
 from spanperch_core.bridge import Bridge
 from spanperch_core.errors import InputError
@@ -120,6 +123,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--axle-offsets", dest="axle_offsets_m", type=float, nargs="+", metavar="M")
     parser.add_argument("--speed", dest="speed_m_s", type=float, metavar="M/S")
     options.add_like(parser)
+    parser.add_argument(
+        "--inventory", type=Path, metavar="FILE", help="a National Bridge Inventory, to start from"
+    )
+    for name, words in CAPTIONS.items():
+        aliases = ["--structure"] * (name == "structure_number")
+        parser.add_argument(
+            f"--{name.replace('_', '-')}", *aliases, metavar="TEXT", help=words.lower()
+        )
+    parser.add_argument("--coordinates", metavar="LAT,LON", help="in WGS 84 degrees")
     parser.add_argument("--add", type=Path, metavar="FILE", help="copy a recording in as a visit")
     parser.add_argument(
         "--baseline", type=Path, metavar="VISIT", help="make this visit the baseline"
@@ -141,6 +153,14 @@ def run(arguments: argparse.Namespace) -> None:
     changes = {name: given[name] for name in _OPTIONS if name in given}
     driving = {n: given[n] for n in _VEHICLE_FIELDS if n in given}
     driving = {n: tuple(v) if isinstance(v, list) else v for n, v in driving.items()}
+    entered = {name: given[name] for name in CAPTIONS if name in given}
+    if arguments.coordinates:
+        entered["coordinates"] = typed_coordinates(arguments.coordinates)
+    Register(**entered)  # refused before any folder is made
+    if arguments.inventory:
+        listed = vars(_from_inventory(arguments, changes))
+        entered.pop("structure_number")
+        entered = {name: value for name, value in listed.items() if value} | entered
     is_described = changes or arguments.point or arguments.like or arguments.deck is not None
     folder = None
     if is_bridge_folder(arguments.folder) or not is_described:
@@ -162,6 +182,8 @@ def run(arguments: argparse.Namespace) -> None:
         for question in doubts(bridge, vehicle, SI).values():
             print(f"Check: {question}", file=sys.stderr)
     assert folder is not None
+    if entered:
+        folder = folder.registered_as(replace(folder.register, **entered))
     for path in correct_descriptions(folder) if arguments.correct_visits else ():
         print(f"Corrected the description of {path.name}", file=sys.stderr)
     if stale := ", ".join(path.name for path in misdescribed_visits(folder)):
@@ -190,6 +212,33 @@ def run(arguments: argparse.Namespace) -> None:
         print(f"Load test {path.name}")
     if unfinished := folder.unfinished_visit():
         print(f"Visit {unfinished.name} is unfinished; `spanperch acquire` resumes it")
+
+
+def _from_inventory(arguments: argparse.Namespace, changes: dict[str, Any]) -> Register:
+    """Adds what the inventory knows to `changes`, and asks for the rest."""
+    from spanperch.importers.inventory import structure_in
+
+    if not arguments.structure_number:
+        raise InputError("give the --structure number; `spanperch inventory FILE` lists them")
+    listed = structure_in(arguments.inventory, arguments.structure_number)
+    lacking = [f"--{_OPTIONS[name]}" for name in listed.unknown if name not in changes]
+    if not arguments.point and (lacking or not listed.family):
+        wanted = f"{', '.join(lacking)}, from the drawings" if listed.family else "each --point"
+        raise InputError(" ".join((f"{listed.name}: give {wanted}.", *listed.cautions)))
+    known = listed.known
+    if arguments.point:
+        known = {"identity": listed.name, "spans_m": (listed.length_m,)}
+    else:
+        arguments.deck = arguments.deck or listed.family
+        rest = (
+            "Materials, surfacing, barriers and diaphragms are usual values, unless you gave them."
+        )
+        for caution in (*listed.cautions, rest):
+            print(f"Check: {caution}", file=sys.stderr)
+    for name, value in known.items():
+        is_length = name in ("spans_m", "width_m")
+        changes.setdefault(name, str(np.ravel(value)[0]) if is_length else value)
+    return listed.register
 
 
 def _with_points(lines: list[str], changes: dict[str, Any], before: Bridge | None) -> Bridge:

@@ -6,10 +6,12 @@ again, which adds a revision. A signed revision never changes.
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from spanperch.cli.options import add_baseline, add_like, like_from
+from spanperch.importers.dates import typed_date
 from spanperch.kinds.wording import wording_of
+from spanperch.records.assessment import ELEMENT_EXAMPLE, RATINGS, URGENCIES, Element
 from spanperch_core.errors import InputError
 from spanperch_core.location import Location
 
@@ -39,8 +41,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--notes", metavar="TEXT")
     parser.add_argument("--condition-state", type=int, choices=range(1, 5))
     parser.add_argument("--rating", type=int, choices=range(10))
+    for name in RATINGS:
+        parser.add_argument(f"--{name.replace('_', '-')}", type=int, choices=range(10))
+    parser.add_argument("--action", metavar="TEXT", help="what the owner should do")
+    parser.add_argument("--urgency", choices=URGENCIES, help="how soon")
+    parser.add_argument("--next-visit", metavar="DATE", help="such as 2028-05-31")
+    parser.add_argument(
+        "--element",
+        action="append",
+        metavar="TEXT",
+        help=f'such as "{ELEMENT_EXAMPLE}"; they replace the list',
+    )
     parser.add_argument("--photo", type=Path, action="append", default=[], metavar="FILE")
     parser.add_argument("--sign", action="store_true", help="sign off the latest revision")
+    parser.add_argument("--countersign", metavar="NAME", help="as its reviewer, once it is signed")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -48,7 +62,7 @@ def run(arguments: argparse.Namespace) -> None:
     from spanperch.units import SI
 
     case = Case(arguments.file, arguments.baseline)
-    corrections = _corrections(case, arguments)
+    corrections, assessment = _corrections(case, arguments), _assessment(arguments)
     if arguments.photo:
         from spanperch.views.photos import read_photo
 
@@ -61,16 +75,19 @@ def run(arguments: argparse.Namespace) -> None:
     if changed or asked or (arguments.sign and not case.latest):
         case.add(case.analyse())
         case.save()
-    given = {n: getattr(arguments, n) for n in ("inspector", "notes", "condition_state", "rating")}
-    if assessment := {name: value for name, value in given.items() if value is not None}:
+    if assessment:
         case.assess(**assessment)
     for photo in arguments.photo:
         case.add_photo(photo)
     if arguments.sign and case.latest:
         case.sign_off(case.latest)
+    if arguments.countersign is not None:
+        case.countersign(len(case.revisions), arguments.countersign)
     for revision in case.revisions:
         signed, finding = revision.sign_off, revision.finding
         status = f"signed by {signed.assessment.inspector}" if signed else "draft"
+        if signed and signed.countersignature:
+            status += f", reviewed by {signed.countersignature.reviewer}"
         status += f", against {finding.baseline}" if finding.baseline else ""
         words = f"{wording_of(finding).headline()}. {wording_of(finding, SI).short()}"
         print(f"Revision {revision.number} ({status}): {words}".rstrip())
@@ -78,6 +95,16 @@ def run(arguments: argparse.Namespace) -> None:
             print(f"{why} Add --analyze.")
     if not case.revisions:
         print("No revision yet; add one with --analyze.")
+
+
+def _assessment(arguments: argparse.Namespace) -> dict[str, Any]:
+    names = ("inspector", "notes", "condition_state", "rating", "action", "urgency", *RATINGS)
+    given = {name: value for name in names if (value := getattr(arguments, name)) is not None}
+    if arguments.next_visit:
+        given["next_visit"] = typed_date(arguments.next_visit).date()
+    if arguments.element:
+        given["elements"] = tuple(map(Element.typed, arguments.element))
+    return given
 
 
 def _corrections(case: Case, arguments: argparse.Namespace) -> Corrections:

@@ -1,19 +1,33 @@
 """A beam's cracks and softened zones in words and tables."""
 
+from itertools import groupby
 from typing import Any, cast
 
-from spanperch.kinds.wording import Wording, extent_text, frequency_cell, severity_cells
+from spanperch.kinds.wording import Wording, extent_m, extent_text, frequency_cell, severity_cells
 from spanperch.wording import TextTable
 from spanperch_core.bridge import Bridge
-from spanperch_core.finding import Damage
-from spanperch_core.girder_evidence import GirderEvidence
+from spanperch_core.finding import Damage, Finding
+from spanperch_core.girder_evidence import AlongSpan, GirderEvidence
 from spanperch_models.girder.wording import about_crack, about_doubt
 
+_BESIDE = 0.1  # of the span
 _SINCE_BASELINE = {
     "new": "It is new since the baseline, or was too small to see then.",
     "grown": "It has grown since the baseline.",
     "unchanged": "It is unchanged since the baseline.",
 }
+
+
+def clear_of_cracks(limit: AlongSpan, finding: Finding) -> list[AlongSpan]:
+    """Its stretches. At a crack, it would say that the crack itself could not have been found."""
+    reach_m = _BESIDE * max(limit.positions_m, default=0)
+    extents_m = [extent_m(crack) for crack in finding.cracks]
+
+    def is_clear(point: tuple[float, float]) -> bool:
+        return not any(low - reach_m < point[0] < high + reach_m for low, high in extents_m)
+
+    stretches = groupby(zip(limit.positions_m, limit.values, strict=True), is_clear)
+    return [AlongSpan(*zip(*points, strict=True)) for clear, points in stretches if clear]
 
 
 class GirderWording(Wording):
@@ -24,7 +38,11 @@ class GirderWording(Wording):
     @property
     def _limits_pct(self) -> tuple[float, ...]:
         limit = self._evidence.detection_limit_pct
-        return limit.values if limit and self.finding.verdict != "inconclusive" else ()
+        if not limit or self.finding.verdict == "inconclusive":
+            return ()
+        return tuple(
+            value for part in clear_of_cracks(limit, self.finding) for value in part.values
+        )
 
     def damage_table(self) -> TextTable:
         return TextTable(
@@ -80,10 +98,14 @@ class GirderWording(Wording):
     def limits(self) -> list[str]:
         if not (values := self._limits_pct):
             return []
+        beside = " Beside a loss that was found, a second cannot be told from it." * bool(
+            self.finding.cracks
+        )
         return [
-            f"The detection limit varies along the span, from {min(values):.0f}% to "
+            f"The detection limit{' for further damage' * bool(beside)} varies along the span, "
+            f"from {min(values):.0f}% to "
             f"{min(max(values), 100):.0f}% loss of bending stiffness. "
-            "A smaller loss may have been missed."
+            "A smaller loss may have been missed." + beside
         ]
 
     def csv_rows(self) -> list[dict[str, Any]]:
@@ -134,5 +156,6 @@ class GirderWording(Wording):
             sentences.append(_SINCE_BASELINE[crack.since_baseline])
         if crack.mirror_m is not None:
             twin = "A zone about" if crack.length_m else "A crack at"
-            sentences.append(f"{twin} {length.text(crack.mirror_m)} also fits: look at both.")
+            odds = f" ({p:.0%} likely)" if (p := crack.mirror_probability) else ""
+            sentences.append(f"{twin} {length.text(crack.mirror_m)} also fits{odds}: look at both.")
         return " ".join(sentences)

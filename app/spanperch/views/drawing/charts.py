@@ -1,6 +1,7 @@
 """The charts of a finding's evidence."""
 
 import math
+from collections.abc import Sequence
 from itertools import groupby
 
 import numpy as np
@@ -31,30 +32,37 @@ def draw_along_span(
     rect: QRectF,
     span_m: float,
     title: str,
-    curve: AlongSpan,
+    stretches: Sequence[AlongSpan],
     to_pct: float,
     colour: str,
-    dashed: AlongSpan | None = None,
+    dashed: Sequence[AlongSpan] = (),
 ) -> None:
     """A filled curve of percentages, lined up under the elevation, and a lower dashed one."""
     theme, along = canvas.theme, span_scale(rect, 0, span_m)
-    values = np.minimum(np.nan_to_num(np.array(curve.values) * to_pct, nan=100), 100)
-    if not len(values):
+    values = [
+        np.minimum(np.nan_to_num(np.array(s.values) * to_pct, nan=100), 100) for s in stretches
+    ]
+    if not (curves := [pair for pair in zip(stretches, values, strict=True) if len(pair[1])]):
         return
-    peak = values.max()
+    peak = np.concatenate(values).max()
     ceiling = next(top for top in (10, 20, 50, 100) if top >= peak)
     up = Scale(0, ceiling, rect.bottom() - 8, rect.top() + 24)
     canvas.text(along.start, rect.top() + 12, title, LEFT, theme.muted, 12, room=along.pixels)
-    points = [(along(x), up(y)) for x, y in zip(curve.positions_m, values, strict=True)]
-    floor = [(points[-1][0], up.start), (points[0][0], up.start)]
-    canvas.polygon([*points, *floor], theme.wash(colour, 0.22))
+    lines = [
+        [(along(x), up(y)) for x, y in zip(curve.positions_m, heights, strict=True)]
+        for curve, heights in curves
+    ]
+    for points in lines:
+        floor = [(points[-1][0], up.start), (points[0][0], up.start)]
+        canvas.polygon([*points, *floor], theme.wash(colour, 0.22))
     for level in (0, ceiling / 2, ceiling):
         y = up(level)
         canvas.line([(along.start, y), (along.end, y)], theme.grid if level else theme.muted)
         canvas.text(along.start - 7, y, f"{level:g}%", RIGHT, theme.muted, 11)
-    canvas.line(points, colour, 1.8)
-    if dashed:
-        lower = zip(dashed.positions_m, dashed.values, strict=True)
+    for points in lines:
+        canvas.line(points, colour, 1.8)
+    for curve in dashed:
+        lower = zip(curve.positions_m, curve.values, strict=True)
         canvas.line([(along(x), up(min(y, ceiling))) for x, y in lower], theme.text, 1.2, True)
 
 

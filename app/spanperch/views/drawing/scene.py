@@ -81,6 +81,7 @@ def draw_abutment_names(
     canvas: Canvas, rect: QRectF, bridge: Bridge, y: float, room: float
 ) -> None:
     first, second = abutment_names(bridge)
+    room = max(room, min(rect.width() / 2 - 10, 130))
     canvas.text(rect.left() + 6, y, first, LEFT, canvas.theme.muted, 12, True, room)
     canvas.text(rect.right() - 6, y, second, RIGHT, canvas.theme.muted, 12, True, room)
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
+import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
@@ -55,6 +56,17 @@ class Form(Quantities):
 
     def fill(self, bridge: Any) -> None:
         self.show_values(vars(bridge))
+
+    def rearrange(self) -> None:
+        """Show only the fields that apply."""
+
+    def ask_for(self, values: Mapping[str, Any], unknown: Sequence[str]) -> None:
+        """Show what is known, and leave the rest blank, so that no example's value is saved."""
+        for name in self.fields.keys() & values.keys():
+            self.fields[name].set_values(*np.ravel(values[name]).tolist())
+        for name in self.fields.keys() & unknown:
+            self.fields[name].set_values()
+        self.edited.emit()
 
     def read(self) -> Bridge:
         """Without its names."""

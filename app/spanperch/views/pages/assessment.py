@@ -1,4 +1,4 @@
-"""The inspector's own name, notes, photos and condition state. They save themselves."""
+"""The inspector's own name, action, notes, ratings and photos. They save themselves."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -13,17 +13,20 @@ from PySide6.QtWidgets import (
     QListWidget,
     QListWidgetItem,
     QPlainTextEdit,
+    QSizePolicy,
 )
 
+from spanperch.importers.dates import typed_date
+from spanperch.records.assessment import URGENCIES, Photo
 from spanperch.records.case import Case
 from spanperch.records.preferences import prefer, preferences
-from spanperch.records.review import Photo, Revision
+from spanperch.records.review import Revision
 from spanperch.records.review_files import photo_folder
 from spanperch.views.background import BusyBar
 from spanperch.views.file_dialogs import ask_to_open
+from spanperch.views.pages.assessment_details import RatingsDialog
 from spanperch.views.photos import read_photo
-from spanperch.views.widgets import Notice, button, captioned, choice, column, label, row
-from spanperch.wording import CONDITION_STATES
+from spanperch.views.widgets import Notice, button, choice, column, label, lock, row
 from spanperch_core.errors import InputError, in_window
 
 _SAVE_AFTER_MS = 700
@@ -43,24 +46,32 @@ class AssessmentCard(QFrame):
         self.inspector = QLineEdit(maxLength=200)
         self.notes = QPlainTextEdit(placeholderText="Notes", tabChangesFocus=True)
         self.notes.setAccessibleName("Notes")
-        states = {words: state for state, words in CONDITION_STATES.items()}
-        self.state = choice({"Not assigned": None, **states}, self._edited)
-        self.rating = choice({"–": None, **{str(k): k for k in range(9, -1, -1)}}, self._edited)
+        self.action = QLineEdit(maxLength=1000, placeholderText="What to do")
+        self.action.setAccessibleName("What to do")
+        self.urgency = choice(
+            {"How soon…": None} | {w: u for u, w in URGENCIES.items()}, self._edited
+        )
+        self.urgency.setAccessibleName("How soon")
+        self.next_visit = QLineEdit(placeholderText="Next visit, 2028-05-31")
+        self.next_visit.setAccessibleName("Next visit")
+        self.inspector.setPlaceholderText("Inspector")
+        self.inspector.setAccessibleName("Inspector")
+        self.ratings_button = button("Ratings…", self._open_ratings)
         self.photos_button = button("Photos…", self._open_photos)
         self._heading, self.problem = label("Your assessment", "heading"), Notice()
-        self.inspector.textChanged.connect(self._edited)
-        self.notes.textChanged.connect(self._edited)
+        self._lines = (self.inspector, self.action, self.next_visit, self.notes)
+        for line in self._lines:
+            line.textChanged.connect(self._edited)
+        self.notes.setMaximumHeight(120)
+        self.notes.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.setLayout(
             column(
-                row(self._heading, None, self.photos_button),
-                row(
-                    (captioned("Inspector", self.inspector), 1),
-                    captioned("Condition state", self.state),
-                    captioned("Rating", self.rating),
-                ),
-                (self.notes, 1),
+                row(self._heading, None, self.ratings_button, self.photos_button),
+                self.action,
+                row((self.urgency, 1), (self.next_visit, 1)),
+                row((self.inspector, 2), (self.notes, 3)),
                 self.problem,
-                spacing=6,
+                spacing=5,
                 margin=10,
             )
         )
@@ -73,43 +84,39 @@ class AssessmentCard(QFrame):
         self.inspector.setText(assessment.inspector or preferences().inspector)
         if self.notes.toPlainText() != assessment.notes:
             self.notes.setPlainText(assessment.notes)
-        self.state.setCurrentIndex(max(self.state.findData(assessment.condition_state), 0))
-        self.rating.setCurrentIndex(max(self.rating.findData(assessment.rating), 0))
+        self.action.setText(assessment.action)
+        self.action.home(False)
+        self.next_visit.setText(str(assessment.next_visit or ""))
+        self.urgency.setCurrentIndex(max(self.urgency.findData(assessment.urgency), 0))
         self._count_photos()
-        for line in (self.inspector, self.notes):
-            line.setReadOnly(self._signed)
-        for box in (self.state, self.rating):
-            # Not disabled, which would grey out what was signed.
-            box.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, self._signed)
-            box.setFocusPolicy(
-                Qt.FocusPolicy.NoFocus if self._signed else Qt.FocusPolicy.StrongFocus
-            )
-            if self._signed:
-                box.clearFocus()
-        self._heading.setText("Signed off, and locked" if self._signed else "Your assessment")
+        for control in (*self._lines, self.urgency):
+            lock(control, self._signed)
+        self._heading.setText("Signed, and locked" if self._signed else "Your assessment")
         self._unsaved = False
         self.problem.say()
 
     def save(self, even_if_untouched: bool = False) -> bool:
-        """False if it could not be saved, which the card then says."""
+        """False if it could not all be saved, which the card then says."""
         if self._case is None or self._signed or not (self._unsaved or even_if_untouched):
             return True
+        typed, bad_date = self.next_visit.text().strip(), ""
+        values = {"inspector": self.inspector.text(), "notes": self.notes.toPlainText()}
+        values |= {"action": self.action.text(), "urgency": self.urgency.currentData()}
         try:
-            self._case.assess(
-                inspector=self.inspector.text(),
-                notes=self.notes.toPlainText(),
-                condition_state=self.state.currentData(),
-                rating=self.rating.currentData(),
-            )
+            self._case.assess(**values)
         except InputError as error:
             advice = "Copy the recording to a folder that you can write to."
             self.problem.say(f"Not saved: {error}. {advice}", "danger")
             return False
-        self._unsaved = False
-        self.problem.say()
+        try:
+            self._case.assess(next_visit=typed_date(typed).date() if typed else None)
+        except InputError as error:
+            bad_date = f"The next visit is not saved: {error}."
+        self._unsaved = bool(bad_date)
+        self.problem.say(bad_date, "warning")
         if self.inspector.text() not in ("", preferences().inspector):
             prefer(inspector=self.inspector.text())
-        return True
+        return not bad_date
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.save()
@@ -125,6 +132,14 @@ class AssessmentCard(QFrame):
     def _count_photos(self) -> None:
         count = len(self._case.assessment_of(self._revision).photos) if self._case else 0
         self.photos_button.setText(f"Photos ({count})…" if count else "Photos…")
+
+    def _open_ratings(self) -> None:
+        if self._case:
+            assessment = self._case.assessment_of(self._revision)
+            self.ratings = RatingsDialog(
+                self, assessment, None if self._signed else self._case.assess
+            )
+            self.ratings.open()
 
     def _open_photos(self) -> None:
         if self._case:

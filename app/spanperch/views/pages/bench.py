@@ -15,10 +15,10 @@ class BenchDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Bench check")
         self.resize(1100, 620)
-        self._station, self._seconds = station, seconds
+        self._station, self.seconds = station, seconds
         self.checks: list[bench.Check] = []
         self.table, self.summary, self.busy = Table(()), Notice(), BusyBar()
-        self.table.setWordWrap(True)
+        self.table.wrap_text()
         self.check_button = button("Check", self._check, "primary")
         self.gripper_button = button("Try the next gripper…", self._try_gripper)
         how = "Take the propellers off, stand the drones on a firm bench, and leave them still."
@@ -34,7 +34,7 @@ class BenchDialog(QDialog):
             self._show([*checks, *(bench.gripper_check(each, None, None) for each in flown)])
 
         self._show([])
-        work = partial(bench.bench_check, self._station, self._seconds)
+        work = partial(bench.bench_check, self._station, self.seconds)
         self.busy.start("Listening to the drones", work, finish)
 
     def _try_gripper(self) -> None:
@@ -57,7 +57,6 @@ class BenchDialog(QDialog):
     def _show(self, checks: list[bench.Check]) -> None:
         self.checks, results = checks, {each.result for each in checks}
         self.table.show_table(bench.bench_table(checks))
-        self.table.resizeRowsToContents()
         self.gripper_button.setEnabled("not tried" in results)
         words = bench.bench_summary(checks) if checks else ""
         self.summary.say(words, "danger" if "change" in results else "good")

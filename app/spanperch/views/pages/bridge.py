@@ -1,17 +1,21 @@
 """Describe the bridge and the vehicle, beside a drawing that follows the typing."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtGui import QHideEvent
 
 from spanperch.kinds.overview import doubts, overview_of
 from spanperch.records.folder import BridgeFolder, file_stem
-from spanperch.records.preferences import remember, work_folder
+from spanperch.records.preferences import Draft, prefer, preferences, remember, work_folder
+from spanperch.records.register import Register
 from spanperch.records.visits import correct_descriptions, misdescribed_visits
 from spanperch.views.drawing.scene import Scene
 from spanperch.views.figure_view import FigureView
 from spanperch.views.file_dialogs import ask_for_folder
 from spanperch.views.kinds.drawing import drawing_of
 from spanperch.views.pages.bridge_form import BridgeForm
+from spanperch.views.pages.form_draft import draft_of, restore
 from spanperch.views.pages.page import Page, Workspace
 from spanperch.views.quantities import current_units, units_choice
 from spanperch.views.widgets import Notice, button, card, column, confirm, label, row, scrolling
@@ -19,7 +23,12 @@ from spanperch.wording import counted
 from spanperch_core.errors import InputError, in_window
 from spanperch_core.example_decks import DECKS
 from spanperch_core.girder import PAPER_GIRDER
+from spanperch_core.points import EXAMPLE_POINTS
+from spanperch_core.sections import DUMP_TRUCK
 from spanperch_core.vehicle import Vehicle
+
+if TYPE_CHECKING:
+    from spanperch.importers.inventory import Listed
 
 _UNNAMED: dict[str, Any] = {"identity": "", "first_abutment": "", "second_abutment": ""}
 
@@ -29,6 +38,7 @@ class BridgePage(Page):
         super().__init__(workspace)
         self._parent_folder = work_folder()
         self._filled: object = "nothing"
+        self._key, self._is_edited, self._advice = "", False, Notice()
         self.form = BridgeForm()
         self.drawing = FigureView("The bridge as described", 170)
         self.details = FigureView("The section and the deck from above", 100)
@@ -38,7 +48,8 @@ class BridgePage(Page):
         self._move_button = button("Change folder…", self._choose_folder)
         self.save_button = button("Save, and plan the visit", self.save, "primary", "Ctrl+S")
         self.deck_button = button("Describe it as a deck", self._describe_better)
-        self.form.edited.connect(self._review)
+        self.form.edited.connect(self._note_edit)
+        self.discard_button = button("Undo my changes", self._discard)
         right = column(
             (card((self.drawing, 3), (self.details, 2), self._frequency), 1),
             self.capability,
@@ -49,24 +60,60 @@ class BridgePage(Page):
             spacing=10,
         )
         self.lay_out(
-            row((self._title, 1), label("Units", "muted"), units_choice()),
+            row((self._title, 1), self.discard_button, label("Units", "muted"), units_choice()),
+            self._advice,
             (row((scrolling(column(self.form)), 1), (right, 1), spacing=12), 1),
         )
 
     def refresh(self) -> None:
         folder = self.workspace.folder
-        described = folder and (folder.path, folder.bridge, folder.vehicle)
+        described = folder and (folder.path, folder.bridge, folder.vehicle, folder.register)
         if described != self._filled:
-            self._filled = described
-            self.form.fill(*(described[1:] if described else (PAPER_GIRDER, Vehicle())))
+            self.finish()
+            self._filled, self._key = described, str(folder.path) if folder else ""
+            self.form.fill(*(described[1:3] if described else (PAPER_GIRDER, Vehicle())))
+            self.form.fill_register(folder.register if folder else Register())
+            self._advice.say()
+            if (draft := preferences().drafts.get(self._key)) and restore(self.form, draft):
+                self.form.rearrange()
+                self._advice.say("This is what you typed last time, and did not save.")
+            self._is_edited = bool(self._advice.text())
             self.form.texts["identity"].setFocus()
         self._title.setText("Bridge and vehicle" if folder else "Describe the new bridge")
         self._move_button.setVisible(folder is None)
         self._review()
 
+    def start_from(self, listed: Listed) -> None:
+        self.form.fill(DECKS[listed.family] if listed.family else EXAMPLE_POINTS, DUMP_TRUCK)
+        self.form.texts["identity"].setText(listed.name)
+        self.form.fill_register(listed.register)
+        self.form.structure.ask_for(listed.known, listed.unknown)
+        self._advice.say(" ".join(["Fill in the blanks, and check the rest.", *listed.cautions]))
+
+    def finish(self) -> None:
+        if self._is_edited:
+            self._keep_draft(draft_of(self.form))
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.finish()
+
+    def _keep_draft(self, draft: Draft | None) -> None:
+        others = {key: each for key, each in preferences().drafts.items() if key != self._key}
+        prefer(drafts=others | ({self._key: draft} if draft else {}))
+        self._is_edited = bool(draft)
+
+    def _discard(self) -> None:
+        self._keep_draft(None)
+        self._filled = "nothing"
+        self.refresh()
+
+    def _note_edit(self) -> None:
+        self._is_edited = True
+        self._review()
+
     def save(self) -> None:
         try:
-            bridge, vehicle = self.form.read()
+            (bridge, vehicle), register = self.form.read(), self.form.read_register()
             if not bridge.identity:
                 self.form.texts["identity"].setFocus()
                 raise InputError("give the bridge a name or number")
@@ -86,9 +133,11 @@ class BridgePage(Page):
             else:
                 path = self._parent_folder / file_stem(bridge.identity)
                 self.workspace.folder = BridgeFolder.create(path, bridge, vehicle)
+            self.workspace.folder = self.workspace.folder.registered_as(register)
         except InputError as error:
             return self.busy.say(in_window(error), "danger")
-        self._filled = (self.workspace.folder.path, bridge, vehicle)
+        self._keep_draft(None)
+        self._filled = "nothing"
         self.workspace.listed = self.workspace.folder.path
         remember(self.workspace.folder.path)
         self.go.emit("Plan")
@@ -117,6 +166,7 @@ class BridgePage(Page):
 
     def _review(self) -> None:
         self.busy.say()
+        self.discard_button.setVisible(self._is_edited)
         name = file_stem(self.form.texts["identity"].text())
         path = self.workspace.folder.path if self.workspace.folder else self._parent_folder / name
         self._where.setText(f"Kept in {path}")

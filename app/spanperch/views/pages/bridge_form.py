@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from spanperch.records.register import CAPTIONS, Register, typed_coordinates
 from spanperch.views.kinds.form import Form, Quantities
 from spanperch.views.quantities import QuantityField
 from spanperch.views.theme import Tone
@@ -55,11 +56,18 @@ class BridgeForm(QWidget):
         self.truck.activated.connect(self._take_truck)
         self._track_m = Vehicle.track_m
         self._vehicle_card = card(self._vehicle, row(self.truck, None), title="Test vehicle")
+        self._register = Register()
+        self.particulars = {n: QLineEdit(maxLength=200) for n in (*CAPTIONS, "coordinates")}
+        for line in self.particulars.values():
+            line.textEdited.connect(self.edited)
+        captions = CAPTIONS | {"coordinates": "Latitude, longitude"}
+        boxes = [(captioned(captions[n], line), 1) for n, line in self.particulars.items()]
         self.setLayout(
             column(
                 card(row(name, kind), row(first, second), title="Bridge"),
                 card(*self._forms.values(), title="Structure, from the drawings"),
                 self._vehicle_card,
+                card(row(*boxes[:3]), row(*boxes[3:]), title="The owner's records, for reports"),
                 None,
                 spacing=10,
             )
@@ -83,7 +91,7 @@ class BridgeForm(QWidget):
             self.kind.setCurrentIndex(self.kind.findData(bridge.kind))
             self._vehicle.show_values(vars(vehicle))
             self._track_m = vehicle.track_m
-        self._rearrange()
+        self.rearrange()
 
     def read(self) -> tuple[Bridge, Vehicle]:
         """Raises InputError, having marked the field at fault where that is known."""
@@ -93,6 +101,19 @@ class BridgeForm(QWidget):
         return bridge, Vehicle(
             **self._vehicle.values(), track_m=self._track_m
         ) if self._has_vehicle else Vehicle()
+
+    def fill_register(self, register: Register) -> None:
+        self._register = register
+        coordinates = ", ".join(map(str, register.coordinates or ()))
+        for name, line in self.particulars.items():
+            line.setText(coordinates if name == "coordinates" else getattr(register, name))
+
+    def read_register(self) -> Register:
+        texts: dict[str, Any] = {
+            name: line.text().strip() for name, line in self.particulars.items()
+        }
+        texts["coordinates"] = typed_coordinates(text) if (text := texts["coordinates"]) else None
+        return replace(self._register, **texts)
 
     def mark(self, tones: dict[str, Tone]) -> None:
         for name, each in self.fields.items():
@@ -107,7 +128,7 @@ class BridgeForm(QWidget):
         with suppress(InputError):
             if self.structure.example.has_width and Vehicle(**self._vehicle.values()) == Vehicle():
                 self._vehicle.show_values(vars(DUMP_TRUCK))
-        self._rearrange()
+        self.rearrange()
 
     def _take_truck(self) -> None:
         if truck := TRUCKS.get(self.truck.currentText()):
@@ -115,8 +136,9 @@ class BridgeForm(QWidget):
             self.truck.setCurrentIndex(0)
             self.edited.emit()
 
-    def _rearrange(self) -> None:
+    def rearrange(self) -> None:
         for form in self._forms.values():
             form.setVisible(form is self.structure)
+            form.rearrange()
         self._vehicle_card.setVisible(self._has_vehicle)
         self.edited.emit()

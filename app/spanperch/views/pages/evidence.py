@@ -24,6 +24,7 @@ class Evidence(QTabWidget):
         self.tla = FigureView("TLA by position and time", 100)
         self.shifts = FigureView("Frequency shifts since the baseline", 100)
         self.modes, self.changes, self.passes, self.piers = (Table(()) for _ in range(4))
+        self.passes.wrap_text()
         self.change_summary, self.limits = Paragraphs(), Paragraphs()
         self.vibration, self._shaking = Table(()), Paragraphs("small")
         caption = Paragraphs("small")
@@ -53,10 +54,10 @@ class Evidence(QTabWidget):
         self.passes.show_table(
             tables.pass_table(case.recording, revision.corrections, finding, units)
         )
-        self.change_summary.setText(prose.change_summary(revision))
+        self.change_summary.setText(prose.change_summary(revision, analysed, units))
         change = finding.change if finding.change and finding.change.modes else None
         if change:
-            self.changes.show_table(tables.change_table(change, units))
+            self.changes.show_table(tables.change_table(change, units, not finding.evidence))
             self.shifts.show_figure(charts.frequency_shifts(change))
         self.changes.setVisible(bool(change))
         self.shifts.setVisible(bool(change))

@@ -6,15 +6,17 @@ from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QMenu, QTabWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QTabWidget
 
 from spanperch.kinds.wording import wording_of
+from spanperch.records.assessment import RATINGS
 from spanperch.records.folder import BridgeFolder, is_bridge_folder
 from spanperch.records.listing import Entry, list_bridges
 from spanperch.records.preferences import preferences
 from spanperch.records.visits import add_visit
+from spanperch.report.office import SUFFIXES, Standing, office_list, write_list
 from spanperch.views.drawing.verdict import TONES
-from spanperch.views.file_dialogs import RECORDINGS, ask_for_folder, ask_to_open
+from spanperch.views.file_dialogs import RECORDINGS, ask_for_folder, ask_to_open, ask_to_save
 from spanperch.views.modal.history_view import HistoryView
 from spanperch.views.pages.page import Page, Workspace
 from spanperch.views.quantities import current_units
@@ -36,15 +38,8 @@ from spanperch_core.errors import InputError, in_window
 
 _FILL_MS = 1000
 _HEADINGS = (
-    "Bridge",
-    "Recording",
-    "Date",
-    "Verdict",
-    "Status",
-    "Data",
-    "Baseline",
-    "Revision",
-    "Finding",
+    *("Needs attention", "Bridge", "Date", "Verdict", "Status", "Change", "Ratings", "Due"),
+    *("Revision", "Data", "Baseline", "Recording", "Finding"),
 )
 _VERDICT_COLUMN = _HEADINGS.index("Verdict")
 # Sorting by verdict puts first what needs attention first.
@@ -70,6 +65,10 @@ class FolderPage(Page):
         self._is_whole = False  # a survey that was cancelled lists only some
         self._title, self._summary = label(role="title"), label(role="small")
         self.table = Table(_HEADINGS, sortable=True)
+        self._listed: list[Standing] = []
+        self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
+        self.filter.textChanged.connect(self._show_entries)
+        self.export_button = button("Export the list…", self._export)
         self.table.activated.connect(self.open_selected)
         self.table.itemSelectionChanged.connect(self._enable)
         self.tabs = QTabWidget(tabBarAutoHide=True)
@@ -92,7 +91,14 @@ class FolderPage(Page):
         self._filling.timeout.connect(self._show_entries)
         themes.changed.connect(self._show_entries)
         self.lay_out(
-            row((self._title, 1), self.tests_button, self.add_button, self.reports_button),
+            row(
+                (self._title, 3),
+                (self.filter, 1),
+                self.tests_button,
+                self.add_button,
+                self.export_button,
+                self.reports_button,
+            ),
             self.busy,
             (self.tabs, 1),
             self._footer,
@@ -152,15 +158,21 @@ class FolderPage(Page):
 
     def _selected(self) -> Entry | None:
         index = self.table.selected_index()
-        return None if index is None else self.entries[index]
+        return None if index is None else self._listed[index].entry
 
     def _show_entries(self) -> None:
         if not self.busy.busy:
             self._filling.stop()
-        entries, chosen = list(self.entries), self.table.currentRow()
-        self.table.show_rows([self._cells(entry) for entry in entries])
-        self.table.selectRow(chosen)
-        self.table.setColumnHidden(0, self._bridge is not None)
+        chosen = self._selected()
+        self._listed = office_list(list(self.entries), self.filter.text(), current_units())
+        if self._bridge:
+            self._listed.sort(key=lambda each: self.entries.index(each.entry))
+        entries = [each.entry for each in self._listed]
+        self.table.show_rows([self._cells(each) for each in self._listed])
+        if chosen in entries:
+            self.table.select_index(entries.index(chosen))
+        for heading in ("Needs attention", "Bridge"):
+            self.table.setColumnHidden(_HEADINGS.index(heading), self._bridge is not None)
         theme = current_theme()
         colours = {_VERDICTS[verdict][0]: theme.colour(tone) for verdict, tone in TONES.items()}
         for index in range(len(entries)):
@@ -174,20 +186,39 @@ class FolderPage(Page):
         self._enable()
         self.changed.emit()
 
-    def _cells(self, entry: Entry) -> list[Cell]:
-        start: list[Cell] = [entry.name, entry.path.name, entry.date]
+    def _cells(self, standing: Standing) -> list[Cell]:
+        entry, (rank, why), due = standing.entry, standing.attention, str(standing.due or "")
+        start: list[Cell] = [(why, rank), entry.name, entry.date]
         if (revision := entry.revision) is None:
-            return [*start, ("Not analysed", 2), ("", 2), "", "", "", entry.problem]
-        finding = revision.finding
+            return [
+                *start,
+                ("Not analysed", 2),
+                ("", 2),
+                "",
+                "",
+                due,
+                *[""] * 3,
+                entry.path.name,
+                entry.problem,
+            ]
+        finding, change_pct = revision.finding, standing.change_pct
+        ratings = [getattr(entry.assessment, name) for name in RATINGS]
+        given = [each for each in ratings if each is not None]
         unused = "Not used" if revision.baseline_note else "–"
         is_baseline = self._bridge and self._bridge.baseline == entry.path
         return [
             *start,
             _VERDICTS[finding.verdict],
             _STATUSES[finding.status],
+            "" if change_pct is None else (f"{change_pct:+.1f}%", change_pct),
+            (" / ".join("–" if r is None else str(r) for r in ratings), min(given))
+            if given
+            else "",
+            due,
+            f"{revision.number}, {'signed' if revision.sign_off else 'draft'}",
             "Simulated" if finding.simulated else "",
             "Is the baseline" if is_baseline else finding.baseline or unused,
-            f"{revision.number}, {'signed' if revision.sign_off else 'draft'}",
+            entry.path.name,
             wording_of(finding, current_units()).short(),
         ]
 
@@ -197,6 +228,7 @@ class FolderPage(Page):
         self.baseline_button.setEnabled(bool(entry and entry.revision))
         self.repair_button.setEnabled(self.baseline_button.isEnabled())
         ready = self._is_whole and not self.busy.busy
+        self.export_button.setEnabled(ready)
         self.reports_button.setEnabled(ready and any(e.revision for e in self.entries))
         for control in (self.repair_button, self.baseline_button, self.add_button):
             control.setVisible(self._bridge is not None)
@@ -221,6 +253,16 @@ class FolderPage(Page):
         folder = self._bridge
         if folder and (path := ask_to_open(self, "Copy a recording into this bridge", RECORDINGS)):
             self.busy.start("Copying", lambda _: add_visit(folder, path), self.open_path.emit)
+
+    def _export(self) -> None:
+        assert self._shown is not None
+        if target := ask_to_save(self, "Export the list", self._shown / "bridges.csv", SUFFIXES):
+            rows = [each.values() for each in self._listed]
+            self.busy.start(
+                "Exporting",
+                lambda _: write_list(rows, *target),
+                lambda _: self.busy.say(f"Saved {target.path}", "good"),
+            )
 
     def _write_reports(self) -> None:
         assert self._shown is not None

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QPlainTextEdit, QWidget
 
 from spanperch.fieldwork.mission_export import export_missions
 from spanperch.records.folder import BridgeFolder
+from spanperch.records.register import typed_coordinates
 from spanperch.station.keys import station_key
 from spanperch.views.background import BusyBar
 from spanperch.views.file_dialogs import ask_for_folder
@@ -136,9 +137,11 @@ class MissionDialog(QDialog):
 
     def _make(self) -> None:
         try:
-            first, second, launch = (_coordinates(line.text()) for line in self.places)
+            first, second, launch = (typed_coordinates(line.text()) for line in self.places)
             lines = (line for line in self.zones.toPlainText().splitlines() if line.strip())
-            zones = tuple(tuple(map(_coordinates, line.strip("; ").split(";"))) for line in lines)
+            zones = tuple(
+                tuple(map(typed_coordinates, line.strip("; ").split(";"))) for line in lines
+            )
             width_m, height_m = self.deck_width.value(), self.flight_height.value()
             side, standoff_m = self.side.currentData(), self.standoff.value()
             sea_m = self.altitude.value() if self.altitude.text().strip() else None
@@ -192,13 +195,3 @@ class MissionDialog(QDialog):
 
 def _text(place: Coordinates) -> str:
     return f"{place[0]}, {place[1]}"
-
-
-def _coordinates(text: str) -> Coordinates:
-    try:
-        latitude, longitude = map(float, text.replace(",", " ").split())
-    except ValueError:
-        raise InputError(
-            f"{text!r} is not a latitude and longitude, such as 47.3977, 8.5456"
-        ) from None
-    return latitude, longitude

@@ -27,7 +27,17 @@ from spanperch.views.pages.verdict_card import VerdictCard
 from spanperch.views.quantities import current_units
 from spanperch.views.reports import SUFFIXES, write_report
 from spanperch.views.viewer import open_in_viewer
-from spanperch.views.widgets import button, card, choice, column, confirm, label, panel, row
+from spanperch.views.widgets import (
+    Question,
+    button,
+    card,
+    choice,
+    column,
+    confirm,
+    label,
+    panel,
+    row,
+)
 from spanperch.wording import visit_date
 from spanperch_core.errors import InputError, in_window
 from spanperch_models.vibration import Vibration, vibration_of
@@ -72,8 +82,8 @@ class ResultPage(CasePage):
         self._views = column((card(self.diagram, margin=6), 3), (self.evidence, 2))
         side = panel(
             column(
-                (self.verdict, 5),
-                (self.assessment, 3),
+                (self.verdict, 1),
+                self.assessment,
                 row((self.sign_button, 1), (self.report_button, 1)),
                 spacing=10,
             )
@@ -121,11 +131,13 @@ class ResultPage(CasePage):
 
     def sign_off(self) -> None:
         case, revision = self.case, self.revision
+        if revision and revision.sign_off:
+            return self._countersign(revision)
         if revision is None or not self.assessment.save(even_if_untouched=True):
             return
         if not (name := case.review.assessment.inspector.strip()):
             self.assessment.inspector.setFocus()
-            return self.busy.say("Enter your name under “Inspector”, then sign off.", "warning")
+            return self.busy.say("Enter your name as “Inspector”, then sign off.", "warning")
         detail = (
             f"{wording_of(revision.finding).headline()}.\nThis finding and your assessment will be "
             "kept exactly as they are. Analysing again adds a new revision."
@@ -134,6 +146,19 @@ class ResultPage(CasePage):
             self._start(
                 "Signing off", lambda _: (case.sign_off(revision), self._signals, "", False)
             )
+
+    def _countersign(self, revision: Revision) -> None:
+        case, question = self.case, f"Sign revision {revision.number} as its reviewer?"
+        self.review = Question(
+            self, question, "You must not be its inspector.", "Sign", "Your name"
+        )
+        name = self.review.answer.text
+        self.review.accepted.connect(lambda: self._start("Signing", partial(signed, name())))
+
+        def signed(reviewer: str, _: Progress) -> _Loaded:
+            return case.countersign(revision.number, reviewer), self._signals, "", False
+
+        self.review.open()
 
     def save_report(self, suffix: str) -> None:
         if self.revision is None:
@@ -259,9 +284,11 @@ class ResultPage(CasePage):
         signed = revision and revision.sign_off
         self.analyse_button.setText("Analyse again" if revision else "Analyse")
         self.analyse_button.setEnabled(not self.busy.busy)
-        self.sign_button.setText(f"Signed {signed.signed_at:%Y-%m-%d}" if signed else "Sign off…")
+        second = signed and signed.countersignature
+        words = "Sign as its reviewer…" if signed else "Sign off…"
+        self.sign_button.setText(f"Reviewed {second.signed_at:%Y-%m-%d}" if second else words)
         self.sign_button.setEnabled(
-            bool(ready and revision and not signed and case.is_latest(revision))
+            bool(ready and revision and not second and (signed or case.is_latest(revision)))
         )
         self.report_button.setEnabled(ready)
         self.save_actions[".pdf"].setEnabled(ready)  # its shortcut would cancel the work under way

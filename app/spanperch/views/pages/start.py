@@ -33,6 +33,7 @@ _EMBLEM = Scene(
 
 class StartPage(Page):
     new_inspection = Signal()
+    from_inventory = Signal(object)
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -68,10 +69,12 @@ class StartPage(Page):
         emblem = FigureView("A girder with three perched drones", 125, elevation(_EMBLEM))
         emblem.setFixedHeight(125)
         self.import_button = button("Import logger files…", self._import)
+        self.inventory_button = button("Start from an inventory…", self._ask_for_inventory)
         actions = row(
             label("Recent bridges", "heading"),
             None,
             button("Open a bridge or a folder…", self.ask_for_folder),
+            self.inventory_button,
             self.import_button,
         )
         body = panel(
@@ -103,6 +106,14 @@ class StartPage(Page):
     def _open_recent(self) -> None:
         if (index := self.recent.selected_index()) is not None:
             self.open_path.emit(self._paths[index])
+
+    def _ask_for_inventory(self) -> None:
+        from spanperch.views.pages.inventory import InventoryDialog
+
+        if path := ask_to_open(self, "Open a National Bridge Inventory file", "Text (*.txt *.csv)"):
+            self.inventory = InventoryDialog(self, path)
+            self.inventory.chosen.connect(self.from_inventory)
+            self.inventory.open()
 
     def _import(self) -> None:
         from spanperch.views.importing.dialog import ImportDialog

@@ -7,7 +7,8 @@ from spanperch.kinds.wording import wording_of
 from spanperch.views.drawing.verdict import TONES, verdict_mark
 from spanperch.views.figure_view import FigureView
 from spanperch.views.quantities import current_units
-from spanperch.views.widgets import Paragraphs, column, label, row, scrolling, set_tone
+from spanperch.views.specialist import for_specialists
+from spanperch.views.widgets import Paragraphs, column, label, panel, row, scrolling, set_tone
 from spanperch_core.bridge import Bridge
 from spanperch_core.finding import Finding
 
@@ -24,7 +25,8 @@ class VerdictCard(QFrame):
             Paragraphs("notice"),
             Paragraphs("small"),
         )
-        text = scrolling(column(self.truth, self.words, self.network, None))
+        guess = for_specialists(panel(column(self.network)))
+        text = scrolling(column(self.truth, self.words, guess, None))
         self.setLayout(column(row(self._mark, (self.headline, 1)), (text, 1), margin=12))
 
     def show_waiting(self, headline_text: str, words: str) -> None:

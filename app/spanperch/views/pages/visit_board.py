@@ -38,15 +38,16 @@ class VisitBoard(QWidget):
         self.other_button = button("", lambda: self._act(1))
         self.next_button.setMinimumSize(190, 46)
         self.other_button.setMinimumHeight(46)
-        self.detect = QCheckBox("Start each pass when a vehicle is felt")
+        self.detect = QCheckBox("Start when felt")
         self.detect.setChecked(True)
+        self.detect.setToolTip("Start each pass when a vehicle is felt")
         self.direction = choice({})
         self.direction.setAccessibleName("The vehicle's direction")
         self.direction.setSizeAdjustPolicy(
             self.direction.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
         self.leave_button, self.bench_button = button(""), button("Bench check…")
-        self._crossing_tools = panel(column(self.detect, self.direction, spacing=2))
+        self._crossing_tools = panel(row(self.detect, (self.direction, 1)))
         self.temperature = QuantityField("Temperature", "temperature")
         self.temperature.setPlaceholderText("Not noted")
         self._before = captioned("Deck temperature, for comparing visits", self.temperature)

@@ -46,6 +46,8 @@ def write_inspection_pdf(report: Report, path: Path) -> None:
     _add_finding(pdf, report, recording)
     pdf.heading("Inspector's assessment")
     pdf.facts(prose.assessment_facts(report.assessment))
+    if report.assessment.elements:
+        pdf.table(tables.elements_table(report.assessment.elements))
     pdf.heading("Limits")
     pdf.bullets(prose.limits(revision.finding, recording))
     pdf.heading("Bridge and method")
@@ -70,24 +72,19 @@ def write_inspection_pdf(report: Report, path: Path) -> None:
 
 def _add_finding(pdf: PdfDocument, report: Report, recording: Recording) -> None:
     revision, finding = report.revision, report.revision.finding
-    pdf.heading(report.case.name, 24)
+    register, wording = report.case.register_of(revision), wording_of(finding, report.units)
+    if register.agency:
+        pdf.paragraph(register.agency, 15, LIGHT.accent)
+    pdf.heading(report.case.name, 22)
     if report.simulated:
         pdf.paragraph(prose.SIMULATED_WARNING, colour=LIGHT.warning)
-    signed = revision.sign_off
-    pdf.facts(
-        [
-            ("Date of visit", visit_date(recording)),
-            ("Status", prose.STATUSES[finding.status]),
-            ("Inspector", report.assessment.inspector or "Not named"),
-            (
-                "Signed off",
-                f"{signed.signed_at:%Y-%m-%d %H:%M %Z}" if signed else "No: this is a draft",
-            ),
-        ]
-    )
+    pdf.facts([*prose.register_facts(register), ("Date of visit", visit_date(recording))])
     pdf.figure(verdict_banner(finding), 52)
-    for paragraph in wording_of(finding, report.units).explanation(recording.bridge):
-        pdf.paragraph(paragraph)
+    found = [("Found", wording.short())] * (finding.verdict == "damaged")
+    pdf.facts(
+        [*found, ("Status", prose.STATUSES[finding.status]), *prose.action_facts(report.assessment)]
+    )
+    pdf.facts(prose.signature_facts(revision, report.assessment))
     drawing = drawing_of(recording.bridge)
     caption = f"{drawing.view}. Dots mark where a sensor was."
     if finding.cracks:
@@ -98,7 +95,9 @@ def _add_finding(pdf: PdfDocument, report: Report, recording: Recording) -> None
     pdf.figure(
         finding_diagram(replace(recorded_scene(recording), finding=finding)), height, caption
     )
-    if (table := wording_of(finding, report.units).damage_table()).rows:
+    for paragraph in wording.explanation(recording.bridge):
+        pdf.paragraph(paragraph)
+    if (table := wording.damage_table()).rows:
         pdf.table(table)
 
 
@@ -123,9 +122,9 @@ def _add_evidence(pdf: PdfDocument, report: Report, recording: Recording) -> Non
     if tla := tla_map(recording):
         pdf.figure(charts.tla_heat_map(tla), 220, prose.TLA_CAPTION)
     pdf.heading("Change since the baseline")
-    pdf.paragraph(prose.change_summary(report.revision))
+    pdf.paragraph(prose.change_summary(report.revision, recording, report.units))
     if finding.change and finding.change.modes:
-        pdf.table(tables.change_table(finding.change, report.units))
+        pdf.table(tables.change_table(finding.change, report.units, not finding.evidence))
         height = min(48 + 20 * len(finding.change.modes), 600)
         pdf.figure(charts.frequency_shifts(finding.change), height)
 

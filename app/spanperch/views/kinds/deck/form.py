@@ -1,5 +1,6 @@
 """The fields that describe a deck."""
 
+from collections.abc import Mapping, Sequence
 from inspect import signature
 from typing import Any, ClassVar
 
@@ -71,7 +72,7 @@ class DeckForm(Form):
             "section": captioned("Section", self.section),
             "hint": captioned(" ", self._hint),
         }
-        self.fields["girder_count"].textEdited.connect(self._rearrange)
+        self.fields["girder_count"].textEdited.connect(self.rearrange)
         self.lay_out(
             ("spans_m", "width_m", "skew_deg"),
             ("girder_count", "girder_spacing_m", "start"),
@@ -93,7 +94,14 @@ class DeckForm(Form):
         known = (name for name, section in SECTIONS.items() if _is_section(shown, section))
         with QSignalBlocker(self.section):
             self.section.setCurrentIndex(self.section.findData(next(known, _OTHER)))
-        self._rearrange()
+        self.rearrange()
+
+    def ask_for(self, values: Mapping[str, Any], unknown: Sequence[str]) -> None:
+        if "section" in unknown:
+            self.section.setPlaceholderText("Choose…")
+            self.section.setCurrentIndex(-1)
+        super().ask_for(values, unknown)
+        self.rearrange()
 
     def read(self) -> Deck:
         """Only what was retyped changes, so that uneven girders or diaphragms are kept."""
@@ -111,7 +119,9 @@ class DeckForm(Form):
         return described_deck(changes, self._filled)
 
     def _section(self, sizes_m: tuple[float, ...]) -> Section | None:
-        if (name := self.section.currentData()) not in SHAPES:
+        if (name := self.section.currentData()) is None:
+            raise InputError("choose the girders' section")
+        if name not in SHAPES:
             return SECTIONS.get(name)
         if len(sizes_m) != len(_SHAPES[name][1]):
             raise InputError(f"give the section's dimensions: {self._hint.text().lower()}")
@@ -131,16 +141,18 @@ class DeckForm(Form):
             self.fill(DECKS[family])
 
     def _choose_section(self) -> None:
-        if (name := self.section.currentData()) in SHAPES:
+        if (name := self.section.currentData()) is None:
+            return
+        if name in SHAPES:
             self.fields["dimensions"].set_values(*_SHAPES[name][1])
             wanted = ", ".join(signature(SHAPES[name]).parameters)
             self._hint.setText(wanted.replace("_", " ").capitalize())
         if section := self._section(_SHAPES.get(name, ("", ()))[1]):
             for field, value in section.deck_fields.items():
                 self.fields[field].set_values(value)
-        self._rearrange()
+        self.rearrange()
 
-    def _rearrange(self) -> None:
+    def rearrange(self) -> None:
         has_girders = self.fields["girder_count"].text().strip() != "0"
         chosen = self.section.currentData() if has_girders else None
         shown = dict.fromkeys((*_OF_GIRDERS, "diaphragm_rigidity_n_m2"), has_girders)

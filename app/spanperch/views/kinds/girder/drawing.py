@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QRectF
 
+from spanperch.kinds.girder.wording import clear_of_cracks
 from spanperch.views.drawing.canvas import Canvas, Figure
 from spanperch.views.drawing.charts import draw_along_span, mode_shapes
 from spanperch.views.drawing.line_shape import draw_line_shape
@@ -33,15 +34,20 @@ class GirderDrawing(Drawing):
             title = f"Detection limit: the smallest {loss} found 9 times in 10"
             if new := _where_lower(evidence.new_damage_limit_pct, limit):
                 title += " (dashed: if new)"
+            solid, dashed = (
+                clear_of_cracks(each, finding) if each else [] for each in (limit, new)
+            )
             strips.append(
                 lambda c, rect: draw_along_span(
-                    c, rect, span_m, title, limit, 1, c.theme.accent, new
+                    c, rect, span_m, title, solid, 1, c.theme.accent, dashed
                 )
             )
         if chance := evidence.crack_probability:
             words = "Probability of a crack in each short stretch"
             strips.append(
-                lambda c, rect: draw_along_span(c, rect, span_m, words, chance, 100, c.theme.danger)
+                lambda c, rect: draw_along_span(
+                    c, rect, span_m, words, [chance], 100, c.theme.danger
+                )
             )
         return strips
 

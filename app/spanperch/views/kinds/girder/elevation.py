@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 _NO_VERDICT = "No verdict: the girder may or may not be damaged"
 
+_EVEN_ENOUGH = 0.25  # a mirror position less likely than this is drawn grey
+
 
 def draw_girder(canvas: Canvas, rect: QRectF, scene: Scene, girder: Girder) -> None:
     along = span_scale(rect, 0, girder.span_m)
@@ -95,10 +97,11 @@ def _draw_finding(
         since = f" ({crack.since_baseline})" if crack.since_baseline else ""
         notes.append((x, words + since, theme.danger))
         if crack.mirror_m is not None:
-            _draw_crack(canvas, along(crack.mirror_m), deck, crack.severity_pct, theme.danger, True)
-            notes.append(
-                (along(crack.mirror_m), f"or at {length.text(crack.mirror_m)}", theme.danger)
-            )
+            chance, x = crack.mirror_probability, along(crack.mirror_m)
+            colour = theme.muted if chance and chance < _EVEN_ENOUGH else theme.danger
+            _draw_crack(canvas, x, deck, crack.severity_pct, colour, True)
+            odds = f" ({chance:.0%} likely)" if chance else ""
+            notes.append((x, f"or at {length.text(crack.mirror_m)}{odds}", colour))
     draw_callouts(canvas, rect, label_y, notes, deck.top() - 9)
 
 

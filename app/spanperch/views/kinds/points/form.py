@@ -1,7 +1,8 @@
 """The fields that describe a structure by its named points."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit
 
@@ -32,6 +33,11 @@ class PointsForm(Form):
         self.footbridge.setChecked(bridge.footbridge)
         # With its unit, so that a change of units cannot change its meaning.
         self.points.setPlainText("\n".join(point_lines(bridge, lambda m: f"{m:g} m")))
+
+    def ask_for(self, values: Mapping[str, Any], unknown: Sequence[str]) -> None:
+        self.points.clear()
+        self.footbridge.setChecked(False)
+        super().ask_for({"length_m": values["spans_m"]}, ())
 
     def read(self) -> Points:
         points = typed_points(
