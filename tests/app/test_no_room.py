@@ -59,7 +59,8 @@ def test_a_command_keeps_the_old_file(cli, site, command, output):
     before = files(site)
     with limited():
         status, _, said = cli(*command.split(), "-o", output, "--force")
-    assert status == 2 and f"{output}: cannot be written" in said and "Saved" not in said
+    cause = "cannot be unpacked" if "import" in command else f"{output}: cannot be written"
+    assert status == 2 and cause in said and "Saved" not in said
     assert files(site) == before
 
 

@@ -14,6 +14,7 @@ from spanperch.records.folder import BridgeFolder
 from spanperch.records.visits import add_visit
 from spanperch_core.crack import Crack
 from spanperch_core.errors import InputError
+from spanperch_core.example_decks import DECKS
 from spanperch_core.girder import PAPER_GIRDER
 from spanperch_core.hdf5_writer import write_recording
 from spanperch_core.vehicle import Vehicle
@@ -54,7 +55,7 @@ def test_a_bridge_starts_from_the_inventory_and_the_rest_is_asked_for(cli, inven
 def test_delawares_inventory(shared):
     listed = read_inventory(shared / "real/nbi-delaware-2022.txt")
     assert len(listed) == 872
-    assert all(38 < s.register.coordinates[0] < 40 for s in listed)
+    assert sum(38 < s.register.coordinates[0] < 40 for s in listed) == 871  # one is mistyped
     assert all(-76 < s.register.coordinates[1] < -75 for s in listed)
     assert sum(each.capability[0] == "neither" for each in listed) == 203
 
@@ -65,6 +66,23 @@ def test_delawares_inventory(shared):
 def test_an_element_needs_four_plain_quantities(text):
     with pytest.raises(InputError, match="four states"):
         Element.typed(text)
+
+
+def test_a_batch_on_workers_has_a_time_limit_and_repeats_no_analysis(cli, tmp_path, monkeypatch):
+    folder = BridgeFolder.create(
+        tmp_path / "all/a", replace(DECKS["slab"], identity="A"), Vehicle()
+    )
+    assert (
+        cli("simulate", "--bridge", folder.path, "--seconds", 20, "-o", tmp_path / "a.h5")[0] == 0
+    )
+    add_visit(folder, tmp_path / "a.h5")
+    status, _, said = cli("batch", tmp_path / "all", "--time-limit", 0.1)
+    assert (status, "took over 0.1 s" in said) == (2, True)
+    first = cli("batch", tmp_path / "all", "--workers", 1)
+    monkeypatch.setattr("spanperch.records.case.analyze_against", None)
+    assert cli("batch", tmp_path / "all") == first
+    assert first[0] == 0
+    assert "took over" in cli("history", folder.path, "--time-limit", 0.1)[2]
 
 
 def test_page_one_and_the_office_list(cli, inventory, tmp_path, qapp):

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from opensees_decks import grillage, single_girder, two_spans
+from spanperch.kinds.girder.wording import clear_of_cracks
 from spanperch.kinds.wording import wording_of
 from spanperch_core.crack import Crack
 from spanperch_core.errors import InputError
@@ -14,7 +15,7 @@ from spanperch_core.girder import PAPER_GIRDER, Girder
 from spanperch_core.leapfrog import plan_leapfrog
 from spanperch_core.vehicle import Vehicle
 from spanperch_models.analysis import analyze, check_pass
-from spanperch_models.girder.forecast import forecast_limit
+from spanperch_models.girder.forecast import forecast_limits
 from spanperch_sim.conditions import ASBUILT, FIELD, IDEAL
 from spanperch_sim.inspection import draw_damping, simulate_inspection, simulate_visit
 from spanperch_sim.population import TWO_AXLES
@@ -279,13 +280,20 @@ def test_a_baseline_must_be_earlier_and_of_the_same_bridge(cracked):
     assert analyze(visit, cracked).verdict == "damaged"
 
 
-def test_a_forecast_improves_with_a_baseline():
-    plan = plan_leapfrog(10, 1).configurations
-    first, later = (
-        np.median(forecast_limit(PAPER_GIRDER, plan, TWO_AXLES, with_baseline=again).values)
-        for again in (False, True)
-    )
-    assert 5 < later < first < 70
+def test_a_forecast_brackets_what_a_visit_gives_and_improves_with_a_baseline():
+    plan = plan_leapfrog(10, 1)
+    drawn, built = forecast_limits(PAPER_GIRDER, plan, TWO_AXLES)
+    visit = simulate_inspection(PAPER_GIRDER, (), plan.configurations, TWO_AXLES, seed=5)
+    limits = (drawn.first_visit, built.new_damage, built.first_visit)
+    best, later, first = (np.median(limit.values) for limit in limits)
+    assert best <= later < first < 70
+    assert best / 2 < np.median(analyze(visit).evidence.detection_limit_pct.values) < first
+
+
+def test_no_limit_is_shown_where_a_crack_was_found():
+    finding = analyze(simulate_inspection(PAPER_GIRDER, [Crack(5.0, 15)], seed=1))
+    left, right = clear_of_cracks(finding.evidence.detection_limit_pct, finding)
+    assert left.positions_m[-1] < 4.2 and right.positions_m[0] > 5.8
 
 
 def test_clear_cracks_in_the_reference_recordings(cli, shared):

@@ -1,7 +1,9 @@
 """Find the subcommands, run one, and turn bad input into a message and exit status 2."""
 
 import argparse
+import atexit
 import errno
+import gc
 import importlib
 import io
 import os
@@ -19,6 +21,7 @@ BAD_INPUT = 2
 INTERRUPTED = 130
 OUTPUT_CLOSED = 141
 _OWN_EVENT_LOOP = ("window", "demo")
+_OBJECTS_A_COLLECTION = 50_000
 _NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
 
 
@@ -26,6 +29,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A pipe on Windows gets a legacy code page, which lacks most names and some units.
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
+    # Collecting while the libraries load, and again on leaving, takes a fifth of a short command.
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    atexit.register(gc.freeze)
     words = list(sys.argv[1:] if argv is None else argv)
     names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
     modules = {name.rstrip("_").replace("_", "-"): name for name in names}

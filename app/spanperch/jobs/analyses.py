@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
-from spanperch.jobs.workers import WorkerLostError, Workers
+from spanperch.jobs.workers import OutOfTimeError, WorkerLostError, Workers
 from spanperch.records.baselines import Baseline, BaselineChoice, BaselineRule, analyze_against
 from spanperch.records.folder import DESCRIPTION_FILE, VISITS, BridgeFolder
 from spanperch.records.opening import corrected_recording, open_recording
@@ -76,6 +76,13 @@ def findings(
     sources: Sequence[NamedPath], choice: BaselineChoice, model: ModelChoice, workers: Workers
 ) -> Iterator[Finding | str]:
     """`finding_of` each, in order. A file that kills its worker is one more with no finding."""
+    return workers.in_order(finder(choice, model, workers), sources)
+
+
+def finder(
+    choice: BaselineChoice, model: ModelChoice, workers: Workers
+) -> Callable[[NamedPath], Finding | str]:
+    """To be called from the workers' slots."""
 
     def task(source: NamedPath) -> Finding | str:
         if os.path.isdir(source.path):  # noqa: PTH112
@@ -96,7 +103,7 @@ def findings(
                     _finding_from, bundle, baseline, earlier, sent_model, known, since
                 )
             derived_from(baseline).update(found)
-        except WorkerLostError as error:
+        except (WorkerLostError, OutOfTimeError) as error:
             return f"{source.path}: cannot be analysed: {error}"
         return result if isinstance(result, str) else replace(result, file=source.name)
 
@@ -104,7 +111,7 @@ def findings(
     derived_from: Callable[[Baseline | None], _Derived] = lru_cache(_KEPT_BASELINES)(lambda _: {})
     if not workers.share_our_disk:
         sent_model = FileBundle.of_model(model) if isinstance(model, Path) else model
-    return workers.in_order(task, sources)
+    return task
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,13 @@ Ray sends code and results as pickles, so a cluster must be trusted (docs/scale.
 """
 
 import logging
+import math
 import os
 import secrets
 import socket
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, redirect_stdout
@@ -16,7 +18,7 @@ from importlib.metadata import version
 from typing import Any
 from unittest.mock import patch
 
-from spanperch.jobs.workers import ATTEMPTS, WorkerLostError, Workers
+from spanperch.jobs.workers import ATTEMPTS, OutOfTimeError, WorkerLostError, Workers
 from spanperch_core.errors import InputError
 
 MAX_SLOTS = 256  # each is a thread here, and holds one job's files
@@ -55,8 +57,12 @@ class RayWorkers(Workers):
             exceptions.ObjectLostError,
         )
         handle = self._remote.remote(version("spanperch"), job, arguments)
+        give_up_at = time.monotonic() + (self.limit_s or math.inf)
         try:
             while not ray.wait([handle], timeout=1)[0]:
+                if time.monotonic() > give_up_at:
+                    ray.cancel(handle, force=True)
+                    raise OutOfTimeError(self.limit_s)
                 if self._closed.is_set():
                     raise CancelledError
             result: Result = ray.get(handle)

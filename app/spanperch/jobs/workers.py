@@ -13,12 +13,19 @@ from contextlib import suppress
 from multiprocessing.connection import wait
 from typing import Any, Self
 
+from spanperch_core.errors import InputError
+
 ATTEMPTS = 3
 _AHEAD = 16  # jobs a slot may finish while an earlier, slower one holds up the results
 
 
 class WorkerLostError(Exception):
     """The process that held a job died."""
+
+
+class OutOfTimeError(InputError):
+    def __init__(self, limit_s: float | None) -> None:
+        super().__init__(f"it took over {limit_s:g} s, and was stopped; see --time-limit")
 
 
 class Workers(ABC):
@@ -28,6 +35,7 @@ class Workers(ABC):
     """
 
     share_our_disk: bool
+    limit_s: float | None = None  # for one job
 
     def __init__(self, slots: int) -> None:
         self.slots = slots
@@ -89,7 +97,10 @@ class LocalWorkers(Workers):
             spawn = multiprocessing.get_context("spawn")
             self._pools[slot] = ProcessPoolExecutor(1, spawn, _begin, (self._lifeline,))
         try:
-            return self._pools[slot].submit(job, *arguments).result()
+            return self._pools[slot].submit(job, *arguments).result(self.limit_s)
+        except TimeoutError as error:
+            self._pools.pop(slot).kill_workers()
+            raise OutOfTimeError(self.limit_s) from error
         except BrokenProcessPool as error:
             self._pools.pop(slot).shutdown()
             raise WorkerLostError from error

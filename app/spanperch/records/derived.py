@@ -1,7 +1,7 @@
 """Results that can always be made again, kept until a recording or the release changes."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -16,17 +16,26 @@ class Derived(Document):
     made_from: str
 
     @classmethod
-    def kept(cls, store: Path, recordings: Iterable[Path], make: Callable[[str], Self]) -> Self:
-        """`make` is given the value for `made_from`."""
-        made_from = " ".join([analysis_version(), *map(_fingerprint, recordings)])
+    def standing(cls, store: Path, recordings: Sequence[Path]) -> Self | None:
         with suppress(InputError):
-            if (stored := cls.load(store)).made_from == made_from:
+            if (stored := cls.load(store)).made_from == _made_from(recordings):
                 return stored
-        made = make(made_from)
+        return None
+
+    @classmethod
+    def kept(cls, store: Path, recordings: Sequence[Path], make: Callable[[str], Self]) -> Self:
+        """`make` is given the value for `made_from`."""
+        if stored := cls.standing(store, recordings):
+            return stored
+        made = make(_made_from(recordings))
         with suppress(InputError, OSError):  # a folder that is read-only is only slower
             make_folder(store.parent)
             made.save(store)
         return made
+
+
+def _made_from(recordings: Sequence[Path]) -> str:
+    return " ".join([analysis_version(), *map(_fingerprint, recordings)])
 
 
 def _fingerprint(path: Path) -> str:

@@ -25,19 +25,27 @@ def folder_records(
     folder: BridgeFolder, progress: Callable[[float], None] = lambda share: None
 ) -> list[ModalRecord]:
     """Oldest first. The baseline, and each visit after a repair, is a new reference."""
-    visits, records = folder.visits(), []
-    references = (folder.description.baseline, *folder.description.repairs)
-    baseline = folder.baseline if folder.bridge.is_modelled and folder.baseline in visits else None
-    read_baseline = cache(corrected_recording)
+    visits, records, read_baseline = folder.visits(), [], cache(corrected_recording)
     for index, path in enumerate(visits):
         progress(index / len(visits))
-        read = read_baseline if path == baseline else cache(corrected_recording)
-        record = modal_record(path, read)
-        if baseline and baseline != path and _has_new_damage(path, baseline, read, read_baseline):
-            record = replace(record, damaged_since=baseline.name)
-        scatter = folder.bridge.own_scatter
-        records.append(replace(record, scatter=scatter, restarts=path.name in references))
+        records.append(visit_record(folder, path, read_baseline))
     return in_date_order(records)
+
+
+def visit_record(
+    folder: BridgeFolder,
+    path: Path,
+    read_baseline: Callable[[Path], Recording] = corrected_recording,
+) -> ModalRecord:
+    """What takes time in it is stored, so that the next call is quick."""
+    baseline = folder.baseline
+    read = read_baseline if path == baseline else cache(corrected_recording)
+    record = modal_record(path, read)
+    is_fitted = folder.bridge.is_modelled and baseline and baseline != path and baseline.exists()
+    if baseline and is_fitted and _has_new_damage(path, baseline, read, read_baseline):
+        record = replace(record, damaged_since=baseline.name)
+    restarts = path.name in (folder.description.baseline, *folder.description.repairs)
+    return replace(record, scatter=folder.bridge.own_scatter, restarts=restarts)
 
 
 def _has_new_damage(

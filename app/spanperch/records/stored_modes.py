@@ -68,6 +68,10 @@ def modal_record(
     return _restored(visit.name, _StoredModes.kept(store_of(visit, ".json"), [visit], made))
 
 
+def has_stored_modes(visit: Path) -> bool:
+    return _StoredModes.standing(store_of(visit, ".json"), [visit]) is not None
+
+
 def store_of(visit: Path, ending: str) -> Path:
     return visit.absolute().parent.with_name("modes") / f"{visit.stem}{ending}"
 

@@ -26,9 +26,13 @@ _preloading: list[Future[Any]] = []
 
 
 def preload(*modules: str) -> None:
-    """Import slow modules behind the window, so that no later page has to wait for them."""
+    """Import slow modules behind the window, so that no later page has to wait for them.
+
+    torch comes last, and nothing waits for it: it shares no module with scipy.
+    """
     worker = ThreadPoolExecutor(1, "spanperch-preload")
     _preloading.extend(worker.submit(importlib.import_module, name) for name in modules)
+    worker.submit(importlib.import_module, "torch")
     worker.shutdown(wait=False)
 
 

@@ -1,46 +1,70 @@
 """The detection limit that a plan would give, from a rehearsal in the simulator."""
 
-from collections.abc import Sequence
+import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from spanperch_core.errors import InputError
 from spanperch_core.girder import Girder
 from spanperch_core.girder_evidence import AlongSpan
-from spanperch_core.location import Configuration
+from spanperch_core.leapfrog import plan_leapfrog
+from spanperch_core.plan import Plan
 from spanperch_core.vehicle import Vehicle
 from spanperch_models.girder.limit import detection_limit
 from spanperch_models.girder.pass_checks import examine_visit
-from spanperch_models.girder.search import search
+from spanperch_models.girder.search import fit_as_sound
 from spanperch_models.girder.survey import survey_modes
 from spanperch_models.girder.thresholds import THRESHOLDS
-from spanperch_sim.conditions import ASBUILT, Conditions
+from spanperch_models.method import Progress
+from spanperch_sim.conditions import ASBUILT, FIELD, Conditions
 from spanperch_sim.inspection import simulate_inspection
 
 _REHEARSALS = 3
+MOST_PERCHES = 20
 
 
-def forecast_limit(
-    girder: Girder,
-    configurations: Sequence[Configuration],
-    vehicle: Vehicle,
-    conditions: Conditions = ASBUILT,
-    with_baseline: bool = False,
-) -> AlongSpan:
-    """For a first visit, or for new damage on a second one like it. A median of a few bridges."""
-    limits = []
-    for seed in range(_REHEARSALS):
+@dataclass(frozen=True)
+class Forecast:
+    """Limits on a first visit, and for new damage on a second one like it."""
+
+    first_visit: AlongSpan
+    new_damage: AlongSpan
+
+
+def forecast_limits(
+    girder: Girder, plan: Plan, vehicle: Vehicle, progress: Progress = lambda share: None
+) -> tuple[Forecast, Forecast]:
+    """For a span that behaves as drawn, and for one with shear and flexible bearings.
+
+    A plan with over `MOST_PERCHES` is rehearsed with fewer, and will do at least as well.
+    """
+    configurations, points_m = plan.configurations, plan.points_m
+    if (every := math.ceil(len(points_m) / MOST_PERCHES)) > 1:
+        ends_m = points_m[0], points_m[-1]
+        spacing_m = every * (ends_m[1] - ends_m[0]) / (len(points_m) - 1)
+        drones = min(max(len(plan.batteries), 2), MOST_PERCHES)
+        configurations = plan_leapfrog(
+            girder.span_m, spacing_m, drones, between_m=ends_m
+        ).configurations
+    limits: dict[Conditions, list[list[AlongSpan]]] = {FIELD: [], ASBUILT: []}
+    rehearsals = [(FIELD, 0), *((ASBUILT, seed) for seed in range(_REHEARSALS))]
+    for done, (conditions, seed) in enumerate(rehearsals):
+        progress(done / len(rehearsals))
         recording = simulate_inspection(girder, (), configurations, vehicle, conditions, seed)
         passages, _ = examine_visit(recording.passes, girder, vehicle)
-        if (
-            passages
-            and len((survey := survey_modes(passages, girder, vehicle)).orders)
-            > THRESHOLDS.least_modes
-        ):
-            limits.append(detection_limit(search([survey] * (1 + with_baseline)), with_baseline))
-    if not limits:
+        survey = survey_modes(passages, girder, vehicle) if passages else None
+        if survey and len(survey.orders) > THRESHOLDS.least_modes:
+            limits[conditions].append(
+                [detection_limit(fit_as_sound([survey] * n), n > 1) for n in (1, 2)]
+            )
+    if not limits[ASBUILT]:
         raise InputError(
             "this vehicle would not shake the span enough to rule out a crack; use a heavier one"
         )
-    values = np.median([limit.values for limit in limits], axis=0)
-    return AlongSpan(limits[0].positions_m, tuple(values.tolist()))
+    return _median(limits[FIELD] or limits[ASBUILT]), _median(limits[ASBUILT])
+
+
+def _median(rehearsals: list[list[AlongSpan]]) -> Forecast:
+    medians = np.median([[limit.values for limit in each] for each in rehearsals], axis=0)
+    return Forecast(*(AlongSpan(rehearsals[0][0].positions_m, tuple(m)) for m in medians.tolist()))

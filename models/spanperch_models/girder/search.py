@@ -84,6 +84,13 @@ def search(surveys: Sequence[Survey], guess: tuple[float, float] | None = None) 
     return result
 
 
+def fit_as_sound(surveys: Sequence[Survey]) -> SearchResult:
+    """For a rehearsal, which is known to have no crack to search for."""
+    starts = [Hypothesis.intact(surveys[0].girder, kind, Drift.EVERYTHING) for kind in BeamKind]
+    offsets = [np.zeros(len(survey.positions_m)) for survey in surveys]
+    return _with_likeliest_model_error(_refitted(surveys, starts[0], offsets, _ROUGH, starts))
+
+
 def _strength(hypothesis: Hypothesis, depth: float) -> float:
     """About the largest share by which its cracks can lower a frequency."""
     added = 2 * decay_length(depth) * hypothesis.compliances.sum()

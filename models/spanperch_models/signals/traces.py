@@ -84,11 +84,12 @@ class Traces:
 
     def density(self) -> tuple[Floats, Floats]:
         """Frequencies and a Hann-windowed one-sided periodogram, [channel, frequency]."""
-        from scipy.signal import periodogram
-
-        size = next_fast_len(self.values.shape[1], real=True)
-        frequencies_hz, density = periodogram(self.values, self.rate_hz, "hann", size, False)
-        return frequencies_hz, density
+        # Not scipy.signal's: importing that takes four times as long as a whole finding.
+        size = next_fast_len(count := self.values.shape[1], real=True)
+        window = np.hanning(count + 1)[:-1]
+        density = np.abs(rfft(self.values * window, size)) ** 2 / (self.rate_hz * (window @ window))
+        density[:, 1 : (size + 1) // 2] *= 2
+        return np.fft.rfftfreq(size, 1 / self.rate_hz), density
 
     def band(self, centre_hz: float, width_hz: float) -> Band:
         period_s = self._padded_count / self.rate_hz

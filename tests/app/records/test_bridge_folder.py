@@ -62,7 +62,7 @@ def test_a_bridge_is_not_created_over_another(folder):
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
-        (lambda d: d.update(version=3), "version 3"),
+        (lambda d: d.update(version=4), "version 4"),
         (lambda d: d["girder"].update(span_m=-1), "the span must be"),
         (lambda d: d["girder"].update(skew=40), "skew"),
         (lambda d: d.update(girder=None), "either a girder or a frame"),

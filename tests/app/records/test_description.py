@@ -42,8 +42,8 @@ def test_doubtful_numbers_are_not_guessed(text):
         parse_numbers("Span", text)
 
 
-def test_only_lengths_are_glossed():
-    assert with_local_lengths("Fly to 4 m at 3 m/s.", US) == "Fly to 4 m (13.1 ft) at 3 m/s."
+def test_lengths_and_speeds_are_given_in_local_units():
+    assert with_local_lengths("Fly to 4 m at 3 m/s.", US) == "Fly to 4 m (13.1 ft) at 6.7 mph."
 
 
 def test_ordinary_bridges_are_not_questioned():

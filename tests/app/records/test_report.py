@@ -58,7 +58,7 @@ def test_the_pdf_holds_what_an_owner_files(cracked, tmp_path):
     report = report_of(cracked, DAMAGED, inspector="Ana <i>B</i>", condition_state=3, rating=0)
     text = pdf_text(report, tmp_path)
     for expected in (
-        *("2026-06-0", "Ana <i>B</i>", "CS3 Poor", "Rating, 0 to 9 0", "Look 3.1 m from North"),
+        *("2026-06-0", "Ana <i>B</i>", "CS3 Poor", "Overall rating 0", "Look 3.1 m from North"),
         *("3 to 3.2 m or 6.8 to 7 m", "32.5 to 36.0%", "grown (was 20%)", "-1.43 ± 0.10%"),
         *("Not examined: bearings", "#1 at 1 m", "wavenet abc123", "A beam model is then fitted"),
     ):

@@ -63,7 +63,7 @@ def test_like_files_share_units_but_not_positions(qtbot, opened):
 
 def test_a_wrong_entry_or_an_existing_file_is_explained(qtbot, opened, tmp_path):
     dialog = opened("may.csv", heading="time (ms),a (g),b (g)")
-    dialog.table.item(1, PLACE).setText("far")
+    dialog.table.item(1, PLACE).setText("4 or so")
     assert "not a number" in dialog.status.text()
     (tmp_path / "kept.h5").write_text("kept")
     dialog.output.setText(str(tmp_path / "kept.h5"))

@@ -144,6 +144,7 @@ def test_replay_moves_the_vehicle_and_corrections_add_a_revision(person, cracked
         page.plots.tick()
         places_m.append(page.diagram.scene.vehicle_m)
     assert places_m[0] is None and 0 < places_m[1] < places_m[2] < 10
+    person.press(person.window.specialist_button)
     person.press(page.plots.images_button)
     person.wait(lambda: page.plots.images.images)
     person.press(page.plots.images_button)
@@ -238,8 +239,15 @@ def test_the_folder_table_sorts_and_opens(person, recording, tmp_path):
         case.add(case.revision_of(finding, Corrections()))
         case.save()
     page = person.open(tmp_path)
-    page.table.sortByColumn(3, Qt.SortOrder.AscendingOrder)
-    assert [page.table.item(k, 1).text() for k in range(3)] == ["b.h5", "c.h5", "a.h5"]
+    assert [page.table.item(k, 11).text() for k in range(3)] == ["b.h5", "c.h5", "a.h5"]
+    person.type(page.filter, "c.h5")
+    person.will_choose(tmp_path / "list.csv")
+    person.press(page.export_button)
+    person.settle()
+    assert len((tmp_path / "list.csv").read_text("utf-8").splitlines()) == 2
+    page.filter.clear()
+    page.table.sortByColumn(3, Qt.SortOrder.DescendingOrder)
+    assert page.table.item(0, 11).text() == "a.h5"
     page.table.selectRow(1)
     person.press(page.open_button)
     person.settle()
@@ -254,6 +262,7 @@ def test_every_page_fits_a_small_laptop_and_keeps_names_as_text(person, recordin
     window = person.window
     show_finding(person, tmp_path / "frame.h5", PIERS).grab()
     show_finding(person, path, DAMAGED)
+    person.press(window.specialist_button)
     for step, control in window.steps.items():
         person.press(control)
         window.grab()

@@ -15,6 +15,7 @@ def test_training_shows_progress_waits_for_a_visit_and_can_be_cancelled(
     tee = replace(PAPER_FRAME, spans_m=(60.0, 60.0), pier_heights_m=(30.0,), identity="Tee")
     folder = BridgeFolder.create(tmp_path / "tee", tee, Vehicle())
     person.open(folder.path)
+    person.press(person.window.specialist_button)
     person.press(person.window.steps["Train"])
     page = person.window.pages["Train"]
     person.settle()

@@ -10,10 +10,16 @@ import json
 import sys
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from spanperch.cli import options, paper_options
+from spanperch.cli.worker_options import add_time_limit, add_workers, workers_for
 from spanperch.kinds.wording import wording_of
+from spanperch.wording import baseline_text
 from spanperch_core.files import require_writable
+
+if TYPE_CHECKING:
+    from spanperch.records.listing import Entry
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,35 +29,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_output(parser, required=False)
     paper_options.add_units_and_paper(parser)
     options.add_baseline(parser, by_name=False)
+    add_workers(parser)
+    add_time_limit(parser)
     options.add_json(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from spanperch.records.listing import NO_VISIT, list_bridges
+    from spanperch.jobs.batch import entries_of
+    from spanperch.records.listing import NO_VISIT, sources_under
     from spanperch.report.office import office_list, require_list_name, write_list
     from spanperch.views.reports import write_batch
-    from spanperch.wording import baseline_text
 
     units, entries = paper_options.units(arguments), []
     if arguments.output:
         require_list_name(arguments.output)
         require_writable(arguments.output, arguments.force)
-    for entry in list_bridges(arguments.folder, baseline=arguments.baseline):
-        entries.append(entry)
-        finding = None
-        if revision := entry.revision:  # one signed under 0.2 has the note only on itself
-            finding = replace(revision.finding, baseline_note=revision.baseline_note or None)
-        if arguments.json:
-            outcome = finding.to_json() if finding else {"problem": entry.problem}
-            print(
-                json.dumps({"bridge": entry.name, **outcome, "file": str(entry.path)}), flush=True
-            )
-        elif finding:
-            verdict = finding.verdict + " (simulated)" * finding.simulated
-            words = wording_of(finding, units).short(), baseline_text(finding), finding.status
-            print(entry.name, entry.date, verdict, *words, sep="\t", flush=True)
-        else:
-            print(entry.name, entry.date, "not analysed", entry.problem, sep="\t", flush=True)
+    sources = sources_under(arguments.folder)
+    with workers_for(arguments, len(sources)) as workers:
+        for entry in entries_of(sources, arguments.baseline, workers):
+            entries.append(entry)
+            print(_line(entry, arguments), flush=True)
     problems = [f"{e.path}: {e.problem}" for e in entries if e.problem not in ("", NO_VISIT)]
     if arguments.output:
         rows = [each.values() for each in office_list(entries, arguments.filter)]
@@ -64,3 +61,19 @@ def run(arguments: argparse.Namespace) -> int:
     for problem in problems:
         print(f"spanperch: {problem}", file=sys.stderr)
     return 2 if problems else 0
+
+
+def _line(entry: Entry, arguments: argparse.Namespace) -> str:
+    finding = None
+    if revision := entry.revision:  # one signed under 0.2 has the note only on itself
+        finding = replace(revision.finding, baseline_note=revision.baseline_note or None)
+    if arguments.json:
+        outcome = finding.to_json() if finding else {"problem": entry.problem}
+        return json.dumps({"bridge": entry.name, **outcome, "file": str(entry.path)})
+    if not finding:
+        return "\t".join((entry.name, entry.date, "not analysed", entry.problem))
+    verdict = finding.verdict + " (simulated)" * finding.simulated
+    found = wording_of(finding, paper_options.units(arguments)).short()
+    return "\t".join(
+        (entry.name, entry.date, verdict, found, baseline_text(finding), finding.status)
+    )

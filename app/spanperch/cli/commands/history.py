@@ -9,6 +9,7 @@ from pathlib import Path
 
 from spanperch.cli import paper_options
 from spanperch.cli.options import add_json
+from spanperch.cli.worker_options import add_time_limit, add_workers, workers_for
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,18 +24,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--plot", type=Path, metavar="PDF", help="of one source's history")
     parser.add_argument("--force", action="store_true", help="replace the plot")
     paper_options.add_units_and_paper(parser)
+    add_workers(parser, cluster=False)
+    add_time_limit(parser)
     add_json(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     from spanperch.cli.change_text import title, visit_json
     from spanperch.importers.dates import typed_date
-    from spanperch.jobs.history import read_history
+    from spanperch.jobs.history import read_history, store_visits, unstored_visits
     from spanperch_core.errors import InputError
 
     if arguments.plot and len(arguments.sources) > 1:
         raise InputError("--plot takes one source")
     repairs = [typed_date(text) for text in arguments.repair]
+    with workers_for(arguments, len(unstored := unstored_visits(arguments.sources))) as workers:
+        if workers:
+            store_visits(unstored, workers)
     for source in arguments.sources:
         visits = read_history(source, repairs)
         if arguments.plot:

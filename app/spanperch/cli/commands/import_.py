@@ -7,13 +7,13 @@ share a clock becomes one pass.
 
 import argparse
 import sys
-from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spanperch.cli.options import add_like, add_output, like_from
 from spanperch.importers.dates import typed_date
+from spanperch.progress import show_progress
 from spanperch_core.bridge import require_perch
 from spanperch_core.errors import InputError
 from spanperch_core.files import require_writable
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from spanperch.importers.source import Source
     from spanperch_core.recording import Recording
 
-_LARGE_BYTES = 20 << 20
 _PASSES_LISTED = 10
 
 
@@ -85,8 +84,9 @@ def run(arguments: argparse.Namespace) -> None:
         if isinstance(place, str):
             require_perch(visit.like.bridge if visit.like else None, Location(name=place))
     jobs = [(open_source(path), mapping) for path in arguments.sources]
-    large = sum(path.stat().st_size for path in arguments.sources) > _LARGE_BYTES
-    notes = import_sources(jobs, arguments.output, arguments.force, visit, _progress(large))
+    notes = import_sources(
+        jobs, arguments.output, arguments.force, visit, show_progress("Importing")
+    )
     for note in notes:
         print(note, file=sys.stderr)
     if arguments.save_mapping:
@@ -142,19 +142,6 @@ def _print_preview(source: Source, mapping: Mapping) -> None:
             print(f"  {role.column.name:24} {role.column.unit:6} {first}  {fate}")
         if selection.channels:
             print(f"  {selection.question or selection.summary}")
-
-
-def _progress(shown: bool) -> Callable[[float], None]:
-    last_pct = 0
-
-    def show(share: float) -> None:
-        nonlocal last_pct
-        if shown and (pct := 5 * int(20 * share)) > last_pct:
-            last_pct = pct
-            end = "\r" if sys.stderr.isatty() and pct < 100 else "\n"
-            print(f"Importing: {pct}%", end=end, file=sys.stderr, flush=True)
-
-    return show
 
 
 def _place(text: str) -> tuple[str, Place]:

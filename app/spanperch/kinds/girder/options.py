@@ -7,6 +7,7 @@ from typing import Any
 from spanperch.kinds import load_test_options
 from spanperch.kinds.options import Options, PlannedTest
 from spanperch.kinds.simulation import Simulation
+from spanperch.progress import show_progress
 from spanperch_core.errors import InputError, require_between
 from spanperch_core.girder import PAPER_GIRDER, Girder
 from spanperch_core.leapfrog import plan_leapfrog
@@ -38,19 +39,24 @@ class GirderOptions(Options):
         )
 
     def limit(self, plan: Plan) -> tuple[dict[str, Any], str]:
-        from spanperch_models.girder.forecast import forecast_limit
+        from spanperch_models.girder.forecast import MOST_PERCHES, forecast_limits
         from spanperch_models.girder.limit import worst_limit_pct
 
         girder, vehicle = girder_from(self.arguments), vehicle_from(self.arguments)
-        first, later = (
-            forecast_limit(girder, plan.configurations, vehicle, with_baseline=again)
-            for again in (False, True)
-        )
-        return {"detection_limit_pct": asdict(first), "new_damage_limit_pct": asdict(later)}, (
-            "Simulated detection limit in the middle 70% of the span: "
-            f"{worst_limit_pct(first):.0f}% on a first visit, and {worst_limit_pct(later):.0f}% "
-            "for new damage against a baseline. This allows for shear and flexible bearings; a "
-            "span that behaves as drawn shows much fainter cracks."
+        drawn, built = forecast_limits(girder, plan, vehicle, show_progress("Rehearsing"))
+        limits = {
+            "detection_limit_pct": built.first_visit,
+            "new_damage_limit_pct": built.new_damage,
+            "as_drawn_limit_pct": drawn.first_visit,
+        }
+        first, later, best = map(worst_limit_pct, limits.values())
+        fewer = f" Only {MOST_PERCHES} perches were rehearsed, so expect better."
+        return {name: asdict(limit) for name, limit in limits.items()}, (
+            f"Simulated detection limit in the middle 70% of the span: {best:.0f}% if it behaves "
+            f"as drawn. With shear and flexible bearings, it is {first:.0f}% on a first visit, and "
+            f"{later:.0f}% for new damage against a baseline."
+            + fewer
+            * (len(plan.points_m) > MOST_PERCHES)
         )
 
     def simulation(self) -> Simulation:

@@ -21,7 +21,10 @@ _CLOSER_REACH = 0.15  # of the span, either side of a crack
 class GirderPlanner(Planner):
     settings = ("spacing_m", "between_m")
     has_missions = True
-    limit_words = "the smallest stiffness loss likely to be found, in the middle 70% of the span"
+    limit_words = (
+        "the smallest stiffness loss likely to be found, in the middle 70% of the span: low if it "
+        "behaves as drawn, and high with shear and flexible bearings"
+    )
 
     @property
     def _span_m(self) -> float:
@@ -80,20 +83,21 @@ class GirderPlanner(Planner):
         return [plans[spacing_m] for spacing_m in sorted(plans, reverse=True)]
 
     def forecast(self, plan: Plan) -> str:
-        from spanperch_models.girder.forecast import forecast_limit
+        from spanperch_models.girder.forecast import forecast_limits
         from spanperch_models.girder.limit import worst_limit_pct
 
         girder, again = cast(Girder, self.folder.bridge), self.folder.baseline is not None
         if girder.outside_beam_model:
             return super().forecast(plan)
         try:
-            limit = forecast_limit(
-                girder, plan.configurations, self.folder.vehicle, with_baseline=again
-            )
+            forecasts = forecast_limits(girder, plan, self.folder.vehicle)
         except InputError as error:
             return f"None: {error}"
         which = "new damage" if again else "a first visit"
-        return f"{min(limit.values):.0f} to {worst_limit_pct(limit):.0f}%, for {which}"
+        low, high = sorted(
+            worst_limit_pct(f.new_damage if again else f.first_visit) for f in forecasts
+        )
+        return f"{low:.0f} to {high:.0f}%, for {which}"
 
     def _repeated(self, name: str, airframe: Airframe) -> Plan:
         span_m, layouts = self._span_m, recorded_layouts(self.folder, name)

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from spanperch.importers.dates import typed_date
 from spanperch.records.register import CAPTIONS, Register, typed_coordinates
 from spanperch.views.kinds.form import Form, Quantities
 from spanperch.views.quantities import QuantityField
@@ -56,18 +57,22 @@ class BridgeForm(QWidget):
         self.truck.activated.connect(self._take_truck)
         self._track_m = Vehicle.track_m
         self._vehicle_card = card(self._vehicle, row(self.truck, None), title="Test vehicle")
-        self._register = Register()
-        self.particulars = {n: QLineEdit(maxLength=200) for n in (*CAPTIONS, "coordinates")}
+        self.particulars = {n: QLineEdit(maxLength=200) for n in (*CAPTIONS, "coordinates", "due")}
         for line in self.particulars.values():
             line.textEdited.connect(self.edited)
-        captions = CAPTIONS | {"coordinates": "Latitude, longitude"}
+        captions = CAPTIONS | {"coordinates": "Latitude, longitude", "due": "First visit due"}
         boxes = [(captioned(captions[n], line), 1) for n, line in self.particulars.items()]
         self.setLayout(
             column(
                 card(row(name, kind), row(first, second), title="Bridge"),
                 card(*self._forms.values(), title="Structure, from the drawings"),
                 self._vehicle_card,
-                card(row(*boxes[:3]), row(*boxes[3:]), title="The owner's records, for reports"),
+                card(
+                    row(*boxes[:3]),
+                    row(*boxes[3:5]),
+                    row(*boxes[5:]),
+                    title="The owner's records, for reports",
+                ),
                 None,
                 spacing=10,
             )
@@ -103,17 +108,19 @@ class BridgeForm(QWidget):
         ) if self._has_vehicle else Vehicle()
 
     def fill_register(self, register: Register) -> None:
-        self._register = register
         coordinates = ", ".join(map(str, register.coordinates or ()))
         for name, line in self.particulars.items():
-            line.setText(coordinates if name == "coordinates" else getattr(register, name))
+            line.setText(
+                coordinates if name == "coordinates" else str(getattr(register, name) or "")
+            )
 
     def read_register(self) -> Register:
         texts: dict[str, Any] = {
             name: line.text().strip() for name, line in self.particulars.items()
         }
         texts["coordinates"] = typed_coordinates(text) if (text := texts["coordinates"]) else None
-        return replace(self._register, **texts)
+        texts["due"] = typed_date(text).date() if (text := texts["due"]) else None
+        return Register(**texts)
 
     def mark(self, tones: dict[str, Tone]) -> None:
         for name, each in self.fields.items():
