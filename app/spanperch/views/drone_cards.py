@@ -73,6 +73,7 @@ class DroneCards(QScrollArea):
 
     def show_drones(self, drones: Sequence[DroneStatus]) -> None:
         for gone in self.cards.keys() - {drone.sensor for drone in drones}:
+            self.cards[gone].hide()
             self.cards.pop(gone).deleteLater()
         for index, drone in enumerate(drones):
             if drone.sensor not in self.cards:
