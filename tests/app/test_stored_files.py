@@ -35,6 +35,19 @@ def test_a_bridge_folder_keeps_its_recording_and_signed_finding(stored, cli, qap
     assert "Test fixture" in text_of(stored / "report.pdf")
 
 
+def test_a_folder_keeps_its_load_test_records_and_two_signatures(tmp_path, cli, qapp):
+    stored = shutil.copytree(Path(__file__).parents[1] / "stored" / "version-3", tmp_path / "copy")
+    folder = BridgeFolder.open(stored / "folder")
+    assert (folder.register.coordinates, folder.description.plan.load_test.count) == ((45.5, 7), 1)
+    [visit], [test] = folder.visits(), folder.load_tests()
+    assert api.open(test).passes[0].speed_m_s == 10
+    signed = Case(visit).revision(1).sign_off
+    assert (signed.assessment.urgency, signed.register.owner) == ("month", "Stored owner")
+    assert signed.assessment.elements[0].quantities == (9, 0, 1, 0)
+    assert cli("report", visit, "--revision", 1, "-o", stored / "report.pdf")[0] == 0
+    assert "Second fixture" in text_of(stored / "report.pdf")
+
+
 def test_a_decks_folder_keeps_its_offsets_correction_and_signed_finding(tmp_path, cli, qapp):
     stored = shutil.copytree(Path(__file__).parents[1] / "stored" / "version-2", tmp_path / "copy")
     folder = BridgeFolder.open(stored / "folder")
