@@ -80,7 +80,7 @@ def gripper_check(sensor: str, refusal: str | None, was_seen: bool | None) -> Ch
 
 def bench_table(checks: list[Check]) -> TextTable:
     rows = [(c.drone, c.name, c.result.capitalize(), c.found, c.advice) for c in checks]
-    rows.sort(key=lambda row: row[0])
+    rows.sort(key=lambda row: (row[2] == "Pass", row[0]))
     return TextTable(("Drone", "Check", "Result", "Found", "What to change"), [*rows])
 
 
@@ -102,7 +102,7 @@ def _checks(
     if drone.preview:
         yield "Link", "Preview only", "Use Wi-Fi. Each pass would take minutes to download."
     else:
-        found = f"{drone.rate_hz:.0f} samples a second, {drone.loss:.0%} of frames lost"
+        found = f"{drone.rate_hz:.0f} Hz, {drone.loss:.0%} of frames lost"
         yield "Link", found, "Check its aerials and the channel." * (drone.loss > _MOST_LOSS)
     also = ", and by its autopilot" * stream.has(Flag.AUTOPILOT_SIGNS)
     if drone.signed:

@@ -239,7 +239,7 @@ def test_the_folder_table_sorts_and_opens(person, recording, tmp_path):
         case.add(case.revision_of(finding, Corrections()))
         case.save()
     page = person.open(tmp_path)
-    assert [page.table.item(k, 11).text() for k in range(3)] == ["b.h5", "c.h5", "a.h5"]
+    assert [page.table.item(k, 12).text() for k in range(3)] == ["b.h5", "c.h5", "a.h5"]
     person.type(page.filter, "c.h5")
     person.will_choose(tmp_path / "list.csv")
     person.press(page.export_button)
@@ -247,7 +247,7 @@ def test_the_folder_table_sorts_and_opens(person, recording, tmp_path):
     assert len((tmp_path / "list.csv").read_text("utf-8").splitlines()) == 2
     page.filter.clear()
     page.table.sortByColumn(3, Qt.SortOrder.DescendingOrder)
-    assert page.table.item(0, 11).text() == "a.h5"
+    assert page.table.item(0, 12).text() == "a.h5"
     page.table.selectRow(1)
     person.press(page.open_button)
     person.settle()

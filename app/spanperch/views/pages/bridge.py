@@ -88,6 +88,9 @@ class BridgePage(Page):
         self.form.texts["identity"].setText(listed.name)
         self.form.fill_register(listed.register)
         self.form.structure.ask_for(listed.known, listed.unknown)
+        for example in (self.drawing, self.details):
+            example.show_figure(None)
+        self._frequency.clear()
         self._advice.say(" ".join(["Fill in the blanks, and check the rest.", *listed.cautions]))
 
     def finish(self) -> None:

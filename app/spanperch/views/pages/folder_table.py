@@ -39,7 +39,7 @@ from spanperch_core.errors import InputError, in_window
 _FILL_MS = 1000
 _HEADINGS = (
     *("Needs attention", "Bridge", "Date", "Verdict", "Status", "Change", "Ratings", "Due"),
-    *("Revision", "Data", "Baseline", "Recording", "Finding"),
+    *("Finding", "Revision", "Data", "Baseline", "Recording"),
 )
 _VERDICT_COLUMN = _HEADINGS.index("Verdict")
 # Sorting by verdict puts first what needs attention first.
@@ -65,6 +65,7 @@ class FolderPage(Page):
         self._is_whole = False  # a survey that was cancelled lists only some
         self._title, self._summary = label(role="title"), label(role="small")
         self.table = Table(_HEADINGS, sortable=True)
+        self.table.horizontalHeader().setMaximumSectionSize(300)
         self._listed: list[Standing] = []
         self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
         self.filter.textChanged.connect(self._show_entries)
@@ -197,9 +198,9 @@ class FolderPage(Page):
                 "",
                 "",
                 due,
+                entry.problem,
                 *[""] * 3,
                 entry.path.name,
-                entry.problem,
             ]
         finding, change_pct = revision.finding, standing.change_pct
         ratings = [getattr(entry.assessment, name) for name in RATINGS]
@@ -215,11 +216,11 @@ class FolderPage(Page):
             if given
             else "",
             due,
+            wording_of(finding, current_units()).short(),
             f"{revision.number}, {'signed' if revision.sign_off else 'draft'}",
             "Simulated" if finding.simulated else "",
             "Is the baseline" if is_baseline else finding.baseline or unused,
             entry.path.name,
-            wording_of(finding, current_units()).short(),
         ]
 
     def _enable(self) -> None:
