@@ -17,7 +17,17 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from speed.results import Growth, table
 
-ROWS = ("crossings", "parsing", "frames", "images", "wavenets", "modes", "findings", "window")
+ROWS = (
+    "crossings",
+    "deck_crossings",
+    "parsing",
+    "frames",
+    "images",
+    "wavenets",
+    "modes",
+    "findings",
+    "window",
+)
 
 
 def run_row(name, seed):

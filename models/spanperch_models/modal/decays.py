@@ -105,13 +105,15 @@ def decays_in(
 
 def _free_parts(values: Floats, lost: Flags, rate_hz: float) -> list[tuple[slice, float]]:
     slow = _forcing(values, lost, rate_hz, *_SLOW, rounds=2)
-    fast = _forcing(values, lost, rate_hz, *_FAST, rounds=1)
     crossings: list[list[int]] = []
     for first, stop in runs(slow > _DRIVEN).tolist():
         if crossings and first - crossings[-1][1] < _PAUSE_S * rate_hz:
             crossings[-1][1] = stop
         elif slow[first:stop].max() > _JOLT:
             crossings.append([first, stop])
+    if not crossings:
+        return []
+    fast = _forcing(values, lost, rate_hz, *_FAST, rounds=1)
     parts, entries = [], [first for first, _ in crossings[1:]] + [len(lost)]
     for (first, stop), entry in zip(crossings, entries, strict=False):
         tilted = np.log(fast[first:stop]) + _FADING_PER_S * np.arange(stop - first) / rate_hz

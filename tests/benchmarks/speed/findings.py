@@ -8,7 +8,7 @@ from pathlib import Path
 from spanperch import api
 from spanperch_core.girder import PAPER_GIRDER
 from spanperch_sim.population import TWO_AXLES
-from speed.in_window import in_window, verdict
+from speed.in_window import in_window, once_open, verdict
 from speed.results import Growth, Race
 from speed.timing import command, cost, race, start_up_s
 from speed.wavenets import Visit, paper_inference, visits
@@ -54,6 +54,8 @@ def measure(seed):
             api.save(visit.recording, path)
         (small, printed), (big, _) = (command("analyze", path, "--json") for path in paths)
         shown, shown_m = in_window(verdict, paths[0])
+        _, (open_s, open_m) = in_window(once_open, "verdict", paths[0])
+    yield Race(usual.name, "Open window", open_s, results[0].theirs_s, TARGET, *usual.judge(open_m))
     yield Growth("`spanperch analyze`", ratio, small, big)
     theirs_s = start_up_s("torch") + results[0].theirs_s
     printed_m = [crack["location_m"] for crack in json.loads(printed)["damage"]]

@@ -78,6 +78,14 @@ def verdict(window, path):
     return [crack.location_m for crack in window.pages["Result"].revision.finding.damage]
 
 
+def once_open(window, script, path):
+    """Seconds from opening a file to its answer, in a window that has been open for a while."""
+    yield 6
+    started = time.perf_counter()
+    answer = yield from globals()[script](window, path)
+    return time.perf_counter() - started, answer
+
+
 def modes(window, path):
     window.open_path(Path(path))
     yield from _until(lambda: window.workspace.case)

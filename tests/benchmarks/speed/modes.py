@@ -92,6 +92,10 @@ def measure(seed):
             api.save(recording, path)
         (small, printed), (big, _) = (command("modes", path, "--json") for path in paths)
         shown, shown_hz = in_window.in_window(in_window.modes, paths[0])
+        _, (open_s, open_hz) = in_window.in_window(in_window.once_open, "modes", paths[0])
+    yield Race(
+        usual.input, "Open window", open_s, usual.theirs_s, None, *judge(DECK, open_hz, theirs_hz)
+    )
     yield Growth("`spanperch modes`", 10, small, big)
     theirs_s = start_up_s("pyoma2.algorithms, pyoma2.setup") + usual.theirs_s
     printed_hz = [mode["frequency_hz"] for mode in json.loads(printed)["modes"]]
