@@ -26,6 +26,7 @@ ROWS = (
     "wavenets",
     "modes",
     "findings",
+    "decks",
     "window",
 )
 

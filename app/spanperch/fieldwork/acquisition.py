@@ -1,6 +1,7 @@
 """Begin or resume a visit in a bridge folder. The window and the command line both do it here."""
 
 import importlib
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -12,7 +13,7 @@ from spanperch.records.review_files import load_review, tie_review
 from spanperch.station.station import Station
 from spanperch.station.visit import Visit
 from spanperch.station.visit_plan import VisitPlan, configurations_left
-from spanperch_core.errors import require_between
+from spanperch_core.errors import InputError, require_between
 
 # Passes made days apart would mix two temperatures, and so two bridges, into one visit.
 RESUMABLE_FOR = timedelta(hours=24)
@@ -43,6 +44,18 @@ def load_pass_checks() -> None:
     """Takes seconds. Done before a visit, so that its first pass is checked at once."""
     for name in ("analysis", "load_test.runs"):
         importlib.import_module(f"spanperch_models.{name}")
+
+
+def study_baseline(folder: BridgeFolder) -> None:
+    """Before a visit, so that the finding after it has only its own passes to work on."""
+    from spanperch.records.baselines import kept_baseline
+    from spanperch_models.analysis import require_modest
+    from spanperch_models.modal.compare import modes_of
+
+    with suppress(InputError):  # the finding says what is wrong with it
+        if folder.baseline and not folder.description.plan.load_test:
+            require_modest(baseline := kept_baseline(folder.baseline))
+            modes_of(baseline)
 
 
 def begin_visit(

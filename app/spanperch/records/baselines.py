@@ -5,9 +5,11 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
+from spanperch.records.derived import fingerprint
 from spanperch.records.folder import BridgeFolder
 from spanperch.records.opening import corrected_recording, open_recording
 from spanperch.records.paths import has_journal, recording_path, recordings_in, review_path
@@ -88,6 +90,19 @@ class BaselineRule:
                         earliest[key] = min(earliest.get(key, (when, path)), (when, path))
             self._earliest[folder] = earliest
         return self._earliest[folder]
+
+
+def kept_baseline(path: Path) -> Recording:
+    """The last one stays open with all that was worked out from it, until it changes."""
+    with suppress(InputError, OSError):  # opening it names the cause
+        if not has_journal(path):
+            return _kept(path, fingerprint(path))
+    return corrected_recording(path)
+
+
+@lru_cache(maxsize=1)
+def _kept(path: Path, _: str) -> Recording:
+    return corrected_recording(path)
 
 
 def named_baseline(path: Path) -> Path:

@@ -12,7 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from spanperch.records.assessment import Assessment, Photo
-from spanperch.records.baselines import Baseline, BaselineChoice, BaselineRule, analyze_against
+from spanperch.records.baselines import (
+    Baseline,
+    BaselineChoice,
+    BaselineRule,
+    analyze_against,
+    kept_baseline,
+)
 from spanperch.records.document import make_folder
 from spanperch.records.folder import BridgeFolder
 from spanperch.records.opening import open_recording
@@ -114,7 +120,7 @@ class Case:
         corrections, baseline = self.review.corrections, self.baseline(choice)
         progress(0.0)
         recording = corrections.applied_to(self.recording)
-        finding = analyze_against(recording, baseline, progress=progress)
+        finding = analyze_against(recording, baseline, None, kept_baseline, progress)
         progress(1.0)
         return self.revision_against(finding, corrections, baseline)
 

@@ -35,10 +35,10 @@ class Derived(Document):
 
 
 def _made_from(recordings: Sequence[Path]) -> str:
-    return " ".join([analysis_version(), *map(_fingerprint, recordings)])
+    return " ".join([analysis_version(), *map(fingerprint, recordings)])
 
 
-def _fingerprint(path: Path) -> str:
+def fingerprint(path: Path) -> str:
     """Its corrections count, but its notes and revisions do not."""
     stat, corrections = path.stat(), repr(stored_corrections(path))
     return f"{stat.st_size} {stat.st_mtime_ns} {hashlib.sha256(corrections.encode()).hexdigest()}"

@@ -11,6 +11,7 @@ import importlib
 import logging
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from threading import Thread
 from typing import Any
 
 from PySide6.QtCore import QTimer, Signal
@@ -21,19 +22,35 @@ from spanperch.views.widgets import Notice, button, column, label, panel, row
 from spanperch_core.errors import InputError, in_window
 
 type Progress = Callable[[float], None]
-_POLL_MS = 20
+_POLL_MS, _IDLE_MS = 20, 400
 _preloading: list[Future[Any]] = []
 
 
 def preload(*modules: str) -> None:
-    """Import slow modules behind the window, so that no later page has to wait for them.
-
-    torch comes last, and nothing waits for it: it shares no module with scipy.
-    """
+    """Import slow modules behind the window, so that no later page has to wait for them."""
     worker = ThreadPoolExecutor(1, "spanperch-preload")
     _preloading.extend(worker.submit(importlib.import_module, name) for name in modules)
-    worker.submit(importlib.import_module, "torch")
     worker.shutdown(wait=False)
+
+
+def warm_up(window: QWidget) -> None:
+    """Once it is idle, load what the first file will need. Pages load on the window's thread."""
+    pages = iter(("result", "replay", "modes"))
+
+    def step() -> None:
+        is_busy = any(bar.busy for bar in window.findChildren(BusyBar))
+        if is_busy or not all(each.done() for each in _preloading):
+            return
+        if page := next(pages, None):
+            importlib.import_module(f"{__package__}.pages.{page}")
+            return
+        timer.stop()
+        # Nothing waits for it, since it shares no module with scipy.
+        Thread(target=importlib.import_module, args=("torch",), name="spanperch-torch").start()
+
+    timer = QTimer(window, interval=_IDLE_MS)
+    timer.timeout.connect(step)
+    timer.start()
 
 
 def wait_for_preload() -> None:

@@ -66,7 +66,7 @@ def _run(begin: Callable[[MainWindow], object] | None) -> None:
     from PySide6.QtCore import QTimer
 
     from spanperch.views.application import application
-    from spanperch.views.background import explain, preload
+    from spanperch.views.background import explain, preload, warm_up
     from spanperch.views.main_window import MainWindow
 
     app = application()
@@ -80,6 +80,7 @@ def _run(begin: Callable[[MainWindow], object] | None) -> None:
         window.show()
     app.processEvents()
     preload(*_SLOW_IMPORTS)
+    warm_up(window)
     if begin:
         window.busy.start("Starting", lambda _: None, lambda _: begin(window))
     # Qt's objects must be freed on its own thread, so the collector runs from this timer alone.

@@ -11,9 +11,10 @@ import h5py
 import pytest
 
 from spanperch import api
-from spanperch.records.baselines import BaselineRule
+from spanperch.records.baselines import BaselineRule, kept_baseline
 from spanperch.records.case import Case
 from spanperch.records.folder import BridgeFolder
+from spanperch.records.review import Corrections
 from spanperch.records.visits import add_visit
 from spanperch_core.crack import Crack
 from spanperch_core.hdf5_writer import write_recording
@@ -33,6 +34,14 @@ def printed(cli, *words):
 
 def in_year(recording, year, **changes):
     return replace(recording, recorded_at=datetime(year, 6, 1, 12, tzinfo=UTC), **changes)
+
+
+def test_a_baseline_is_kept_open_until_it_is_corrected(tmp_path):
+    write_recording(simulate_inspection(), path := tmp_path / "a.h5")
+    first = kept_baseline(path)
+    assert kept_baseline(path) is first
+    Case(path).correct(Corrections().excluding("001"))
+    assert len(kept_baseline(path).passes) == len(first.passes) - 1
 
 
 def test_a_faint_crack_is_found_by_every_way_in(cli, tmp_path, visits):

@@ -13,6 +13,7 @@ from spanperch.fieldwork.acquisition import (
     begin_visit,
     interrupted_visit,
     load_pass_checks,
+    study_baseline,
 )
 from spanperch.kinds.planner import plan_for
 from spanperch.records.document import make_folder
@@ -186,7 +187,12 @@ class AcquirePage(Page):
             self.workspace.folder, self.workspace.visit_under_way = folder, True
             self._poll()
 
-        self.busy.start("Getting ready", lambda _: load_pass_checks(), loaded)
+        def get_ready(_: object) -> None:
+            load_pass_checks()
+            if not resume:  # its drones are already perched
+                study_baseline(folder)
+
+        self.busy.start("Getting ready", get_ready, loaded)
 
     def _open_result(self) -> None:
         self._poll()  # so that the visit is known to have ended
