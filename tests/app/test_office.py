@@ -73,7 +73,10 @@ def test_a_batch_on_workers_has_a_time_limit_and_repeats_no_analysis(cli, tmp_pa
         tmp_path / "all/a", replace(DECKS["slab"], identity="A"), Vehicle()
     )
     assert (
-        cli("simulate", "--bridge", folder.path, "--seconds", 20, "-o", tmp_path / "a.h5")[0] == 0
+        cli("simulate", "--bridge", folder.path, "--excitation", "truck", "-o", tmp_path / "a.h5")[
+            0
+        ]
+        == 0
     )
     add_visit(folder, tmp_path / "a.h5")
     status, _, said = cli("batch", tmp_path / "all", "--time-limit", 0.1)

@@ -75,7 +75,7 @@ def test_a_cluster_that_loses_a_node_gives_the_same_findings_once_each(station, 
 def test_a_bundle_holds_all_that_an_analysis_reads(station, monkeypatch, model):
     worked_out = []
 
-    def contents(path, chosen, model, read):
+    def contents(path, chosen, model, read, since):
         baseline = read(chosen.path)
         folder = BridgeFolder.around(path)
         files = [path, review_path(path)]
@@ -98,7 +98,7 @@ def test_a_bundle_holds_all_that_an_analysis_reads(station, monkeypatch, model):
 
 def test_a_file_too_large_to_send_or_a_fault_of_ours_stops_only_that_file(station, monkeypatch):
     monkeypatch.setattr(analyses, "MAX_BUNDLE_BYTES", 5_000_000)
-    monkeypatch.setattr(analyses, "analyze_against", lambda *_: 1 / 0)
+    monkeypatch.setattr(analyses, "analyze_against", lambda *_, **__: 1 / 0)
     (large := station / "large.h5").write_bytes(bytes(5_000_001))
     sources = [NamedPath(path, "") for path in (large, station / "network" / GOOD[0])]
     with OwnThread(share_our_disk=False) as workers:

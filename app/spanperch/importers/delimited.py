@@ -39,6 +39,7 @@ _STATED_RATE = re.compile(
     r"\b(?:sampl\w*?[ _]?(?:rate|freq\w*)|fs)\W{1,4}(\d+(?:[.,]\d{1,2}|\.\d{4,})?) ?(k?)Hz", re.I
 )
 _STATED_STEP = re.compile(r"\bdt\W{1,4}?(\d*\.\d+) ?s(ec\w*)?\b", re.I)
+_INDEX = re.compile(r"index|idx|sample|seq|count|^[ikn]$", re.I)  # within a packet
 _NODE = re.compile(
     r"((node|sensor|device|logger|unit|station|drone|mote|imu)[\s_-]?(id|name|no\.?|nr|number|#)?"
     r"|id|mac|address|serial|channel)",
@@ -92,18 +93,20 @@ def _label_fields(columns: list[Column], layout: TextLayout) -> dict[int, str]:
         return {names.index("pass"): "pass"} | points
     for field, column in enumerate(columns):
         cells = [row[field] for row in layout.rows if len(row) > field]
-        is_few = 4 * len({*cells}) <= len(cells) and all(cells)
-        is_text = layout.kinds[field] == "text"
-        is_whole = is_text or all(cell.isdecimal() for cell in cells)
-        takes_turns = is_text and 3 * sum(a != b for a, b in pairwise(cells)) > len(cells)
-        if (
-            is_few
-            and is_whole
-            and not column.unit
-            and (takes_turns or _NODE.fullmatch(column.name))
-        ):
+        is_few = 4 * len({*cells}) <= len(cells) and all(cells) and not column.unit
+        is_few &= layout.kinds[field] == "text" or all(map(str.isdecimal, cells))
+        if is_few and (_NODE.fullmatch(column.name) or _takes_turns(cells, column, layout)):
             return {field: "node"}
     return {}
+
+
+def _takes_turns(cells: list[str], column: Column, layout: TextLayout) -> bool:
+    """Names do so anyhow. Numbers must do so in a cycle, within each instant."""
+    if 3 * sum(a != b for a, b in pairwise(cells)) < len(cells) or _INDEX.search(column.name):
+        return False
+    repeats = sum(a == b for a, b in zip(cells, cells[len({*cells}) :], strict=False))
+    instants = len({row[0] for row in layout.rows})
+    return not cells[0].isdecimal() or (repeats > 0.8 * len(cells) and instants < 0.6 * len(cells))
 
 
 def _zone(columns: list[Column]) -> timezone | None:

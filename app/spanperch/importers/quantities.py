@@ -38,7 +38,7 @@ def not_a_sensor(table: Table, index: int) -> str:
     column, values = table.columns[index], table.readings[index]
     words = words_of(column.name)
     is_named = bool(_MAGNITUDES & {*words}) and not {*"xyz"} & {*words}
-    if len(values) and values.min() >= 0 and (is_named or _is_norm(table.head, index)):
+    if len(values) and values.min() >= 0 and (is_named or _is_norm(table, index)):
         return "a magnitude"
     if quantity_of(column):
         return ""
@@ -47,12 +47,15 @@ def not_a_sensor(table: Table, index: int) -> str:
     return "a clock or a counter" if is_clock(column, values) else _by_letter(column, table.columns)
 
 
-def _is_norm(head: Floats, index: int) -> bool:
-    rows = head[np.isfinite(head[:, max(index - 3, 0) : index + 1]).all(axis=1)]
-    if index < 3 or len(rows) < 8:
+def _is_norm(table: Table, index: int) -> bool:
+    """Of the three columns before it, or of an x, y and z after it."""
+    after = "".join(column.name[-1:].lower() for column in table.columns[index : index + 4])
+    first = index + 1 if after[1:] == "xyz" and after[0] not in "xyz" else index - 3
+    rows = table.head[:, [index, *range(max(first, 0), first + 3)]]
+    if first < 0 or len(rows := rows[np.isfinite(rows).all(axis=1)]) < 8:
         return False
-    errors = np.linalg.norm(rows[:, index - 3 : index], axis=1) - rows[:, index]
-    return bool(np.sqrt(np.mean(errors**2)) < 0.05 * rows[:, index].std())
+    errors = np.linalg.norm(rows[:, 1:], axis=1) - rows[:, 0]
+    return bool(np.sqrt(np.mean(errors**2)) < 0.05 * rows[:, 0].std())
 
 
 def _by_letter(column: Column, columns: Sequence[Column]) -> str:

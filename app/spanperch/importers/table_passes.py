@@ -19,7 +19,7 @@ from spanperch_core.recording import Channel
 # No bridge shakes at 500 g. Loggers write -9999 or -1000000 for a sensor that does not answer.
 _MAX_READING_M_S2 = 5000.0
 _NO_READING = -1e6
-_MARKER_TIMES = 20
+_MARKER_TIMES, _MARKERS_A_SIDE = 20, 2
 
 
 class TableImport:
@@ -180,17 +180,12 @@ def _sliced(column: Any) -> Iterator[Floats]:
 
 def _without_markers(values: Floats) -> Floats:
     """A value such as -999, far outside all the rest, stands for no reading. A blow would ring."""
-    for _ in range(2):
-        for extreme in (
-            np.fmin.reduce(values, initial=np.nan),
-            np.fmax.reduce(values, initial=np.nan),
-        ):
-            rest = values[(values != extreme) & ~np.isnan(values)]
-            if len(rest) > 16 and abs(extreme - rest.mean()) > _MARKER_TIMES * np.ptp(rest) > 0:
-                values = np.where(values == extreme, np.nan, values)
-        if not np.isnan(values).any():
-            break
-    return values
+    rest = values[~np.isnan(values)]
+    for _ in range(_MARKERS_A_SIDE):
+        rest = rest[(rest > rest.min(initial=np.inf)) & (rest < rest.max(initial=-np.inf))]
+    if len(rest) < 16 or not (reach := _MARKER_TIMES * np.ptp(rest)):
+        return values
+    return np.where(np.abs(values - rest.mean()) > reach, np.nan, values)
 
 
 def _starts_blank(values: Floats) -> bool:

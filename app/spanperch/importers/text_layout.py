@@ -65,11 +65,11 @@ def find_layout(lines: list[str]) -> TextLayout:
     require_columns(width)
     kinds = tuple(_usual_kind([row[i] for row in voting if len(row) > i]) for i in range(width))
     rows = [split_line(line, separator) for line in lines]
-    # A last column with no number in it is one of notes, or follows a closing separator.
-    if width > 1 and not any(
-        kind_of(c) in ("number", "stamp") for r in rows for c in r[width - 1 : width]
-    ):
-        kinds = (*kinds[:-1], "text")
+    # Last columns with no number in them hold notes, or follow closing separators.
+    for last in range(width - 1, 0, -1):
+        if any(kind_of(c) in ("number", "stamp") for row in rows for c in row[last : last + 1]):
+            break
+        kinds = (*kinds[:last], "text", *kinds[last + 1 :])
     first = next((i for i, row in enumerate(rows) if _is_data(row, kinds)), None)
     if first is None or "number" not in kinds:
         raise InputError("not a table of numbers, nor any other format that can be imported")

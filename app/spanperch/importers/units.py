@@ -56,7 +56,8 @@ _WORDS_OF = {
     "temperature": "temperature temp",
     "pressure": "pressure",
     "force": "force load",
-    "rotation": "gyro gyr gyroscope tilt inclination angle angular pitch roll yaw "
+    "rotation": "gyro gyr gyroscope tilt inclination ang angle angular rot rotation "
+    "pitch roll yaw "
     "azimuth heading orientation quaternion quat",
     "place": "latitude longitude lat lon lng altitude",
     "gravity alone": "gravity",

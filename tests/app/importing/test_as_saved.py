@@ -73,6 +73,7 @@ ONE_SENSOR = {
     "millivolts": (table("t (s),a (mV)", "{t},{a}"), ("--scale", 1000)),
     "a letter": (table("t (s),pier G", "{t},{a}"), UNIT),
     "closing comma": (table("t (s),az (m/s2)", "{t},{a},"), ()),
+    "closing commas": (table("t (s),az (m/s2)", "{t},{a},,"), ()),
     "colons": (table("time,az (m/s2)", "{at:%H:%M:%S}:{ms3},{a}"), ()),
     "serial monitor": (table("", "{at:%H:%M:%S.%f} -> {a}"), UNIT),
     "keyed comment": (table("#Columns,t (s),az (m/s2)", "{t},{a}"), ()),
@@ -131,18 +132,20 @@ def test_a_doubtful_clock_is_a_question(refused, saved, text, cause):
 @pytest.mark.parametrize("marker", [-999, 99.99])
 def test_a_lone_value_far_outside_the_record_is_a_gap(imported, saved, marker):
     text = PLAIN.replace(f",{TRACE[50]}\n", f",{marker}\n")
-    assert imported(saved(text))[0].passes[0].channels[0].gaps.tolist() == [[50, 51]]
+    text = text.replace(f",{TRACE[70]}\n", ",327.67\n")
+    assert imported(saved(text))[0].passes[0].channels[0].gaps.tolist() == [[50, 51], [70, 71]]
 
 
 @pytest.mark.parametrize(
     ("text", "names", "rates_hz"),
     [
         (table("t,node,a (m/s2)", "{t},1,{a}\n{t},2,{b}"), [["node 1", "node 2"]], [100, 100]),
+        (table("t,Ort,a (m/s2)", "{t},1,{a}\n{t},2,{b}"), [["Ort 1", "Ort 2"]], [100, 100]),
         (table("t,who,a (m/s2)", "{t},N,{a}\n{t},S,{b}"), [["N", "S"]], [100, 100]),
         (table("t,id,a (m/s2)", "{t},N,{a}") + table("", "{t},S,{b}"), [["N", "S"]], [100, 100]),
         (table("t1,a (m/s2),t2,b (m/s2)", "{t},{a},{t2},{b}"), [["a"], ["b"]], [100, 50]),
     ],
-    ids=["numbered", "named", "stacked", "two clocks"],
+    ids=["numbered", "cycling", "named", "stacked", "two clocks"],
 )
 def test_two_sensors_stay_two(imported, saved, text, names, rates_hz):
     passes = imported(saved(text))[0].passes

@@ -117,7 +117,8 @@ def test_a_folder_lists_each_bridge_against_its_own_baseline(folder, visits, tmp
     baselines = {n: e.revision.finding.baseline for n, e in entries.items() if e.revision}
     assert baselines == {"2026-06-01.h5": "2025-06-01.h5", "new.h5": "old.h5", "old.h5": None}
     assert "not an HDF5" in entries["broken.h5"].problem
-    assert sorted(tmp_path.rglob("*")) == before
+    added = {path.name for path in tmp_path.rglob("*") if path not in before}
+    assert added == {"modes", "2026-06-01.draft.json"}
 
 
 def test_the_bridge_command_creates_changes_and_questions(cli, tmp_path, cracked):

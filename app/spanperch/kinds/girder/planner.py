@@ -21,10 +21,7 @@ _CLOSER_REACH = 0.15  # of the span, either side of a crack
 class GirderPlanner(Planner):
     settings = ("spacing_m", "between_m")
     has_missions = True
-    limit_words = (
-        "the smallest stiffness loss likely to be found, in the middle 70% of the span: low if it "
-        "behaves as drawn, and high with shear and flexible bearings"
-    )
+    limit_words = "the least loss found in the middle 70%, as drawn or on soft bearings"
 
     @property
     def _span_m(self) -> float:
