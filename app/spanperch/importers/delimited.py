@@ -34,6 +34,7 @@ _WORD = r"[A-Za-z*]"
 _COMMENT = r"#(?!N/A|[A-Z/0]+[!?]$)"  # but not a spreadsheet's error, such as #DIV/0!
 _ZONE = re.compile(r"(?:utc|gmt)(?: ?([-+−]) ?(\d\d?)(?::?(\d\d))?)?", re.I)  # in a heading
 _TAIL_BYTES = 1 << 17
+_MOST_ROWS = 1 << 16
 _SPARE_FIELDS = 6  # for a note, or for two rows that have run together
 _STATED_RATE = re.compile(
     r"\b(?:sampl\w*?[ _]?(?:rate|freq\w*)|fs)\W{1,4}(\d+(?:[.,]\d{1,2}|\.\d{4,})?) ?(k?)Hz", re.I
@@ -198,7 +199,7 @@ class DelimitedTable:
                 if self.headed_segments and frame[0].dtype.kind not in "iuf":
                     frame = frame[~frame[0].str.match(_WORD, na=False)]
                 # A comment or a title amid the rows, or a row of bare separators.
-                frame = frame.dropna(how="all")
+                frame = frame.iloc[:, : width + 1].dropna(how="all")
                 if frame[0].dtype.kind not in "iufb":
                     frame = frame[~frame[0].astype(str).str.match(_COMMENT)]
                 if len(frame):
@@ -224,7 +225,7 @@ class DelimitedTable:
                 na_values=[""],
                 dtype=dict.fromkeys([*self.stamps, *self.labels], str),
                 low_memory=False,
-                chunksize=rows,
+                chunksize=min(rows, _MOST_ROWS),
             ):
                 if held is not None:
                     yield held

@@ -165,9 +165,15 @@ def read_inventory(path: Path) -> list[Listed]:
             quote = '"' if any(f'{separator}"' in line for line in start) else "'"
             try:
                 rows = csv.reader(chain(start, file), delimiter=separator, quotechar=quote)
-                found = [_listed(items, row, line) for line, row in enumerate(rows, 2) if any(row)]
+                found = [
+                    _listed(items, row, line)
+                    for line, row in enumerate(rows, 2)
+                    if "".join(row).strip()
+                ]
             except csv.Error as error:
                 raise InputError(f"its rows cannot be read: {error}") from error
+        if not any(found):
+            raise InputError("lists no structure")
         return [each for each in found if each]
 
 
@@ -190,11 +196,13 @@ def _listed(items: list[str], row: list[str], line: int) -> Listed | None:
     cells = {
         item: " ".join(cell.strip("' ").split()) for item, cell in zip(items, row, strict=True)
     }
-    if cells.get("005A", "1") != "1":
+    if not re.fullmatch(r"1([.,]0*)?", cells.get("005A", "1")):
         return None
 
     def number(item: str) -> float:
-        if not re.fullmatch(r"(\d{0,12}([.,]\d+)?)", cell := cells.get(item, "")):
+        if not re.fullmatch(
+            r"\d{0,12}([.,]\d+)?((?<=\d)[eE][-+]?0?\d)?", cell := cells.get(item, "")
+        ):
             raise InputError(f"row {line}: item {item} is {cell!r}, not a number")
         return float(cell.replace(",", ".") or 0)
 

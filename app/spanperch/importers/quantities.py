@@ -10,7 +10,7 @@ from spanperch.importers.units import UNCALIBRATED, quantity_of_name, quantity_o
 from spanperch_core.arrays import Floats
 
 _MAGNITUDES = {"abs", "absolute", "magnitude", "total", "norm", "resultant", "rms", "svm", "betrag"}
-_BESIDE_AN_ACCELEROMETER = {"g": "rotation", "w": "rotation", "m": "magnetic field"}
+_BESIDE_AN_ACCELEROMETER = dict.fromkeys(("g", "w", "as"), "rotation") | {"m": "magnetic field"}
 
 
 def quantity_of(column: Column) -> str:
@@ -60,7 +60,7 @@ def _is_norm(table: Table, index: int) -> bool:
 
 def _by_letter(column: Column, columns: Sequence[Column]) -> str:
     """Beside `ax`, `gx` is a gyroscope and `mx` a compass."""
-    own = re.fullmatch(r"([gwm])[_ ]?([xyz])", column.name.lower())
-    if own and any(re.fullmatch(rf"a\w*?[_ ]?{own[2]}", c.name.lower()) for c in columns):
+    own = re.fullmatch(r"([gwm]|as)[_ ]?([xyz])", column.name.lower())
+    if own and any(re.fullmatch(rf"a(cc\w*?)?[_ ]?{own[2]}", c.name.lower()) for c in columns):
         return _BESIDE_AN_ACCELEROMETER[own[1]]
     return ""
