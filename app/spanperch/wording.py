@@ -61,6 +61,11 @@ def with_plain_points(text: str) -> str:
     return re.sub(r"\bpier(\d+)-", r"pier \1 ", text)
 
 
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves GNSS and the like as they are."""
+    return text[:1].upper() + text[1:]
+
+
 def with_local_lengths(text: str, units: Units) -> str:
     """The station and the analysis speak in metres; in other units, each length gains a gloss.
 

@@ -178,16 +178,15 @@ def read_inventory(path: Path) -> list[Listed]:
 
 
 def structure_in(path: Path, number: str) -> Listed:
-    wanted = "".join(number.split()).lstrip("0").casefold()
-    listed = read_inventory(path)
-    found = [
-        each
-        for each in listed
-        if "".join(each.register.structure_number.split()).lstrip("0").casefold() == wanted
-    ]
+    wanted, listed = _plain(number), read_inventory(path)
+    found = [each for each in listed if _plain(each.register.structure_number) == wanted]
     if len(found) != 1:
         raise InputError(f"{path}: {len(found)} structures have the number {number!r}")
     return found[0]
+
+
+def _plain(number: str) -> str:
+    return "".join(number.split()).lstrip("0").casefold()
 
 
 def _listed(items: list[str], row: list[str], line: int) -> Listed | None:

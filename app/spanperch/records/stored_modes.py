@@ -55,7 +55,8 @@ def paths_since(baseline: Path, visit: Path) -> list[Path]:
         if folder := BridgeFolder.around(visit):
             paths = [path.absolute() for path in folder.visits()]
             between = paths[paths.index(baseline.absolute()) + 1 : paths.index(visit.absolute())]
-            return [path for path in between if is_simulated(path) == is_simulated(visit)]
+            simulated = is_simulated(visit)
+            return [path for path in between if is_simulated(path) == simulated]
     return []
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from spanperch.units import Units
-from spanperch.wording import TextTable, counted, place_text
+from spanperch.wording import TextTable, capitalised, counted, place_text
 from spanperch_core.bridge import Bridge
 from spanperch_core.load_test import Estimate, Lane, LoadTest
 
@@ -73,7 +73,7 @@ def tables(test: LoadTest, bridge: Bridge | None, units: Units) -> dict[str, Tex
                 "Lane": "" if run.lane_offset_m is None else units.length.text(run.lane_offset_m),
                 "Speed": units.speed.text(run.speed_m_s) if run.speed_m_s else "",
                 "Dynamic allowance": _cell(run.dynamic_allowance),
-                "Set aside": run.set_aside[:1].upper() + run.set_aside[1:],
+                "Set aside": capitalised(run.set_aside),
             }
             for run in test.runs
         ],

@@ -8,7 +8,7 @@ from spanperch.kinds.wording import wording_of
 from spanperch.records.assessment import Element
 from spanperch.records.review import Corrections, Revision
 from spanperch.units import Units
-from spanperch.wording import CONDITION_STATES, TextTable, place_text, visit_date
+from spanperch.wording import CONDITION_STATES, TextTable, capitalised, place_text, visit_date
 from spanperch_core.change import CurvatureChange, ModalChange
 from spanperch_core.finding import Finding
 from spanperch_core.location import Location
@@ -148,4 +148,4 @@ def _checks_text(one_pass: Pass, corrections: Corrections, finding: Finding | No
         return "Not analysed"
     faults = [fault.message for fault in finding.pass_faults if fault.pass_name == one_pass.name]
     causes = [message.removeprefix(f"Repeat pass {one_pass.name}: ") for message in faults]
-    return " ".join(cause[:1].upper() + cause[1:] for cause in causes) or "No fault reported"
+    return " ".join(map(capitalised, causes)) or "No fault reported"

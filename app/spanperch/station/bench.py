@@ -10,7 +10,7 @@ import numpy as np
 from spanperch.station.station import Station
 from spanperch.station.status import DroneStatus
 from spanperch.station.stream import Stream
-from spanperch.wording import TextTable
+from spanperch.wording import TextTable, capitalised
 from spanperch_core.errors import InputError, require_between
 from spanperch_core.structure import GRAVITY_M_S2
 from spanperch_firmware_bridge.wire import BLOCKS_PER_S, Flag, Topic
@@ -156,4 +156,4 @@ def _sensor_checks(
 
 
 def _sentence(remark: str) -> str:
-    return f"{remark[:1].upper()}{remark[1:]}."
+    return f"{capitalised(remark)}."

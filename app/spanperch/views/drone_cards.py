@@ -90,9 +90,8 @@ def _link(status: DroneStatus) -> tuple[str, Tone | None]:
     if not (status.signed or status.simulated):
         return f"Unsigned, {status.loss:.0%} lost", "warning"
     rate = "Preview only" if status.preview else f"{status.rate_hz / 1000:.1f} kHz"
-    return rate + f", {status.loss:.0%} lost" * (
-        status.loss >= 0.005
-    ), "warning" if status.loss > _HIGH_LOSS else None
+    lost = f", {status.loss:.0%} lost" if status.loss >= 0.005 else ""
+    return rate + lost, "warning" if status.loss > _HIGH_LOSS else None
 
 
 def _battery(status: DroneStatus) -> tuple[str, Tone | None]:

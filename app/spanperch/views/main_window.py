@@ -17,7 +17,7 @@ from spanperch.views.shortcuts import HOLD_KEY, show_shortcuts
 from spanperch.views.specialist import for_specialists, specialist_button
 from spanperch.views.theme import THEMES, apply_theme, current_theme
 from spanperch.views.widgets import button, column, confirm, label, panel, row, set_tone
-from spanperch.wording import SIMULATED
+from spanperch.wording import SIMULATED, capitalised
 from spanperch_core.errors import InputError, in_window
 
 if TYPE_CHECKING:
@@ -243,7 +243,7 @@ class MainWindow(QMainWindow):
         for names, pattern, choose in groups:
             group = QActionGroup(menu)
             for name in names:
-                text = pattern.format(name[0].upper() + name[1:])
+                text = pattern.format(capitalised(name))
                 action = options[name] = group.addAction(menu.addAction(text))
                 action.setCheckable(True)
                 action.triggered.connect(lambda _=False, c=choose, n=name: c(n))

@@ -27,6 +27,7 @@ from PySide6.QtWidgets import (
 )
 
 from spanperch.views.theme import Tone
+from spanperch.wording import capitalised
 
 if TYPE_CHECKING:
     from spanperch.wording import TextTable
@@ -91,7 +92,7 @@ class Notice(Paragraphs):
         self.hide()
 
     def say(self, text: str = "", tone: Tone = "neutral") -> None:
-        self.setText(text[:1].upper() + text[1:] if text.partition(" ")[0].isalpha() else text)
+        self.setText(capitalised(text) if text.partition(" ")[0].isalpha() else text)
         set_tone(self, tone)
         self.setVisible(bool(text))
 

@@ -18,6 +18,7 @@ from spanperch.views.kinds.drawing import drawing_of
 from spanperch.views.modal.shape_figure import shape_figure
 from spanperch.views.modal.spectrum_plots import SpectrumPlots
 from spanperch.views.widgets import Table, button, card, choice, column, label, row
+from spanperch.wording import capitalised
 from spanperch_core.errors import InputError, in_window
 from spanperch_core.files import creating
 from spanperch_core.recording import Pass, Recording
@@ -157,7 +158,7 @@ class ModesView(QWidget):
         ]
         if doubtful := ", ".join(f"{mode.frequency_hz:.2f}" for mode in self.analysis.doubtful):
             remarks.insert(0, f"Doubtful, and not used: {doubtful} Hz.")
-        remarks += [f"{note[:1].upper()}{note[1:]}." for note in self.analysis.notes]
+        remarks += [f"{capitalised(note)}." for note in self.analysis.notes]
         self.notes.setText("\n".join(remarks[:5]) + "\n…" * (len(remarks) > 5))
         self.plots.show_picture(picture)
         self._list_modes(chosen)

@@ -100,18 +100,22 @@ class AssessmentCard(QFrame):
         if self._case is None or self._signed or not (self._unsaved or even_if_untouched):
             return True
         typed, bad_date = self.next_visit.text().strip(), ""
-        values = {"inspector": self.inspector.text(), "notes": self.notes.toPlainText()}
-        values |= {"action": self.action.text(), "urgency": self.urgency.currentData()}
+        values = {
+            "inspector": self.inspector.text(),
+            "notes": self.notes.toPlainText(),
+            "action": self.action.text(),
+            "urgency": self.urgency.currentData(),
+        }
+        try:
+            values["next_visit"] = typed_date(typed).date() if typed else None
+        except InputError as error:
+            bad_date = f"The next visit is not saved: {error}."
         try:
             self._case.assess(**values)
         except InputError as error:
             advice = "Copy the recording to a folder that you can write to."
             self.problem.say(f"Not saved: {error}. {advice}", "danger")
             return False
-        try:
-            self._case.assess(next_visit=typed_date(typed).date() if typed else None)
-        except InputError as error:
-            bad_date = f"The next visit is not saved: {error}."
         self._unsaved = bool(bad_date)
         self.problem.say(bad_date, "warning")
         if self.inspector.text() not in ("", preferences().inspector):

@@ -22,7 +22,7 @@ class InventoryDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(path.name)
         self.resize(1200, 620)
-        self._every: list[Listed] = []
+        self._every: list[tuple[Listed, list[object]]] = []  # each with what the filter reads
         self._shown: list[Listed] = []
         self.filter = QLineEdit(placeholderText="Filter, such as: diagnose steel")
         self.filter.textChanged.connect(self._show)
@@ -36,11 +36,11 @@ class InventoryDialog(QDialog):
         self.busy.start("Reading the inventory", lambda _: read_inventory(path), self._take)
 
     def _take(self, every: list[Listed]) -> None:
-        self._every = every
+        self._every = [(each, [*each.values().values()]) for each in every]
         self._show()
 
     def _show(self) -> None:
-        found = [s for s in self._every if matches(s.values().values(), self.filter.text())]
+        found = [each for each, values in self._every if matches(values, self.filter.text())]
         self._shown = found[:_MOST_SHOWN]
         self.table.show_rows([_cells(each) for each in self._shown])
         self.table.selectRow(0)
