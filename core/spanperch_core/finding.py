@@ -1,7 +1,7 @@
 """What an analysis concludes. Plain values."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Self, get_args
 
 from spanperch_core.change import ModalChange, OverallChange, Status
 from spanperch_core.deck_evidence import DeckEvidence
@@ -14,6 +14,7 @@ type Evidence = GirderEvidence | FrameEvidence | DeckEvidence
 type Interval = tuple[float, float]
 
 EVIDENCE = {each.kind: each for each in get_args(Evidence.__value__)}
+_ADVICE = "Repeat pass {}: "
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,15 @@ class PassFault:
     sensor: str | None
     kind: str
     message: str
+
+    @classmethod
+    def caused_by(cls, pass_name: str, sensor: str | None, kind: str, cause: str) -> Self:
+        return cls(pass_name, sensor, kind, _ADVICE.format(pass_name) + cause)
+
+    @property
+    def cause(self) -> str:
+        """Without the advice to repeat it. Not a field, since stored findings hold the message."""
+        return self.message.removeprefix(_ADVICE.format(self.pass_name))
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ class Points(Structure):
     whole: ClassVar[str] = "structure"
     takes_vehicle: ClassVar[bool] = False
     is_modelled: ClassVar[bool] = False
+    not_structural: ClassVar[tuple[str, ...]] = ("footbridge",)
 
     length_m: float
     names: str

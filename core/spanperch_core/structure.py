@@ -24,6 +24,7 @@ class Structure:
     takes_vehicle: ClassVar[bool] = True  # a test vehicle may be what shakes it
     takes_load_test: ClassVar[bool] = False
     is_modelled: ClassVar[bool] = True  # or else it is neither simulated nor diagnosed
+    not_structural: ClassVar[tuple[str, ...]] = ()  # fields that may change between visits
     usual_drones: ClassVar[int] = 3
     whole: ClassVar[str] = "span"  # as in "the whole span"
 

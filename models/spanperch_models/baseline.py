@@ -55,12 +55,12 @@ def bridge_difference(ours: Bridge, theirs: Bridge) -> str | None:
     if ours.kind != theirs.kind:
         return f"it is of a {theirs.noun}, not a {ours.noun}"
     for (name, value), other in zip(asdict(ours).items(), asdict(theirs).values(), strict=True):
+        if name in ours.not_structural:
+            continue
         if name in NAMES:
             same = not (value and other) or value.casefold().split() == other.casefold().split()
         elif isinstance(value, str):
             same = value == other
-        elif name == "footbridge":
-            same = True
         elif name.endswith(("modulus_pa", "density_kg_m3")) and ours.identity and theirs.identity:
             same = True  # materials are estimates, and may be revised between visits
         else:

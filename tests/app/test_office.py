@@ -52,6 +52,11 @@ def test_a_bridge_starts_from_the_inventory_and_the_rest_is_asked_for(cli, inven
     assert "which way it is skewed" in said
 
 
+def test_named_points_take_the_whole_length_even_of_a_deck(cli, inventory, tmp_path):
+    cli("bridge", tmp_path / "b", "--inventory", inventory, "--structure", "B2", "--point", "M:33")
+    assert BridgeFolder.open(tmp_path / "b").bridge.length_m == 66
+
+
 def test_delawares_inventory(shared):
     listed = read_inventory(shared / "real/nbi-delaware-2022.txt")
     assert len(listed) == 872

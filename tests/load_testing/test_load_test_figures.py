@@ -166,6 +166,17 @@ def test_a_sensor_with_a_gap_is_left_out_of_that_run_alone():
     assert np.abs(peaks(test) - [*truth.static_mm.values()]).mean() < 0.03 * peaks(test).max()
 
 
+def test_a_dead_sensor_is_noted_with_no_advice_to_repeat_the_run():
+    recording, _ = sound()
+    first = recording.passes[0]
+    dead = replace(first.channels[0], samples=np.ones_like(first.channels[0].samples))
+    test = load_test(
+        replace(recording, passes=(replace(first, channels=(dead, *first.channels[1:])),))
+    )
+    note = f"Left out of pass {first.name}: sensor {dead.name} reads a constant value."
+    assert note in test.notes
+
+
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [

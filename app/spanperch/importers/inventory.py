@@ -105,10 +105,15 @@ class Listed:
         )
 
     @property
+    def known_as_points(self) -> dict[str, Any]:
+        """What is known of it as named points, which any structure may be."""
+        return {"identity": self.name, "spans_m": (self.length_m,)}
+
+    @property
     def known(self) -> dict[str, Any]:
         """Fields of its description. Simple spans ring apart, so the longest stands alone."""
         if not self.family:
-            return {"identity": self.name, "spans_m": (self.length_m,)}
+            return self.known_as_points
         spans = {} if self.is_continuous else {"spans_m": (self.longest_span_m,)}
         return {"identity": self.name, "width_m": self.width_m, "skew_deg": self.skew_deg} | spans
 

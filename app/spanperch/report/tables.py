@@ -146,6 +146,5 @@ def _checks_text(one_pass: Pass, corrections: Corrections, finding: Finding | No
         return "Excluded by the inspector"
     if finding is None:
         return "Not analysed"
-    faults = [fault.message for fault in finding.pass_faults if fault.pass_name == one_pass.name]
-    causes = [message.removeprefix(f"Repeat pass {one_pass.name}: ") for message in faults]
+    causes = [fault.cause for fault in finding.pass_faults if fault.pass_name == one_pass.name]
     return " ".join(map(capitalised, causes)) or "No fault reported"

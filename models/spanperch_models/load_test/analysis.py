@@ -46,9 +46,7 @@ def _analysed(recording: Recording) -> LoadTest:
         recording.path.name if recording.path else "",
         tuple(_unmeasured(runs.loading, lane_m) for lane_m in runs.loading.lanes_m),
         tuple(Run(p.name, p.lane_offset_m, set_aside=runs.spoilt.get(p.name, "")) for p in passes),
-        notes=tuple(
-            each.message.replace("Repeat pass", "Left out of pass") for each in runs.faults
-        ),
+        notes=tuple(f"Left out of pass {each.pass_name}: {each.cause}" for each in runs.faults),
         truck_kg=sum(vehicle.axle_masses_kg),
         recorded_at=recording.recorded_at,
         simulated=recording.simulated,

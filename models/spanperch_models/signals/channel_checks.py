@@ -15,7 +15,7 @@ _SLIP_WINDOW_S = 0.4
 
 def fault(pass_name: str, sensor: str | None, kind: str, words: str) -> PassFault:
     subject = f"sensor {sensor} " if sensor else ""
-    return PassFault(pass_name, sensor, kind, f"Repeat pass {pass_name}: {subject}{words}.")
+    return PassFault.caused_by(pass_name, sensor, kind, f"{subject}{words}.")
 
 
 def channel_faults(one_pass: Pass) -> list[PassFault]:

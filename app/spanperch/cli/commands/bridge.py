@@ -225,10 +225,8 @@ def _from_inventory(arguments: argparse.Namespace, changes: dict[str, Any]) -> R
     if not arguments.point and (lacking or not listed.family):
         wanted = f"{', '.join(lacking)}, from the drawings" if listed.family else "each --point"
         raise InputError(" ".join((f"{listed.name}: give {wanted}.", *listed.cautions)))
-    known = listed.known
-    if arguments.point:
-        known = {"identity": listed.name, "spans_m": (listed.length_m,)}
-    else:
+    known = listed.known_as_points if arguments.point else listed.known
+    if not arguments.point:
         arguments.deck = arguments.deck or listed.family
         rest = (
             "Materials, surfacing, barriers and diaphragms are usual values, unless you gave them."
