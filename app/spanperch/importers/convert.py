@@ -11,7 +11,14 @@ from spanperch.importers.limits import MAX_PASSES
 from spanperch.importers.mapping import Mapping
 from spanperch.importers.options import CHANNELS
 from spanperch.importers.placing import placed_channels
-from spanperch.importers.selection import Selection, left_out, listed, require_ready, select
+from spanperch.importers.selection import (
+    RESTS_TOO_HIGH,
+    Selection,
+    left_out,
+    listed,
+    require_ready,
+    select,
+)
 from spanperch.importers.source import Source, blaming
 from spanperch.importers.spool import SpoolError
 from spanperch.importers.table_passes import TableImport
@@ -63,6 +70,7 @@ def import_sources(
     notes: list[str] = []
     passes: list[Pass] = []
     dates = [visit.recorded_at]
+    with_samples: set[Source] = set()
     with (
         creating(output, force) as target,
         tempfile.TemporaryDirectory(prefix=".import-", dir=output.parent) as folder,
@@ -80,6 +88,7 @@ def import_sources(
             notes += [phrase(t"{source.path}: {remark}") for remark in remarks]
             dates.append(selection.table.recorded_at)
             for one in found:
+                with_samples.add(source)
                 channels = tuple(
                     placed[number][channel.name].of(channel) for channel in one.channels
                 )
@@ -98,9 +107,7 @@ def import_sources(
                     f"{MAX_PASSES:,} passes or {MAX_CHANNELS:,} channels"
                 )
         for source, _ in jobs:
-            if not any(
-                str(one.attributes["source"]).startswith(source.path.name) for one in passes
-            ):
+            if source not in with_samples:
                 raise InputError(f"{source.path}: every channel is dead, constant or over 500 g")
         for k, one in enumerate(passes):
             if _UNIX_TIMES_S[0] < (start_s := one.channels[0].start_s) < _UNIX_TIMES_S[1]:
@@ -180,7 +187,7 @@ def _import_table(
     if (
         mapping.columns is None
         and not own_units
-        and any("above" in r.remark for r in selection.roles)
+        and any(r.remark.startswith(RESTS_TOO_HIGH) for r in selection.roles)
     ):
         notes.append(
             phrase(

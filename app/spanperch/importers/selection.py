@@ -22,6 +22,7 @@ from spanperch_core.errors import InputError, joined, phrase
 from spanperch_core.structure import GRAVITY_M_S2
 
 _MAX_RESTING_M_S2 = 3 * GRAVITY_M_S2
+RESTS_TOO_HIGH = "rests above 3 g"
 _AXIS = re.compile(r"(.*?)[\s_.-]*([xyz])|([xyz])[\s_.-]*(.+)", re.IGNORECASE)
 
 
@@ -187,7 +188,7 @@ def _role(table: Table, index: int, mapping: Mapping, stated: bool) -> Role:
     if stated and not scale_m_s2 and quantity != "acceleration":
         return Role(column, remark="no unit")
     if scale_m_s2 and not mapping.scale_m_s2 and not _rests(values, scale_m_s2):
-        return Role(column, remark=f"rests above 3 g, so not acceleration in {mapping.unit}")
+        return Role(column, remark=f"{RESTS_TOO_HIGH}, so not acceleration in {mapping.unit}")
     return Role(column, column.name, scale_m_s2)
 
 

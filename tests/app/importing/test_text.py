@@ -137,6 +137,13 @@ def test_a_dead_channel_is_left_out_and_named(imported, saved):
     assert "b (dead" in said
 
 
+def test_a_dead_file_is_refused_though_a_sound_one_has_its_name(refused, saved, tmp_path):
+    for node in ("north", "south"):
+        (tmp_path / node).mkdir()
+    dead = saved(table(row="{t:.3f},1,1"), "north/logger.csv")
+    assert f"{dead}: every channel is dead" in refused(dead, saved(table(), "south/logger.csv"))
+
+
 def test_three_axes_that_feel_gravity_are_one_sensor(imported, saved):
     text = table("t (s),accX (g),accY (g),accZ (mg)", "{t},{a},{b},1000.{k}")
     (channel,) = imported(saved(text))[0].passes[0].channels
