@@ -18,7 +18,7 @@ from spanperch_sim.conditions import Range
 from spanperch_sim.deck import DeckStructure, SoftBearing, Zone, draw_as_built, in_another_season
 from spanperch_sim.deck_modes import DeckModes, deck_modes
 from spanperch_sim.deck_traffic import RATE_HZ, DeckDynamics, Journey, draw_traffic
-from spanperch_sim.sensor import DRIFTING, Accelerometer, SensorGrade
+from spanperch_sim.sensor import DRIFTING, DroneSensors, SensorGrade
 
 _HIGHEST_HZ = 200.0
 _RING_DOWN_CYCLES, _RING_DOWN_S = 25, (3.0, 8.0)
@@ -131,11 +131,9 @@ def simulate_deck_visit(
         motion = dynamics.motion(journeys, duration_s * pace, rng)
         for location in layout.values():
             deck.require_perch(location)
-        channels = fleet.record(layout, modes, motion, round(duration_s * rate_hz), rate_hz)
-        start_s = index * _PASS_INTERVAL_S
-        passes.append(
-            replace(one_pass, channels=tuple(replace(c, start_s=start_s) for c in channels))
-        )
+        count, start_s = round(duration_s * rate_hz), index * _PASS_INTERVAL_S
+        channels = fleet.record(layout, modes, motion, count, rate_hz, start_s)
+        passes.append(replace(one_pass, channels=tuple(channels)))
     return Recording(tuple(passes), deck, vehicle, simulated=True)
 
 
@@ -144,34 +142,30 @@ class _Fleet:
 
     def __init__(self, conditions: DeckConditions, rng: np.random.Generator) -> None:
         self._conditions, self._rng = conditions, rng
-        self._sensors: dict[int, Accelerometer] = {}
+        self._sensors = DroneSensors(conditions.sensor, rng)
         self._layout: Layout = {}
         self._actual: dict[int, Location] = {}
 
     def record(
-        self, layout: Layout, modes: DeckModes, motion: Floats, count: int, rate_hz: float
+        self,
+        layout: Layout,
+        modes: DeckModes,
+        motion: Floats,
+        count: int,
+        rate_hz: float,
+        start_s: float,
     ) -> Iterator[Channel]:
         from scipy.signal import resample
 
-        grade, rng, drones = self._conditions.sensor, self._rng, sorted(layout)
+        drones = sorted(layout)
         for drone in (each for each in drones if self._layout.get(each) != layout[each]):
-            error_m = rng.normal(0, self._conditions.position_sd_m)
+            error_m = self._rng.normal(0, self._conditions.position_sd_m)
             self._actual[drone] = replace(
                 layout[drone], along_m=(layout[drone].along_m or 0) + error_m
             )
-            if grade:
-                known = self._sensors.get(drone)
-                self._sensors[drone] = (
-                    known.perched_again(rng) if known else Accelerometer.draw(grade, rng)
-                )
+            self._sensors.perch(drone)
         self._layout = layout
         verticals = modes.at(self._actual[drone] for drone in drones) @ motion
         for drone, vertical in zip(drones, verticals, strict=True):
-            vertical = resample(vertical, count)
-            samples = (
-                self._sensors[drone].measure(vertical, rng, rate_hz)
-                if grade
-                else vertical.astype(np.float32)
-            )
-            scale_m_s2 = grade.scale_m_s2 if grade else 1.0
-            yield Channel(str(drone), samples, rate_hz, 0.0, scale_m_s2).moved_to(layout[drone])
+            channel = self._sensors.channel(drone, resample(vertical, count), rate_hz, start_s)
+            yield channel.moved_to(layout[drone])

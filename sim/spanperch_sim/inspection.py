@@ -22,7 +22,7 @@ from spanperch_sim.crossing import Crossing, modal_responses
 from spanperch_sim.girder import GirderStructure, girder_modes
 from spanperch_sim.quarter_car import QuarterCar
 from spanperch_sim.road import SMOOTH_ROAD, Road
-from spanperch_sim.sensor import DRIFTING, Accelerometer
+from spanperch_sim.sensor import DRIFTING, DroneSensors
 
 MAX_CROSSING_S = 60.0
 _MODE_COUNT = 10
@@ -169,7 +169,7 @@ class _Fleet:
         self._conditions = conditions
         self._span_m = span_m
         self._rng = rng
-        self._sensors: dict[int, Accelerometer] = {}
+        self._sensors = DroneSensors(conditions.sensor, rng)
         self._planned_m: Configuration = {}
         self._actual_m: dict[int, float] = {}
 
@@ -183,16 +183,8 @@ class _Fleet:
             if self._planned_m.get(drone) != position_m:
                 self._perch(drone, position_m)
             vertical = crossing.modes.at(np.array(self._actual_m[drone])) @ response
-            sensor = self._sensors.get(drone)
-            channel = Channel(
-                str(drone),
-                sensor.measure(vertical, self._rng) if sensor else vertical.astype(np.float32),
-                SAMPLE_RATE_HZ,
-                start_s,
-                sensor.grade.scale_m_s2 if sensor else 1.0,
-                position_m,
-            )
-            channels.append(channel)
+            channel = self._sensors.channel(drone, vertical, SAMPLE_RATE_HZ, start_s)
+            channels.append(channel.moved_to(Location(position_m)))
         self._planned_m = configuration
         return tuple(channels)
 
@@ -201,7 +193,4 @@ class _Fleet:
             raise InputError(f"the perch at {position_m:g} m is off the {self._span_m:g} m span")
         actual_m = self._rng.normal(position_m, self._conditions.position_sd_m)
         self._actual_m[drone] = float(np.clip(actual_m, 0, self._span_m))
-        if drone in self._sensors:
-            self._sensors[drone] = self._sensors[drone].perched_again(self._rng)
-        elif self._conditions.sensor:
-            self._sensors[drone] = Accelerometer.draw(self._conditions.sensor, self._rng)
+        self._sensors.perch(drone)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spanperch_core.arrays import Floats
-from spanperch_core.recording import SAMPLE_RATE_HZ
+from spanperch_core.recording import SAMPLE_RATE_HZ, Channel
 from spanperch_core.structure import GRAVITY_M_S2
 
 _COUNTS = np.iinfo(np.int16)
@@ -83,6 +83,26 @@ class Accelerometer:
         reading = moving + sensitivity * GRAVITY_M_S2 + self.bias_m_s2[:, None]
         counts = np.clip(np.rint(reading / self.grade.scale_m_s2), _COUNTS.min, _COUNTS.max)
         return np.ascontiguousarray(counts.T, np.int16)
+
+
+class DroneSensors:
+    """Each drone keeps its device through a visit. With no `grade`, they read the truth."""
+
+    def __init__(self, grade: SensorGrade | None, rng: np.random.Generator) -> None:
+        self._grade, self._rng = grade, rng
+        self._devices: dict[int, Accelerometer] = {}
+
+    def perch(self, drone: int) -> None:
+        if drone in self._devices:
+            self._devices[drone] = self._devices[drone].perched_again(self._rng)
+        elif self._grade:
+            self._devices[drone] = Accelerometer.draw(self._grade, self._rng)
+
+    def channel(self, drone: int, vertical_m_s2: Floats, rate_hz: float, start_s: float) -> Channel:
+        if not self._grade:
+            return Channel(str(drone), vertical_m_s2.astype(np.float32), rate_hz, start_s)
+        counts = self._devices[drone].measure(vertical_m_s2, self._rng, rate_hz)
+        return Channel(str(drone), counts, rate_hz, start_s, self._grade.scale_m_s2)
 
 
 @lru_cache

@@ -282,7 +282,10 @@ def _ends_cut(file: TextIO, layout: TextLayout) -> bool:
         return True
     if len(last) > len(layout.kinds) or layout.kinds[-1] == "text":
         return False
-    # Digits before the decimal mark vary in number. What follows it is the writer's format.
-    forms = {re.sub(r"\d", "0", row[-1].lstrip("-+0123456789")).replace("-", "+") for row in before}
-    form = re.sub(r"\d", "0", last[-1].lstrip("-+0123456789")).replace("-", "+")
+    forms, form = {_number_format(row[-1]) for row in before}, _number_format(last[-1])
     return form not in forms and (len(forms) == 1 or not form[-1:].isdigit())
+
+
+def _number_format(cell: str) -> str:
+    """Digits before the decimal mark vary in number. What follows it is the writer's format."""
+    return re.sub(r"\d", "0", cell.lstrip("-+0123456789")).replace("-", "+")

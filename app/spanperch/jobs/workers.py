@@ -5,9 +5,8 @@ import os
 import signal
 import threading
 from abc import ABC, abstractmethod
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import CancelledError, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from multiprocessing.connection import wait
@@ -54,13 +53,7 @@ class Workers(ABC):
         self, task: Callable[[Item], Result], items: Iterable[Item]
     ) -> Iterator[Result]:
         """Run a task for each item, here on a slot, from which it can `call` its worker."""
-        pending: deque[Future[Result]] = deque()
-        for item in items:
-            pending.append(self._threads.submit(task, item))
-            if len(pending) >= _AHEAD * self.slots:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        return self._threads.map(task, items, buffersize=_AHEAD * self.slots)
 
     def call[Result](self, job: Callable[..., Result], *arguments: object) -> Result:
         """A job whose worker dies is given to another, so it must be safe to repeat."""
