@@ -43,12 +43,10 @@ class QuarterCar:
         link = np.array([[1.0, -1.0], [-1.0, 1.0]])
         masses = np.array([[self.body_kg], [self.wheel_kg]])
         stiffness = self.suspension_n_m * link + np.diag([0, self.tyre_n_m])
-        system = np.block(
-            [
-                [np.zeros((2, 2)), np.eye(2)],
-                [-stiffness / masses, -self.damper_n_s_m * link / masses],
-            ]
-        )
+        damping = self.damper_n_s_m * link
+        system = np.eye(4, k=2)  # of the heights and then the velocities
+        system[2:, :2] = -stiffness / masses
+        system[2:, 2:] = -damping / masses
         poles, vectors = np.linalg.eig(system)
         ground = np.array([0, 0, 0, self.tyre_n_m / self.wheel_kg])
         return poles + 0j, vectors[1] * np.linalg.solve(vectors, ground) + 0j

@@ -174,4 +174,6 @@ class Grid:
 def _lasting_delay(times: Floats) -> Floats:
     """In steps, across each interval. After one late stamp the rest catch up; after a loss, not."""
     late = np.pad(times - np.arange(len(times)), 1, mode="edge")
-    return np.asarray(np.minimum(late[2:-1], late[3:]) - np.maximum(late[:-3], late[1:-2]))
+    before: Floats = np.maximum(late[:-3], late[1:-2])
+    after: Floats = np.minimum(late[2:-1], late[3:])
+    return after - before

@@ -61,7 +61,8 @@ class Airspace:
         a, b, c, d = start[None, None], ends[:, None], self._corners[None], self._next[None]
         crosses = (_side(a, b, c) * _side(a, b, d) < 0) & (_side(c, d, a) * _side(c, d, b) < 0)
         # Segments that do not cross are closest at an end. Each d is another edge's c.
-        gaps_m = np.minimum(np.minimum(_gap_m(a, c, d), _gap_m(b, c, d)), _gap_m(c, a, b))
+        gaps_m = np.minimum(_gap_m(a, c, d), _gap_m(b, c, d))
+        gaps_m = np.minimum(gaps_m, _gap_m(c, a, b))
         clear: Flags = np.asarray((~crosses & (gaps_m >= MARGIN_M)).all(axis=1))
         return clear
 

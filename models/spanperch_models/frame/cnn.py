@@ -57,8 +57,10 @@ def _band_weights(samples: int, device: torch.device) -> Tensor:
     narrow = 31
     edges = np.append(0.55 + 0.1 * np.arange(narrow), np.geomspace(3.65, 49, _BANDS + 1 - narrow))
     bins = (np.arange(samples // 2 + 2)[:, None] - 0.5) * FRAME_RATE_HZ / samples
-    overlaps = np.minimum(bins[1:], edges[1:]) - np.maximum(bins[:-1], edges[:-1])
-    return torch.tensor(overlaps.clip(0) / np.diff(edges), dtype=torch.float32, device=device)
+    lows = np.maximum(bins[:-1], edges[:-1])
+    highs = np.minimum(bins[1:], edges[1:])
+    overlaps = (highs - lows).clip(0)
+    return torch.tensor(overlaps / np.diff(edges), dtype=torch.float32, device=device)
 
 
 def _block(inputs: int, outputs: int, kernel: int, stride: int) -> nn.Module:

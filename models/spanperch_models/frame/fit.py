@@ -84,9 +84,8 @@ def _finished(frame: Frame, scoring: _FisherScoring, other_starts: Iterator[Floa
         if not scoring.settle(_loosened(unknowns, posterior.likeliest_prior), _MOST_STEPS):
             break
     here, responses = scoring.here, scoring.responses
-    if (
-        uneven := scoring.with_uneven_damping()
-    ).log_likelihood > here.log_likelihood + _CLEARLY_HIGHER:
+    uneven = scoring.with_uneven_damping()
+    if uneven.log_likelihood > here.log_likelihood + _CLEARLY_HIGHER:
         here, posterior = uneven, weigh_states(frame, uneven)
     return Fit(
         *(here.vector, here.log_likelihood, here.score, here.information),
@@ -166,11 +165,8 @@ class _FisherScoring:
 
     def with_uneven_damping(self) -> Quadratic:
         """The likelihood here, if each strong mode has its own damping, which is integrated out."""
-        parameters, slopes, count = (
-            self.responses[0].parameters,
-            self._slopes,
-            len(self.here.vector),
-        )
+        parameters, slopes = self.responses[0].parameters, self._slopes
+        count = len(self.here.vector)
         modes = self.spectra[0].strongest_modes(parameters.modes, _UNEVEN_MODES)
         own = _UNEVEN_SD * np.diag(parameters.damping_ratios)[modes]
 

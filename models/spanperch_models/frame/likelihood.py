@@ -62,9 +62,8 @@ class Spectra:
         self.segment = segment
         at_hz = fft.rfftfreq(segment.motions.shape[1], 1 / FRAME_RATE_HZ)
         used = (at_hz >= lowest_hz) & (at_hz <= min(highest_hz, segment.highest_hz))
-        self.bins: Complexes = fft.rfft(segment.motions / segment.motions.std(), norm="ortho").T[
-            used
-        ]
+        spectra = fft.rfft(segment.motions / segment.motions.std(), norm="ortho")
+        self.bins: Complexes = spectra.T[used]
         steps = np.floor(np.log(at_hz[used]) / BAND_WIDTH)
         _, starts, self.band_of_bin, self.counts = np.unique(steps, True, True, True)
         self.at_hz: Floats = np.add.reduceat(at_hz[used], starts) / self.counts
@@ -154,10 +153,8 @@ class Spectra:
     def _slopes_of_h(self, at: Response, slopes: ModalParameters) -> Complexes:
         """[unknown, sensor, band]. Single precision is ample here, and twice as fast."""
         natural_hz, ratios = at.parameters.modes.frequencies_hz, at.parameters.damping_ratios
-        residues, rising = (
-            at.parameters.modes.residues[self.segment.rows],
-            slopes.modes.frequencies_hz,
-        )
+        residues = at.parameters.modes.residues[self.segment.rows]
+        rising = slopes.modes.frequencies_hz
         widening = ratios * rising + natural_hz * slopes.damping_ratios
         causes = np.concatenate(
             [
@@ -229,10 +226,13 @@ class Spectra:
             first, second = (np.flatnonzero(bases)[k] for k in np.triu_indices(bases.sum(), 1))
             between = self._pooled(self._scatter[:, first, second].real) / self._pooled(counts)
             # The better pairs, since a spoilt base shares nothing with the others.
-            ground = np.maximum(np.quantile(between, 0.7, axis=1, keepdims=True), typical / 20)
+            shared: Floats = np.quantile(between, 0.7, axis=1, keepdims=True)
+            ground = np.maximum(shared, typical / 20)
         parts = np.split(powers / counts, self._level_starts[1:])
         quiet = np.array([np.median(part, axis=0) for part in parts])
-        return ground + 1e-12, np.where(bases, np.maximum(own - ground, own / 10), quiet) + 1e-12
+        unshared = np.maximum(own - ground, own / 10)
+        noise = np.where(bases, unshared, quiet)
+        return ground + 1e-12, noise + 1e-12
 
     def _set_levels(self, squared_transfer: Floats) -> None:
         ground = self._ground[self._level_of_band]

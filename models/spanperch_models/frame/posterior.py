@@ -69,11 +69,7 @@ class PierPosterior:
 
     @property
     def piers_misdescribed(self) -> float:
-        return sum(
-            chance
-            for misdescription, chance in self.misdescriptions.items()
-            if misdescription.at_piers
-        )
+        return sum(chance for each, chance in self.misdescriptions.items() if each.at_piers)
 
     @property
     def all_intact(self) -> float:
@@ -104,11 +100,8 @@ def by_pier(chances: Floats) -> Floats:
 
 def weigh_states(frame: Frame, near: Quadratic, dispersion: float = 1.0) -> PierPosterior:
     """A `dispersion` over 1 says that the records count for that many times less than they seem."""
-    unknowns, mixture, misdescriptions = (
-        Unknowns(frame),
-        prior_mixture_of(frame),
-        misdescriptions_of(frame),
-    )
+    unknowns, mixture = Unknowns(frame), prior_mixture_of(frame)
+    misdescriptions = misdescriptions_of(frame)
     piers = unknowns.piers
     log_weights, slopes, curvatures = _marginalised(mixture, near, dispersion)
     footings = np.outer(mixture.footings, unknowns.footing_shares)
@@ -127,25 +120,17 @@ def weigh_states(frame: Frame, near: Quadratic, dispersion: float = 1.0) -> Pier
     plain, softnesses = as_described(np.arange(len(log_weights)), kept)
     plain += _log_prior(len(kept))
     # A misdescription adds variance in one direction, and gains by the slope's square along it.
-    directions = np.array(
-        [misdescription.direction * misdescription.sd for misdescription in misdescriptions]
-    )
+    directions = np.array([each.direction * each.sd for each in misdescriptions])
     bends = directions @ curvatures
     narrowing = 1 + np.vecdot(bends, directions)[:, :, None]
-    prices = (
-        np.log([[misdescription.chance] for misdescription in misdescriptions])
-        - np.log(narrowing) / 2
-    )
-    joint, by_misdescription = (
-        np.full(4**piers, -np.inf),
-        np.full((len(plain), len(misdescriptions)), -np.inf),
-    )
+    prices = np.log([[each.chance] for each in misdescriptions]) - np.log(narrowing) / 2
+    joint = np.full(4**piers, -np.inf)
+    by_misdescription = np.full((len(plain), len(misdescriptions)), -np.inf)
     best = (-np.inf, 0, 0, 0)
     for k in np.argsort(-plain.max(axis=1)).tolist():
         along = (directions @ slopes[k])[:, None] - bends[k, :, :piers] @ softnesses[k].T
-        weighed = (
-            plain[k] + prices[k] + along**2 / (2 * narrowing[k])
-        )  # [misdescription, combination]
+        # [misdescription, combination]
+        weighed = plain[k] + prices[k] + along**2 / (2 * narrowing[k])
         if (peak := weighed.max()) > best[0] - _NEGLIGIBLE:
             best = max(best, (peak, k, *divmod(int(weighed.argmax()), len(kept))))
             peaks = weighed.max(axis=0)
@@ -154,16 +139,15 @@ def weigh_states(frame: Frame, near: Quadratic, dispersion: float = 1.0) -> Pier
             by_misdescription[k] = peak + np.log(shares @ np.exp(peaks - peak) + 1e-300)
     total, (_, component, misdescription, combination) = float(logsumexp(joint)), best
     chances = np.exp(by_misdescription - total)
+    mean = mixture.means[component] + unknowns.vector(softness=softnesses[component, combination])
+    direction = directions[misdescription]
+    covariance = np.diag(mixture.variances[component]) + np.outer(direction, direction)
     return PierPosterior(
         (joint - total).reshape((4,) * piers),
         float(chances[mixture.footings > _SOFT_FOOTING].sum()),
         float(chances[mixture.rough].sum()),
         dict(zip(misdescriptions[1:], chances.sum(axis=0)[1:].tolist(), strict=True)),
-        Gaussian(
-            mixture.means[component] + unknowns.vector(softness=softnesses[component, combination]),
-            np.diag(mixture.variances[component])
-            + np.outer(directions[misdescription], directions[misdescription]),
-        ),
+        Gaussian(mean, covariance),
         not (misdescription or mixture.rough[component]),
         total + near.log_likelihood / dispersion,
     )

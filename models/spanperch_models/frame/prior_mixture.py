@@ -155,10 +155,5 @@ def misdescriptions_of(frame: Frame) -> tuple[Misdescription, ...]:
         misdescriptions.append(
             Misdescription(f"the length of span {number}", along(log_span=one), 0.07, chance, False)
         )
-    return Misdescription(
-        "",
-        along(),
-        0.0,
-        1 - sum(misdescription.chance for misdescription in misdescriptions),
-        False,
-    ), *misdescriptions
+    as_described = 1 - sum(each.chance for each in misdescriptions)
+    return Misdescription("", along(), 0.0, as_described, False), *misdescriptions

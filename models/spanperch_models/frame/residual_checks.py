@@ -34,7 +34,7 @@ class SuspectSensor:
 class ResidualChecks:
     """`misfit` is the share by which the response departs from the model, beyond chance.
 
-    `unshaken` names the passes in which the tops do not follow the bases. A `implausible` fit
+    `unshaken` names the passes in which the tops do not follow the bases. An `implausible` fit
     needs more departures from the description than any component expects. `alike_tops` are pairs of
     piers whose tops' records would fit nearly as well if they changed places.
     """
@@ -90,9 +90,8 @@ def check_residuals(fit: Fit) -> ResidualChecks:
     # A bad sensor also spoils what it says of the others, though less.
     worst = max((min(abs(each.gain - 1), 2) for each in spoilt), default=0.0)
     swaps = {(i, j): as_another[i, j] + as_another[j, i] for i, j in combinations(range(piers), 2)}
-    alike = (
-        pair for pair, cost in swaps.items() if cost and cost < THRESHOLDS.alike
-    )  # 0 if both are unseen
+    # A cost is 0 if both tops are unseen.
+    alike = (pair for pair, cost in swaps.items() if cost and cost < THRESHOLDS.alike)
     return ResidualChecks(
         tuple(unshaken),
         tuple(each for each in spoilt if abs(each.gain - 1) > 0.6 * worst),

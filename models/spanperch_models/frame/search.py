@@ -46,13 +46,19 @@ class _Candidate(NamedTuple):
     def with_state(self, pier: int, state: int) -> Self:
         return self._replace(states=(*self.states[:pier], state, *self.states[pier + 1 :]))
 
+    def either_way(self, name: str, place: int | None, size: float) -> list[Self]:
+        """With that unknown too small by `size`, and too great."""
+        return [
+            self._replace(misdescription=_Misdescription(name, place, value))
+            for value in (-size, size)
+        ]
+
     def vector(self, unknowns: Unknowns) -> Floats:
         softnesses = softness(STATE_FLEXIBILITIES[list(self.states)])
         vector = unknowns.vector(softness=softnesses, shear=self.shear, sway_pct=self.sway_pct)
-        places = np.flatnonzero(unknowns.vector(**{self.misdescription.name: 1}))
-        vector[
-            places if self.misdescription.place is None else places[self.misdescription.place]
-        ] = self.misdescription.value
+        name, place, value = self.misdescription
+        places = np.flatnonzero(unknowns.vector(**{name: 1}))
+        vector[places if place is None else places[place]] = value
         return vector
 
 
@@ -121,26 +127,9 @@ class _Search:
             )
             found.append(self.best_of(options, drawn))
         for span in range(len(drawn.states) + 1):
-            misdescriptions = (
-                _Misdescription("log_span", span, sign * _LOG_SPAN) for sign in (-1, 1)
-            )
-            found.append(
-                self.best_of(
-                    (
-                        drawn._replace(misdescription=misdescription)
-                        for misdescription in misdescriptions
-                    ),
-                    drawn,
-                )
-            )
+            found.append(self.best_of(drawn.either_way("log_span", span, _LOG_SPAN), drawn))
         for name in _OF_THE_WHOLE:
-            misdescriptions = (_Misdescription(name, None, sign * _LOG_SECTION) for sign in (-1, 1))
-            found.append(
-                self.best_of(
-                    drawn._replace(misdescription=misdescription)
-                    for misdescription in misdescriptions
-                )
-            )
+            found.append(self.best_of(drawn.either_way(name, None, _LOG_SECTION)))
         return sorted(found, key=self.cost)
 
     def best_of(self, options: Iterable[_Candidate], like: _Candidate | None = None) -> _Candidate:
@@ -151,9 +140,8 @@ class _Search:
         options = list(options)
         for candidate in options:
             if candidate not in self._found:
-                costs = self._costs(candidate, shifts) + _MISDESCRIPTION_COST * bool(
-                    candidate.misdescription.value
-                )
+                price = _MISDESCRIPTION_COST * bool(candidate.misdescription.value)
+                costs = self._costs(candidate, shifts) + price
                 self._found[candidate] = float(costs.min()), int(shifts[costs.argmin()])
         return min(options, key=self.cost)
 

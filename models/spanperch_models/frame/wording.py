@@ -92,18 +92,12 @@ def _departures(posterior: PierPosterior) -> list[str]:
             "likely). The states allow for that, so a loss that all piers share could be hidden."
         )
     if (chance := sum(posterior.misdescriptions.values())) > 0.5:
-        ranked = sorted(
-            posterior.misdescriptions,
-            key=lambda misdescription: -posterior.misdescriptions[misdescription],
-        )
-        named = ranked[:1] + [
-            misdescription
-            for misdescription in ranked[1:]
-            if posterior.misdescriptions[misdescription] > _WORTH_SAYING
-        ]
+        chances = posterior.misdescriptions
+        likeliest, *others = sorted(chances, key=lambda each: -chances[each])
+        named = [likeliest, *(each for each in others if chances[each] > _WORTH_SAYING)]
         sentences.append(
             f"Something is not as described ({chance:.0%} likely), and the states allow for that. "
-            f"Check {' and '.join(misdescription.what for misdescription in named)} first."
+            f"Check {' and '.join(each.what for each in named)} first."
         )
     if (chance := posterior.roughly_measured) > 0.5:
         sentences.append(

@@ -126,7 +126,8 @@ class Loading:
         terms[self._at["lanes"][lane]] = sway
         # A perch departs with the motion of the girder that moves most beside it.
         along_m = np.array([at.along_m for at in self.perches], float)
-        beside = np.abs(along_m[:, None] - along_m) < min(self.spans_m) / 20
+        apart_m = along_m[:, None] - along_m
+        beside = np.abs(apart_m) < min(self.spans_m) / 20
         greatest = drawn[(beside * drawn.max(axis=1)).argmax(axis=1)]
         terms[self._at["perches"].reshape(-1, len(each))[lane], each] = greatest
         gains[self._at["gains"], each] = drawn
@@ -137,12 +138,13 @@ class Loading:
     ) -> Floats:
         """[axle, term, perch, travel]"""
         vehicle, along_m = self.vehicle, self.influence.along_m
-        total: Floats = np.zeros(1)
+        tracks: list[Floats] = []
         for side_m in np.array([-0.5, 0.5]) * vehicle.track_m:
             lag_m = abs(self.bridge.lean * side_m) + direction * self.bridge.lean * side_m
             on_m = travel_m - lag_m - np.array(vehicle.axle_offsets_m)[:, None]
             steps = (on_m if direction == 1 else along_m[-1] - on_m) / along_m[1]
             nearness = np.maximum(1 - np.abs(steps[:, None] - np.arange(len(along_m))[:, None]), 0)
-            total = total + self.influence.on_track(lane_m + side_m)[:terms] @ nearness[:, None]
-        wheels_n = GRAVITY_M_S2 * np.array(vehicle.axle_masses_kg) / 2
-        return np.asarray(total * wheels_n[:, None, None, None])
+            tracks.append(self.influence.on_track(lane_m + side_m)[:terms] @ nearness[:, None])
+        left, right = tracks
+        wheels_n: Floats = GRAVITY_M_S2 * np.array(vehicle.axle_masses_kg) / 2
+        return (left + right) * wheels_n[:, None, None, None]
