@@ -28,8 +28,8 @@ def ring_downs(values: Floats, rate_hz: float) -> list[slice]:
     `values` is [channel, time].
     """
     size = max(round(_WINDOW_S * rate_hz), 1)
-    windows = values[:, : values.shape[1] // size * size].reshape(len(values), -1, size)
-    power = (windows**2).sum(axis=(0, 2))
+    whole = values[:, : values.shape[1] // size * size]
+    power = np.einsum("ct,ct->t", whole, whole).reshape(-1, size) @ np.ones(size)
     far, near = _LEAD
     if len(power) < far + _SHORTEST:
         return []

@@ -36,9 +36,13 @@ def _fresh_rate_hz(channel: Channel) -> float:
     if count < 2 or filler > _MAX_FILLER_SHARE * count:
         return 0.0
     starts = range(0, count - 1, max(2048, count // 16))
-    steps = [np.diff(channel.samples[first : first + 2049], axis=0) for first in starts]
-    fresh = max(float(step.reshape(len(step), -1).any(axis=1).mean()) for step in steps)
-    return channel.rate_hz * (fresh if fresh < _MIN_FRESH_SHARE else 1)
+    fresh = 0.0
+    for first in starts:
+        steps = np.diff(channel.samples[first : first + 2049], axis=0)
+        fresh = max(fresh, float(steps.reshape(len(steps), -1).any(axis=1).mean()))
+        if fresh >= _MIN_FRESH_SHARE:
+            return channel.rate_hz
+    return channel.rate_hz * fresh
 
 
 def points_of(one_pass: Pass, channels: list[Channel]) -> tuple[Point, ...]:

@@ -48,8 +48,9 @@ class DecayBand:
     ) -> Self | None:
         """None where no decay rises above the noise."""
         layouts: dict[tuple[int, ...], list[_Spectrum]] = {}
+        noises = {each: each.between(low_hz, high_hz) for each in {d.noise for d in decays}}
         for decay in decays:
-            if (spectrum := _Spectrum.of(decay, low_hz, high_hz)) is not None:
+            if (spectrum := _Spectrum.of(decay, noises[decay.noise], low_hz, high_hz)) is not None:
                 layouts.setdefault(decay.points, []).append(spectrum)
         if not layouts:
             return None
@@ -128,9 +129,8 @@ class _Spectrum:
     excess: float
 
     @classmethod
-    def of(cls, decay: Decay, low_hz: float, high_hz: float) -> Self | None:
+    def of(cls, decay: Decay, noise: Floats, low_hz: float, high_hz: float) -> Self | None:
         """The last axle may not quite have left. A strong decay can afford to wait for it."""
-        noise = decay.noise.between(low_hz, high_hz)
         if (prompt := cls._from(0, decay, noise, low_hz, high_hz)) is None:
             return None
         peak = (np.abs(prompt.values / noise[:, None]) ** 2).mean(axis=0).max()

@@ -6,6 +6,8 @@ fitted to the pass, and its errors show when something drives the bridge.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import iadd
 from typing import Self
 
 import numpy as np
@@ -21,8 +23,9 @@ _LONGEST_PASS_S, _LONGEST_DECAY_S = 1800.0, 20.0
 # Rate, lags and smoothing. A body's bounce shows at the first, and a wheel's exit at the second.
 _SLOW, _FAST = (60.0, 6, 9), (250.0, 8, 15)
 _COMPONENTS = 8
+_MOST_FITTED_S = 120.0  # ample for a few dozen coefficients, so a longer pass is sampled
 _FLOOR_QUANTILE = 0.2
-_DRIVEN, _JOLT = 2.2, 3.2  # in multiples of the errors' floor
+_DRIVEN, _FULL_WEIGHT, _JOLT = 2.2, 3.0, 3.2  # in multiples of the errors' floor
 _PAUSE_S = 0.4  # a shorter lull is within one crossing
 _FADING_PER_S = 1.2  # of the errors' logarithm: they fall faster once the vehicle has left
 _SHORTEST_S, _SHORTEST_PASS_S = 0.5, 3.0
@@ -144,19 +147,30 @@ def _forcing(
         return np.ones(count)
     values /= values.std(axis=1, keepdims=True) + 1e-30
     values = np.linalg.eigh(values @ values.T)[1][:, -_COMPONENTS:].T @ values
-    past = np.vstack([values[:, lag : lag + len(usable)] for lag in range(lags)])
-    present, weights = values[:, lags:], usable * 1.0
+    lagged = [values[:, lag : lag + len(usable)] for lag in range(lags + 1)]
+    every = max(round(usable.sum() * step / rate_hz / _MOST_FITTED_S), 1)
+    stacks, weights = np.vstack([each[:, ::every] for each in lagged]), usable * 1.0
     for _ in range(rounds):
-        weighted = past * weights
-        errors = present - np.linalg.solve(_gram(weighted, past), weighted @ present.T).T @ past
-        errors = np.linalg.inv(np.linalg.cholesky(_gram(errors * weights, errors))) @ errors
-        ratios = np.convolve((errors**2).sum(axis=0) * usable, np.ones(smoothing), "same") + 1e-30
+        taps = np.hsplit(_whitening_filter(stacks * weights[::every] ** 0.5, len(values)), lags + 1)
+        errors = reduce(iadd, map(np.matmul, taps, lagged, strict=True))
+        power = np.einsum("ct,ct->t", errors, errors)
+        ratios = np.convolve(power * usable, np.ones(smoothing), "same") + 1e-30
         ratios /= np.quantile(ratios[usable], _FLOOR_QUANTILE)
-        weights = usable / np.maximum(ratios / 3, 1)
+        if ratios.max() <= _FULL_WEIGHT:
+            break
+        weights = usable / np.maximum(ratios / _FULL_WEIGHT, 1)
     instants = step * (np.arange(len(ratios)) + lags + 0.5)
     return np.asarray(np.interp(np.arange(count), instants, ratios))
 
 
-def _gram(weighted: Floats, rows: Floats) -> Floats:
-    gram = weighted @ rows.T
+def _whitening_filter(stacks: Floats, channels: int) -> Floats:
+    """From a stack of samples, oldest first, to the whitened error of predicting its newest."""
+    past, present = stacks[:-channels], stacks[-channels:]
+    coefficients = np.linalg.solve(_gram(past), past @ present.T).T
+    to_errors = np.hstack([-coefficients, np.eye(channels)])
+    return np.asarray(np.linalg.solve(np.linalg.cholesky(_gram(to_errors @ stacks)), to_errors))
+
+
+def _gram(rows: Floats) -> Floats:
+    gram = rows @ rows.T
     return np.asarray(gram + (1e-10 * gram.trace() + 1e-30) * np.eye(len(gram)))

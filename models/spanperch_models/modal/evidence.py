@@ -44,9 +44,9 @@ def significant_poles(
     near = np.abs(centres_hz[:, None] - centres_hz) < _NEAR_WIDTHS * np.add.outer(
         apparent_hz, apparent_hz
     )
-    twins = np.array(
-        [[a is not b and are_twins(a, b, band.duration_s) for a in poles] for b in poles]
-    )
+    twins = np.zeros_like(near)
+    for one, other in np.argwhere(np.triu(near, 1)):
+        twins[one, other] = twins[other, one] = are_twins(poles[one], poles[other], band.duration_s)
     alive = np.arange(len(poles))
     while len(alive):
         pairs, own, twice = np.ix_(alive, alive), np.arange(len(alive)), np.tile(alive, 2)

@@ -34,11 +34,15 @@ def singular_values(
     """
     centres = frequencies_hz * duration_s
     reaches = np.maximum(np.gradient(centres), _MIN_AVERAGED_BINS / 2)
+    firsts = np.rint(centres - reaches).clip(0).astype(int)
+    widths = np.minimum(np.rint(centres + reaches).astype(int) + 1, spectrum.shape[1]) - firsts
     values = np.zeros((min(count, len(spectrum)), len(centres)))
-    for index, (centre, reach) in enumerate(zip(centres, reaches, strict=True)):
-        bins = spectrum[:, max(0, round(centre - reach)) : round(centre + reach) + 1]
-        found = np.linalg.svd(bins, compute_uv=False)[: len(values)] ** 2
-        values[: len(found), index] = 2 * found / (duration_s * max(bins.shape[1], 1))
+    for width in np.unique(widths[widths > 0]):
+        chosen = widths == width
+        bins = spectrum[:, firsts[chosen, None] + np.arange(width)].swapaxes(0, 1).astype(complex)
+        bins = bins if len(spectrum) <= width else bins.mT  # either product has the same values
+        found = np.linalg.eigvalsh(bins @ bins.conj().mT).T[::-1][: len(values)]
+        values[: len(found), chosen] = 2 * np.abs(found) / (duration_s * width)
     return values
 
 

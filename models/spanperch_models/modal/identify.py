@@ -1,6 +1,7 @@
 """A recording's modes, with no settings to tune and no poles to pick."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Literal
 
@@ -8,7 +9,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from spanperch_core.errors import require_between
-from spanperch_core.recording import Recording
+from spanperch_core.recording import Pass, Recording
 from spanperch_models.modal.blows import blow_poles
 from spanperch_models.modal.channels import distinct_points, points_of, usable_channels
 from spanperch_models.modal.decays import Decay, decays_in
@@ -36,6 +37,7 @@ type Algorithm = Literal["auto", "ssi", "fdd"]
 _FEWEST_JOINT_MODES, _FEWEST_DECAYS = 3, 4
 _CLEAR_JOLT = 7.0  # steady shaking does not reach it by chance
 _RESTLESS = 10.0
+_PASSES_AT_ONCE = 3  # their filtering runs outside the interpreter, on any free core
 _PART_SHAPES = (
     "some shapes cover only some points: passes join through a sensor that they share, "
     "and only where the mode shows in both and that sensor is not at its node"
@@ -76,13 +78,18 @@ def _from_decays(
     usable = {one: rates_hz for one in passes if (rates_hz := usable_channels(one, notes))}
     seen = {one: points_of(one, list(rates_hz)) for one, rates_hz in usable.items()}
     points, place = distinct_points(seen.values())
-    decays: list[Decay] = []
-    for done, (one, rates_hz) in enumerate(usable.items()):
-        progress(done / len(usable) / 3)
-        numbered = dict(zip((place[point] for point in seen[one]), rates_hz, strict=True))
+
+    def decays_of(one: Pass) -> list[Decay]:
+        numbered = dict(zip((place[point] for point in seen[one]), usable[one], strict=True))
         numbers = tuple(sorted(numbered))
         channels = [numbered[number] for number in numbers]
-        decays += decays_in(one.name, channels, numbers, min(rates_hz.values()))
+        return decays_in(one.name, channels, numbers, min(usable[one].values()))
+
+    decays: list[Decay] = []
+    with ThreadPoolExecutor(_PASSES_AT_ONCE) as pool:
+        for done, found in enumerate(pool.map(decays_of, usable, buffersize=_PASSES_AT_ONCE), 1):
+            progress(done / len(usable) / 3)
+            decays += found
     rung = {decay.pass_name for decay in decays}
     is_rung = len(decays) >= _FEWEST_DECAYS and 2 * len(rung) > len(usable)
     if not is_rung or max(decay.jolt for decay in decays) < _CLEAR_JOLT:

@@ -33,10 +33,10 @@ class LocalSpectrum:
         low = max(0.0, min(centre - reach, high - _MIN_REACH_BINS))
         edges = (low + (high - low) * np.arange(_CELLS + 1) / _CELLS).astype(int)
         bins = np.abs(band.along(shape, slice(edges[0], edges[-1]))) ** 2
-        sums = np.append(0, np.cumsum(bins))[edges - edges[0]]
+        sums = np.cumulative_sum(bins, dtype=float, include_initial=True)[edges - edges[0]]
         counts = (edges[1:] - edges[:-1]).astype(float)
         power = (sums[1:] - sums[:-1]) / np.maximum(counts, 1)
-        typical = np.sort(bins)[len(bins) // 2] + 1e-12 * bins.max() + 1e-300
+        typical = float(np.sort(bins)[len(bins) // 2] + 1e-12 * bins.max()) + 1e-300
         edges_hz = band.low_hz + (edges - 0.5) / band.duration_s
         return cls(power / typical, counts * band.steady_share, edges_hz, band.duration_s)
 

@@ -31,6 +31,7 @@ _MAX_SEGMENT_SAMPLES = 1 << 22
 _MAX_SEGMENT_BINS = 1 << 21
 _MAX_SEGMENTS_A_PASS = 12
 _TRIMMED_ABOVE = 4096
+_BINS_FOR_A_FLOOR = 2048
 _WIDEST_LAST_BAND = 1.7
 _BELOW, _ABOVE, _OVERLAP = 0.75, 1.2, 1.04
 _RING_DOWN_CYCLES, _BRIEF_CYCLES, _JOLT_CYCLES = 40, 10, 0.04
@@ -65,24 +66,30 @@ class OctaveBand:
         return np.asarray(fft.ifft(self.spectrum, norm="ortho"))
 
     @cached_property
+    def power(self) -> Floats:
+        """Of all channels together, at each instant."""
+        return np.asarray((np.abs(self.signal) ** 2).sum(axis=0))
+
+    @cached_property
     def components(self) -> Complexes:
         """The few mixes of channels that hold most of the band's power. [component, channel]"""
-        _, directions = np.linalg.eigh(self.spectrum @ self.spectrum.conj().T)
+        _, directions = np.linalg.eigh(np.vecdot(self.spectrum, self.spectrum[:, None]))
         most = int(np.clip(self.spectrum.shape[1] // _BINS_A_COMPONENT, 2, _MAX_COMPONENTS))
         return np.asarray(directions[:, ::-1][:, :most].conj().T)
 
     @cached_property
     def steady_share(self) -> float:
         """A burst in a quiet record has fewer independent bins than its length suggests."""
-        power = (np.abs(self.signal) ** 2).sum(axis=0)
+        power = self.power
         count = int(np.clip(len(power) // 8, 1, 16))
-        parts = power[: len(power) // count * count].reshape(count, -1).mean(axis=1)
+        parts = power[: len(power) // count * count].reshape(count, -1).mean(axis=1, dtype=float)
         return float(parts.mean() ** 2 / ((parts**2).mean() + 1e-300))
 
     def along(self, shape: Complexes, bins: slice | Flags = slice(None)) -> Complexes:
         """The spectrum of the motion that has this shape."""
         weights = (self.components @ (shape / self.floor)).conj() @ self.components
-        return np.asarray(weights @ self.spectrum[:, bins] / np.linalg.norm(weights))
+        weights = (weights / np.linalg.norm(weights)).astype(self.spectrum.dtype)
+        return np.asarray(weights @ self.spectrum[:, bins])
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,9 +118,13 @@ class SpectralSegment:
             spectrum = self.spectrum[:, first : int(_ABOVE * high_hz * self.duration_s)]
             spectrum = spectrum[:, : _quick_length(spectrum.shape[1])]
             # A noisy channel must not outweigh the rest.
-            floor = np.median(np.abs(spectrum), axis=1) + 1e-6 * np.abs(spectrum).max() + 1e-300
+            sizes = np.abs(spectrum)
+            usual = np.median(sizes[:, :: max(sizes.shape[1] // _BINS_FOR_A_FLOOR, 1)], axis=1)
+            floor = usual + 1e-6 * sizes.max() + 1e-30
             kept_hz = max(lowest_hz, low_hz / _OVERLAP), min(self.range_hz[1], high_hz * _OVERLAP)
-            yield OctaveBand(spectrum / floor[:, None], floor, first, self.duration_s, kept_hz)
+            yield OctaveBand(
+                spectrum * (1 / floor[:, None]), floor, first, self.duration_s, kept_hz
+            )
             high_hz = low_hz
 
 
@@ -151,13 +162,16 @@ def segments_of(
     samples = _quick_length(int(pitch_s * rate_hz + 1e-6))
     for index in np.linspace(0, count - 1, min(count, _MAX_SEGMENTS_A_PASS)).astype(int):
         from_s = start_s + int(index * pitch_s * rate_hz) / rate_hz
-        values = np.array([on_clock(each, from_s, samples, rate_hz)[0] for each in channels])
+        # Single precision is finer than any sensor, and halves the work on a long record.
+        values = np.empty((len(channels), samples), np.float32)
+        for row, channel in zip(values, channels, strict=True):
+            row[:] = on_clock(channel, from_s, samples, rate_hz)[0]
         values -= values.mean(axis=1, keepdims=True)
         blows = ring_downs(values, rate_hz)
         for part in [values[:, blow] for blow in blows] or [values]:
             duration_s = part.shape[1] / rate_hz
             bins = int(min(_ABOVE * top_hz, 0.499 * rate_hz) * duration_s)
-            spectrum = np.array([fft.rfft(row)[:bins] / rate_hz for row in part])
+            spectrum = np.array([fft.rfft(row)[:bins] * (1 / rate_hz) for row in part])
             range_hz = MIN_CYCLES / duration_s, top_hz
             yield SpectralSegment(
                 one_pass.name, points, spectrum, duration_s, range_hz, struck=bool(blows)

@@ -7,6 +7,7 @@ Each pole's eigenvectors filter the past and the future into modal signals p and
 λ = Σ q(t+1) p*(t) / Σ q(t) p*(t). The scatter of that sum's terms is the pole's uncertainty.
 """
 
+import math
 import statistics
 from dataclasses import dataclass, replace
 
@@ -46,7 +47,7 @@ class Diagram:
 class Subspace:
     def __init__(self, band: OctaveBand) -> None:
         self._band = band
-        self._signal = signal = _strongest_part(band.signal)
+        self._signal = signal = _strongest_part(band)
         count = signal.shape[1]
         self._reduced = reduced = band.components @ signal
         components = len(reduced)
@@ -149,10 +150,8 @@ class Subspace:
         damping_ratios = self.diagram.damping_ratios[members]
         shape = self._band.floor * (self._band.components.conj().T @ self._shapes[:, index])
         return Pole(
-            statistics.median(frequencies_hz.tolist()),
-            float(frequencies_hz.std()),
-            statistics.median(damping_ratios.tolist()),
-            float(damping_ratios.std()),
+            *_median_and_sd(frequencies_hz),
+            *_median_and_sd(damping_ratios),
             shape,
             np.zeros(len(shape)),
         )
@@ -174,12 +173,14 @@ class Subspace:
         past = past / (future[:-1] @ past)
         # Fitting `order` poles takes up some of the residual, which matters in a short record.
         inflation = columns / max(columns - order, 1)
-        root_variance = inflation * _variance_of_sum((future[1:] - root * future[:-1]) * past, lags)
+        root_variance = inflation * _variance_of_sum(
+            (future[1:] - complex(root) * future[:-1]) * past, lags
+        )
         sd_hz = float(np.sqrt(root_variance / 2) / abs(root) * band.rate_hz / (2 * np.pi))
 
         # Each sample in the future's window measures the shape, less as the mode dies away.
         decay = root ** np.arange(lags)
-        ahead = np.convolve(past, decay.conj() / np.vdot(decay, decay))
+        ahead = np.convolve(past, decay.conj() / np.vdot(decay, decay)).astype(past.dtype)
         signal = self._signal[:, lags : lags + len(ahead)]
         shape: Complexes = signal @ ahead
         across = signal - np.outer(shape, shape.conj() @ signal) / np.vdot(shape, shape)
@@ -190,9 +191,16 @@ class Subspace:
             float(np.hypot(sd_hz, outline.frequency_sd_hz)),
             outline.damping_ratio,
             float(np.hypot(sd_hz / outline.frequency_hz, outline.damping_sd)),
-            shape * band.floor,
+            shape.astype(complex) * band.floor,
             shape_sd * band.floor,
         )
+
+
+def _median_and_sd(values: Floats) -> tuple[float, float]:
+    """Of a handful, for which NumPy's own take ten times as long."""
+    listed = values.tolist()
+    mean = statistics.fmean(listed)
+    return statistics.median(listed), math.dist(listed, [mean] * len(listed)) / len(listed) ** 0.5
 
 
 def _orders(correlations: Floats, count: int, steady_share: float) -> tuple[int, int]:
@@ -210,11 +218,11 @@ def _orders(correlations: Floats, count: int, steady_share: float) -> tuple[int,
     return needed, min(most, 2 * _MAX_ORDER, max(_LOW_ORDER, needed + _SPARE_ORDERS))
 
 
-def _strongest_part(signal: Complexes) -> Complexes:
+def _strongest_part(band: OctaveBand) -> Complexes:
     """Tens of thousands of cycles fix a pole far more finely than a bridge keeps to it."""
-    if signal.shape[1] <= _MAX_SAMPLES:
+    if (signal := band.signal).shape[1] <= _MAX_SAMPLES:
         return signal
-    energy = np.cumsum((np.abs(signal) ** 2).sum(axis=0))
+    energy = np.cumsum(band.power, dtype=float)
     first = int(np.argmax(energy[_MAX_SAMPLES:] - energy[:-_MAX_SAMPLES]))
     return signal[:, first : first + _MAX_SAMPLES]
 
@@ -226,21 +234,22 @@ def _stack_products(signal: Complexes, depth: int) -> Complexes:
     So that is found first, and the stacks that overhang an end are then taken away.
     """
     channels, count = signal.shape
-    conjugate = signal.conj().T
-    by_lag = np.array([signal[:, lag:] @ conjugate[: count - lag] for lag in range(depth)])
+    lagged = [np.vecdot(signal[:, : count - lag], signal[:, None, lag:]) for lag in range(depth)]
+    by_lag = np.array(lagged, complex)
     by_lag = np.concatenate([by_lag, by_lag[:0:-1].conj().mT])  # negative lags count from the end
     blocks = by_lag[np.subtract.outer(range(depth), range(depth))]
     reach = depth - 1
     ends = np.hstack([signal[:, -reach:], np.zeros((channels, reach)), signal[:, :reach]])
     overhanging = sliding_window_view(ends, 2 * reach, axis=1).swapaxes(0, 1).reshape(-1, 2 * reach)
     whole = blocks.swapaxes(1, 2).reshape(depth * channels, -1)
-    whole[np.diag_indices_from(whole)] *= 1 + 1e-10  # so that rounding leaves no negative power
+    # So that rounding leaves no negative power.
+    whole[np.diag_indices_from(whole)] *= 1 + np.finfo(signal.real.dtype).eps ** 0.6
     return np.asarray(whole - overhanging @ overhanging.conj().T)
 
 
 def _filtered(signal: Complexes, taps: Complexes) -> Complexes:
     """`taps` [lag, channel] applied to every stack of `signal` [channel, time]."""
-    mixed = taps @ signal
+    mixed = taps.astype(signal.dtype) @ signal
     count = signal.shape[1] - len(taps) + 1
     return np.asarray(sum(row[lag : lag + count] for lag, row in enumerate(mixed)))
 
@@ -254,6 +263,7 @@ def _whitener(covariance: Complexes) -> Complexes:
 
 def _variance_of_sum(terms: Complexes, reach: int) -> Floats:
     """Newey and West's estimate, for terms that are correlated over `reach` samples."""
-    margin = np.zeros((*terms.shape[:-1], reach))
+    margin = np.zeros((*terms.shape[:-1], reach), terms.dtype)
     running = np.cumsum(np.concatenate([margin, terms, margin], axis=-1), axis=-1)
-    return np.asarray((np.abs(running[..., reach:] - running[..., :-reach]) ** 2).sum(-1) / reach)
+    sums = running[..., reach:] - running[..., :-reach]
+    return np.asarray(np.vecdot(sums, sums).real / reach, float)

@@ -64,8 +64,11 @@ def resampled(values: Floats, places: Floats, step: float) -> Floats:
     length = fft.next_fast_len(len(values), real=True)
     fine = fft.next_fast_len(math.ceil(_OVERSAMPLING * length / max(step, 1)), real=True)
     # Not scipy.signal.resample: importing that takes as long as a whole visit does here.
-    smooth = fft.irfft(fft.rfft(values, length)[: int(length / 2 / step) + 1], fine) * fine / length
-    return np.asarray(map_coordinates(smooth, [places * fine / length], mode="grid-wrap"))
+    spectrum = fft.rfft(values.astype(np.float32), length)[: int(length / 2 / step) + 1]
+    # Dividing by a cubic B-spline's own response gives the coefficients of the spline.
+    spectrum *= 3 * fine / length / (2 + np.cos(2 * np.pi / fine * np.arange(len(spectrum))))
+    coefficients, at = fft.irfft(spectrum, fine), [places * fine / length]
+    return np.asarray(map_coordinates(coefficients, at, float, mode="grid-wrap", prefilter=False))
 
 
 def runs(flags: Flags) -> Integers:

@@ -28,10 +28,10 @@ def disqualifying_fault(channel: Channel) -> tuple[str, str] | None:
     filler = channel.is_filler()
     if len(filler) < 32 or filler.mean() > _MOST_MISSING:
         return "gap", "lost too many samples"
-    data = channel.samples[~filler].reshape(-1, *channel.samples.shape[1:])
-    if not np.isfinite(data).all():
+    data = channel.samples.compress(~filler, axis=0) if filler.any() else channel.samples
+    if data.dtype.kind == "f" and not np.isfinite(data).all():
         return "gap", "has samples that are not numbers"
-    if not (data != data[0]).any():
+    if not (data[1:] != data[:-1]).any():
         return "dead", "reads a constant value"
     if data.ndim == 2:
         gravity = np.linalg.norm(resting_level(channel)) / GRAVITY_M_S2
@@ -52,13 +52,14 @@ def clipped_samples(channel: Channel) -> Flags:
     filler = channel.is_filler()
     clipped = np.zeros(len(filler), np.bool_)
     for axis in np.atleast_2d(channel.samples.T):
-        data = axis[~filler]
-        low, high = float(data.min()), float(data.max())
+        data = axis[~filler] if filler.any() else axis.copy()
+        low, high = data.min().item(), data.max().item()
         for rail in (low, high):
             on_rail = data == rail
             limit = np.iinfo(data.dtype) if data.dtype.kind == "i" else None
             at_limit = limit is not None and rail in (limit.min, limit.max)
-            if at_limit or (on_rail.sum() >= 6 and _piles_up(data - rail, high - low)):
+            is_often = np.count_nonzero(on_rail) >= 6
+            if at_limit or (is_often and _piles_up(data - float(rail), high - low)):
                 clipped[~filler] |= on_rail
     return clipped
 
