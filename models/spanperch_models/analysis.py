@@ -71,6 +71,16 @@ def analyze(
     return _reconciled(judged_for_season(finding, bridge, season))
 
 
+def get_ready(bridge: Bridge, baseline: Recording | None) -> None:
+    """Before a visit, so that the finding after it has only its own passes to work on."""
+    analysis_version()
+    with threadpool_limits(1, "blas"):
+        if baseline:
+            require_modest(baseline)
+            modes_of(baseline)
+        method_for(bridge).get_ready(baseline)
+
+
 def check_pass(
     one_pass: Pass, bridge: Bridge | None, vehicle: Vehicle | None
 ) -> tuple[PassFault, ...]:

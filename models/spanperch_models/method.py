@@ -25,6 +25,10 @@ class Method(Protocol):
         """How many a pass under traffic has caught. None where passes do not wait for any."""
         return None
 
+    def get_ready(self, baseline: Recording | None) -> None:
+        """Do and keep whatever a finding needs that does not depend on its own visit."""
+        return None
+
     def diagnose(
         self,
         blank: Finding,

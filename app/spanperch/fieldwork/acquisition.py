@@ -46,16 +46,13 @@ def load_pass_checks() -> None:
         importlib.import_module(f"spanperch_models.{name}")
 
 
-def study_baseline(folder: BridgeFolder) -> None:
-    """Before a visit, so that the finding after it has only its own passes to work on."""
+def get_ready_for_finding(folder: BridgeFolder) -> None:
     from spanperch.records.baselines import kept_baseline
-    from spanperch_models.analysis import require_modest
-    from spanperch_models.modal.compare import modes_of
+    from spanperch_models.analysis import get_ready
 
-    with suppress(InputError):  # the finding says what is wrong with it
-        if folder.baseline and not folder.description.plan.load_test:
-            require_modest(baseline := kept_baseline(folder.baseline))
-            modes_of(baseline)
+    with suppress(InputError):  # the finding says what is wrong with the baseline
+        if not folder.description.plan.load_test:
+            get_ready(folder.bridge, kept_baseline(folder.baseline) if folder.baseline else None)
 
 
 def begin_visit(

@@ -11,7 +11,6 @@ import importlib
 import logging
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from threading import Thread
 from typing import Any
 
 from PySide6.QtCore import QTimer, Signal
@@ -22,7 +21,7 @@ from spanperch.views.widgets import Notice, button, column, label, panel, row
 from spanperch_core.errors import InputError, in_window
 
 type Progress = Callable[[float], None]
-_POLL_MS, _IDLE_MS = 20, 400
+_POLL_MS, _IDLE_MS = 8, 250
 _preloading: list[Future[Any]] = []
 
 
@@ -33,23 +32,19 @@ def preload(*modules: str) -> None:
     worker.shutdown(wait=False)
 
 
-def warm_up(window: QWidget) -> None:
-    """Once it is idle, load what the first file will need. Pages load on the window's thread."""
-    pages = iter(("result", "replay", "modes"))
+def warm_up(window: QWidget, *steps: Callable[[], object]) -> None:
+    """Whenever it is idle, take the next step towards what the first file will need."""
+    waiting = list(steps)
 
-    def step() -> None:
+    def take_one() -> None:
         is_busy = any(bar.busy for bar in window.findChildren(BusyBar))
-        if is_busy or not all(each.done() for each in _preloading):
-            return
-        if page := next(pages, None):
-            importlib.import_module(f"{__package__}.pages.{page}")
-            return
-        timer.stop()
-        # Nothing waits for it, since it shares no module with scipy.
-        Thread(target=importlib.import_module, args=("torch",), name="spanperch-torch").start()
+        if not is_busy and all(each.done() for each in _preloading):
+            if len(waiting) == 1:
+                timer.stop()
+            waiting.pop(0)()
 
     timer = QTimer(window, interval=_IDLE_MS)
-    timer.timeout.connect(step)
+    timer.timeout.connect(take_one)
     timer.start()
 
 

@@ -5,7 +5,9 @@ import os
 import signal
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from threading import Thread
 from typing import TYPE_CHECKING
 
 from spanperch_core.errors import InputError
@@ -16,7 +18,13 @@ if TYPE_CHECKING:
     from spanperch_core.finding import Finding
     from spanperch_core.recording import Recording
 
-_SLOW_IMPORTS = ("spanperch.records.case", "scipy.signal", "spanperch.fieldwork.acquisition")
+_SLOW_IMPORTS = (
+    "spanperch.records.case",
+    "scipy.signal",
+    "spanperch.fieldwork.acquisition",
+    "spanperch_models.analysis",
+    "spanperch_models.girder.residual_checks",
+)
 _HOUSEKEEPING_MS = 250
 _SCREEN_SHARE = 0.88
 
@@ -80,7 +88,9 @@ def _run(begin: Callable[[MainWindow], object] | None) -> None:
         window.show()
     app.processEvents()
     preload(*_SLOW_IMPORTS)
-    warm_up(window)
+    pages = (partial(window.page, name) for name in ("Result", "Replay", "Modes"))
+    # Nothing waits for torch, since it shares no module with scipy.
+    warm_up(window, *pages, Thread(target=_load_networks, name="spanperch-torch").start)
     if begin:
         window.busy.start("Starting", lambda _: None, lambda _: begin(window))
     # Qt's objects must be freed on its own thread, so the collector runs from this timer alone.
@@ -99,6 +109,14 @@ def _run(begin: Callable[[MainWindow], object] | None) -> None:
         sys.excepthook = sys.__excepthook__
         gc.enable()
         window.finish()
+
+
+def _load_networks() -> None:
+    from spanperch_models.girder.networks import bundled_networks
+    from spanperch_models.version import analysis_version
+
+    bundled_networks()
+    analysis_version()
 
 
 def _collect_garbage() -> None:

@@ -11,9 +11,9 @@ from spanperch_core.journal_recovery import SET_ASIDE
 from spanperch_core.recording import Recording
 from spanperch_models.deck import reasons
 from spanperch_models.deck.judgement import Judgement
-from spanperch_models.deck.model import DeckModel
+from spanperch_models.deck.model import DeckModel, model_of
 from spanperch_models.deck.pass_checks import sensor_faults
-from spanperch_models.deck.prediction import beside_prediction
+from spanperch_models.deck.prediction import beside_prediction, predicted_modes
 from spanperch_models.deck.search import search
 from spanperch_models.deck.survey import Survey
 from spanperch_models.deck.thresholds import THRESHOLDS
@@ -37,6 +37,13 @@ def diagnose_deck(
     return replace(finding, reasons=(*finding.reasons, *(each.message for each in faults)))
 
 
+def get_ready(deck: Deck, baseline: Recording | None) -> None:
+    predicted_modes(deck)
+    model_of(deck)
+    if baseline:
+        _examined(baseline, lambda _: None)
+
+
 def diagnose_modes(
     blank: Finding,
     deck: Deck,
@@ -58,7 +65,7 @@ def diagnose_modes(
         notes.append("The baseline shows too few modes, so this visit was judged alone.")
     elif baseline:
         surveys.append(earlier)
-    model = DeckModel(deck)
+    model = model_of(deck)
     judgement = Judgement(search(model, surveys, progress))
     if judgement.blames_something_else:
         # Severe damage can pass for a parked truck until it is in the model itself.

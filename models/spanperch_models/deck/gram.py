@@ -25,9 +25,12 @@ class Gram:
         return cls(products, np.empty((len(products), 0)), products[-1], float(products[-1, -1]))
 
     def block(self, columns: Integers | slice) -> Floats:
+        """An array of columns may have a row for each of many blocks."""
         explained = self.explained[columns]
-        inside = (columns, columns) if isinstance(columns, slice) else np.ix_(columns, columns)
-        return np.asarray(self.base[inside] - explained @ explained.T)
+        if isinstance(columns, slice):
+            return np.asarray(self.base[columns, columns] - explained @ explained.T)
+        inside = self.base[columns[..., None], columns[..., None, :]]
+        return np.asarray(inside - explained @ explained.mT)
 
     def allowing(self, columns: Integers, spread: Floats) -> Self:
         """With these columns times `spread` as further standard errors, by Woodbury's identity."""

@@ -13,7 +13,7 @@ from scipy import sparse
 from scipy.linalg import lapack
 
 from spanperch_core.arrays import Floats
-from spanperch_models.deck.model import DeckModel, Solution
+from spanperch_models.deck.model import DeckModel, Solution, scaled_columns
 from spanperch_models.deck.survey import Observation, Survey
 from spanperch_models.deck.thresholds import THRESHOLDS
 
@@ -97,7 +97,8 @@ class Linearisation:
         model, survey, eigenvalues = self.model, self.surveys[visit], solution.eigenvalues
         shapes = at @ solution.vectors
         slopes = model.deflections(survey.places, 1) @ solution.vectors
-        strains = model.rows @ np.hstack([solution.vectors, solution.remainder])
+        modal_strains = model.rows @ solution.vectors
+        strains = np.hstack([modal_strains, model.rows @ solution.remainder])
         # Errors are laid out in this visit's modes, for the baseline as well.
         overlaps = solution.vectors.T @ (solution.mass @ self.solution.vectors)
         roots, count = np.sqrt(self.solution.eigenvalues), len(eigenvalues)
@@ -111,11 +112,9 @@ class Linearisation:
             )
             scale = 1 / np.linalg.norm(coordinates)
             coordinates *= scale
-            motions = strains[:, :count] @ coordinates
+            motions = modal_strains @ coordinates
             stresses = motions * np.where(model.is_mass, -mode.eigenvalue, 1)
-            entries = sensitivities.data * stresses[sensitivities.indices]
-            weighted = (entries, sensitivities.indices, sensitivities.indptr)
-            forces = sparse.csr_array(weighted, sensitivities.shape) @ strains
+            forces = scaled_columns(sensitivities, stresses) @ strains
             receptance = shapes[mode.points] / apart
             jacobian = receptance @ forces[:, :count].T + forces[:, count + mode.points].T
             # Per unit of modal mass, or else a lighter and softer deck would always fit better.

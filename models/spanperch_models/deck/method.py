@@ -24,6 +24,11 @@ class DeckMethod(Method):
     def heavy_vehicles(self, so_far: Pass) -> int:
         return heavy_vehicles(so_far)
 
+    def get_ready(self, baseline: Recording | None) -> None:
+        from spanperch_models.deck.diagnosis import get_ready
+
+        get_ready(self.deck, baseline)
+
     def diagnose(
         self,
         blank: Finding,

@@ -1,7 +1,7 @@
 """A deck's stiffness and mass for given unknowns and damage, and its modes."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -51,6 +51,7 @@ class DeckModel:
         self.rows = rows[:, self._order]
         self.is_mass = np.repeat([term.is_mass for term in terms], counts)
         self._stiff, self._heavy = self.rows[~self.is_mass], self.rows[self.is_mass]
+        self._stiff_columns, self._heavy_columns = self._stiff.T.tocsr(), self._heavy.T.tocsr()
         self._weights = np.concatenate([term.weights for term in terms])
         self._patches = np.concatenate(
             [np.full(len(t.weights), -1) if t.patches is None else t.patches for t in terms]
@@ -129,7 +130,7 @@ class DeckModel:
         return weights, self._flexibility(weights)
 
     def _mass(self, weights: Floats) -> sparse.csr_array:
-        return (self._heavy.T @ (self._heavy * weights[self.is_mass, None]).tocsr()).tocsr()
+        return scaled_columns(self._heavy_columns, weights[self.is_mass]) @ self._heavy
 
     def _effective_shares(
         self, values: Floats, sizes: Floats, loads: Floats, flexibility: Any = None
@@ -146,7 +147,8 @@ class DeckModel:
         return np.asarray(np.clip(np.sqrt(np.abs(ratios)), _LEAST_SHARE, 1))
 
     def _flexibility(self, weights: Floats) -> Any:
-        stiffness = sparse.triu(self._stiff.T @ (self._stiff * weights[~self.is_mass, None]))
+        whole = scaled_columns(self._stiff_columns, weights[~self.is_mass]) @ self._stiff
+        stiffness = sparse.triu(whole)
         below = stiffness.col - stiffness.row
         band = np.zeros((int(below.max()) + 1, stiffness.shape[0]), order="F")
         band[below, stiffness.row] = stiffness.data
@@ -178,6 +180,17 @@ class DeckModel:
             cells = factors[: ritz.first_bearing].reshape(ritz.cell_shape)
             cells[:] = _bare_share(self.deck, cells)
         return factors
+
+
+@lru_cache(2)
+def model_of(deck: Deck) -> DeckModel:
+    return DeckModel(deck)
+
+
+def scaled_columns(matrix: sparse.csr_array, factors: Floats) -> sparse.csr_array:
+    """`matrix * factors`, without the changes of format that SciPy makes for it."""
+    parts = matrix.data * factors[matrix.indices], matrix.indices, matrix.indptr
+    return sparse.csr_array(parts, matrix.shape)
 
 
 def _bare_share(deck: Deck, composite_shares: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """The evidence for each further cause of what a fit leaves unexplained."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -103,15 +104,18 @@ class Rivals:
 
     @cached_property
     def allowance_log_odds(self) -> Floats:
-        log_odds = []
-        for each in self.others:
+        log_odds = np.array([each.log_odds for each in self.others])
+        alike = defaultdict(list)  # by size, to be weighed together
+        for index, each in enumerate(self.others):
             columns, spread = each.columns[: each.witnesses], each.spread[: each.witnesses]
-            block = spread.T @ self.gram.block(columns) @ spread
-            block += np.eye(len(block))
-            pull = self.gram.pulls[columns] @ spread
-            gain = pull @ np.linalg.solve(block, pull) - np.linalg.slogdet(block)[1]
-            log_odds.append(each.log_odds + gain / 2)
-        return np.array(log_odds)
+            alike[spread.shape].append((index, columns, spread))
+        for group in alike.values():
+            indices, columns, spread = map(np.array, zip(*group, strict=True))
+            blocks = spread.mT @ self.gram.block(columns) @ spread + np.eye(spread.shape[-1])
+            pulls = np.vecmat(self.gram.pulls[columns], spread)
+            gains = np.vecdot(pulls, np.linalg.solve(blocks, pulls[..., None])[..., 0])
+            log_odds[indices] += (gains - np.linalg.slogdet(blocks)[1]) / 2
+        return log_odds
 
     def values(self) -> Floats:
         """The unknowns' posterior means."""

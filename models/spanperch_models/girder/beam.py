@@ -6,7 +6,7 @@ shear (s) and bearings (b) all enter G linearly. End restraint adds two redundan
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.polynomial import legendre
@@ -67,6 +67,11 @@ class _Statics:
     bending: Floats  # [load, load]
     shearing: Floats
 
+    @cached_property
+    def bending_by_cell(self) -> Floats:
+        """[cell, load and load]"""
+        return (self.moments[:, :, None] * self.moments[:, None]).reshape(len(self.moments), -1)
+
 
 @dataclass(frozen=True, eq=False)
 class BeamModes:
@@ -90,8 +95,10 @@ class BeamModes:
 
     def softening_changes(self, softness: Floats) -> Floats:
         """First-order effect of adding flexibility, given as [beam, change, cell]."""
-        moments = (self.statics.moments @ self.loads)[:, None]
-        return self._changes(moments.mT @ (softness[..., None] * moments[..., :MAX_ORDER]))
+        moments = self.statics.moments
+        kinks = softness[:, :, None] * (self.loads[..., :MAX_ORDER].mT @ moments.T)[:, None]
+        deflections = (kinks.reshape(-1, len(moments)) @ moments).reshape(*kinks.shape[:3], -1)
+        return self._changes((deflections @ self.loads[:, None]).mT)
 
     def property_changes(self) -> Floats:
         """Derivatives by the log of each property."""
@@ -122,7 +129,7 @@ def beam_modes(properties: Floats, softness: Floats) -> BeamModes:
     size = len(statics.bending) - 2
     flexibility = (
         statics.bending
-        + (statics.moments.T * softness[:, None, :]) @ statics.moments
+        + (softness @ statics.bending_by_cell).reshape(-1, size + 2, size + 2)
         + properties[:, SHEAR, None, None] * statics.shearing
         + (statics.reactions.T * properties[:, None, BEARINGS]) @ statics.reactions
     )

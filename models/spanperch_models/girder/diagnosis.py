@@ -19,6 +19,7 @@ from spanperch_models.girder.limit import (
     worst_limit_pct,
 )
 from spanperch_models.girder.networks import bundled_networks
+from spanperch_models.girder.numbering import plausible_beams
 from spanperch_models.girder.pass_checks import examine_visit
 from spanperch_models.girder.posterior import CrackPosterior
 from spanperch_models.girder.residual_checks import fit_and_check
@@ -71,6 +72,13 @@ def diagnose_girder(
     if earlier and not (finding.overall_change or finding.damage):
         finding = replace(finding, overall_change=_least_shift(survey, earlier))
     return _with_reasons(finding, [*finding.reasons, *notes])
+
+
+def get_ready(girder: Girder, baseline: Recording | None) -> None:
+    bundled_networks()
+    plausible_beams(girder)
+    if baseline:
+        survey_visit(baseline, girder)
 
 
 def _least_shift(survey: Survey, earlier: Survey) -> OverallChange:

@@ -25,6 +25,7 @@ from spanperch_models.girder.hypothesis import (
     VISIT_CRACKS,
     BeamKind,
     Hypothesis,
+    are_all_new,
     visit_map,
 )
 from spanperch_models.girder.likelihood import Likelihood
@@ -117,11 +118,13 @@ class Problem:
 
     def _linearised(self, kind: BeamKind, values: Floats) -> tuple[Floats, Floats]:
         """Residuals, [hypothesis, datum], and the model's slopes, [hypothesis, number, datum]."""
-        count, cracks = len(values), (values.shape[1] - FIRST_CRACK) // A_CRACK
+        count, numbers = values.shape
         predictions, slopes = [], []
         for visit, likelihood in enumerate(self.likelihoods):
             matrix = likelihood.matrix
-            modes, visit_features, softness = _visit_modes(kind, values, visit, self.decay)
+            own = values[:, :FIRST_CRACK] if visit and are_all_new(values) else values
+            cracks = (own.shape[1] - FIRST_CRACK) // A_CRACK
+            modes, visit_features, softness = _visit_modes(kind, own, visit, self.decay)
             changes = np.zeros((count, VISIT_CRACKS + 3 * cracks, *visit_features.shape[1:]))
             changes[:, FREQUENCY_SCALE, 0] = 1
             if kind is not BeamKind.AS_DRAWN:
@@ -132,7 +135,8 @@ class Problem:
                 )
             predictions.append(visit_features.reshape(count, -1) @ matrix.T)
             seen = changes.reshape(-1, matrix.shape[1]) @ matrix.T
-            slopes.append(_visit_map(cracks, visit > 0).T @ seen.reshape(count, -1, len(matrix)))
+            to_numbers = np.eye(numbers, own.shape[1]) @ _visit_map(cracks, visit > 0).T
+            slopes.append(to_numbers @ seen.reshape(count, -1, len(matrix)))
         residuals, jacobian = self._target - np.hstack(predictions), np.concatenate(slopes, axis=2)
         return self._whitened(kind, residuals), self._whitened(kind, jacobian)
 

@@ -143,6 +143,11 @@ class Hypothesis:
         return type(self)(self.kind, self.drift, (), (), self.values[:FIRST_CRACK])
 
 
+def are_all_new(values: Floats) -> bool:
+    """Whether the baseline has none of the cracks of these hypotheses, [hypothesis, number]."""
+    return bool((values[:, GROWTH] > _ABSENT).all())
+
+
 def visit_map(crack_count: int, is_baseline: bool) -> Floats:
     """From a hypothesis's numbers to one visit's: its log frequency scale, the logs of the beam's
     properties, then each crack's location, each one's log compliance, and each one's log length."""

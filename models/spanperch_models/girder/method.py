@@ -34,6 +34,12 @@ class GirderMethod(Method):
             return channel_faults(one_pass)
         return examine_pass(one_pass, self.girder, vehicle)[1]
 
+    def get_ready(self, baseline: Recording | None) -> None:
+        from spanperch_models.girder.diagnosis import get_ready  # loads torch
+
+        if not self.girder.outside_beam_model:
+            get_ready(self.girder, baseline)
+
     def diagnose(
         self,
         blank: Finding,

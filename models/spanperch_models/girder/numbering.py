@@ -43,7 +43,7 @@ class Numbering:
 
 def number_modes(passages: Sequence[Passage], girder: Girder) -> Numbering:
     peaks = _find_peaks(passages, [passage.traces for passage in passages])
-    features = _library(girder)
+    features = plausible_beams(girder)
     expected = np.exp(features[:, 0] - features[:, 0, :1])  # [beam, order]
     if not len(peaks.ratios):
         return Numbering(expected[0], np.array([1]), np.empty(0))
@@ -121,8 +121,8 @@ def _shape_agreement(
 
 
 @lru_cache(maxsize=8)
-def _library(girder: Girder) -> Floats:
-    """Features of plausible beams. The first is the plain, intact one."""
+def plausible_beams(girder: Girder) -> Floats:
+    """Their features. The first is the plain, intact one."""
     rng = np.random.default_rng(0)
     # Severe cracks move the modes furthest, so they need beams of their own.
     usual, severe = _draw_beams(girder, 0, 92, 0.75, rng), _draw_beams(girder, 78, 96, 1, rng)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from spanperch import api
-from spanperch.fieldwork.acquisition import study_baseline
+from spanperch.fieldwork.acquisition import get_ready_for_finding
 from spanperch.records.case import Case
 from spanperch.records.folder import BridgeFolder
 from spanperch.records.visits import add_visit
@@ -32,7 +32,7 @@ def folder_of(root, family, seed):
 def measure(seed):
     with tempfile.TemporaryDirectory() as scratch:
         for family in api.DECKS:
-            study_baseline(folder := folder_of(Path(scratch), family, seed))
+            get_ready_for_finding(folder := folder_of(Path(scratch), family, seed))
             cpu_s, _ = timed(Case(folder.visits()[-1]).analyse)
             size_mb = folder.visits()[-1].stat().st_size / 1e6
             print(f"{family}: {cpu_s:.1f} s after its last pass; {size_mb:.0f} MB a visit")

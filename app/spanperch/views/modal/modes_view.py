@@ -21,9 +21,9 @@ from spanperch.views.widgets import Table, button, card, choice, column, label, 
 from spanperch.wording import capitalised
 from spanperch_core.errors import InputError, in_window
 from spanperch_core.files import creating
-from spanperch_core.recording import Pass, Recording
+from spanperch_core.recording import Recording
 from spanperch_models.modal.compare import modes_of
-from spanperch_models.modal.picture import DiagramPole, PassPicture, picture_of
+from spanperch_models.modal.picture import DiagramPole, picture_of
 from spanperch_models.modal.results import ModalAnalysis, Mode
 
 _FRAME_MS = 33
@@ -34,13 +34,12 @@ _KEY = (
 )
 
 
-type _Examined = tuple[ModalAnalysis, PassPicture, dict[Mode, float | None]]
+type _Examined = tuple[ModalAnalysis, dict[Mode, float | None]]
 
 
-def _examined(recording: Recording, one_pass: Pass, progress: Progress) -> _Examined:
+def _examined(recording: Recording, progress: Progress) -> _Examined:
     analysis = modes_of(recording, progress)
-    predicted_hz = drawing_of(recording.bridge).predicted_hz(analysis)
-    return analysis, picture_of(recording, one_pass), predicted_hz
+    return analysis, drawing_of(recording.bridge).predicted_hz(analysis)
 
 
 class ModesView(QWidget):
@@ -135,24 +134,27 @@ class ModesView(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._timer.start()
-        if not (self.analysis or self.busy.busy):
+        if not (self.plots.picture or self.busy.busy):
             self._analyse()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._timer.stop()
 
     def _analyse(self) -> None:
-        if recording := self.recording:
-            one_pass = recording.passes[max(self.passes.currentIndex(), 0)]
-            self.busy.start(
-                "Finding the modes",
-                partial(_examined, recording, one_pass),
-                self._show,
-            )
+        """The list comes first, and then the chosen pass's picture."""
+        if not (recording := self.recording):
+            return
+        if self.analysis is None:
+            return self.busy.start("Finding the modes", partial(_examined, recording), self._show)
+        one_pass = recording.passes[max(self.passes.currentIndex(), 0)]
+        self.busy.start(
+            "Drawing the spectrum",
+            lambda _: picture_of(recording, one_pass),
+            self.plots.show_picture,
+        )
 
     def _show(self, result: _Examined) -> None:
-        chosen = self.chosen
-        self.analysis, picture, self._predicted_hz = result
+        self.analysis, self._predicted_hz = result
         remarks = [
             f"Set aside {h.frequency_hz:.2f} Hz: {h.cause}." for h in self.analysis.harmonics
         ]
@@ -160,8 +162,8 @@ class ModesView(QWidget):
             remarks.insert(0, f"Doubtful, and not used: {doubtful} Hz.")
         remarks += [f"{capitalised(note)}." for note in self.analysis.notes]
         self.notes.setText("\n".join(remarks[:5]) + "\n…" * (len(remarks) > 5))
-        self.plots.show_picture(picture)
-        self._list_modes(chosen)
+        self._list_modes(None)
+        self._analyse()
 
     def _list_modes(self, chosen: Mode | None) -> None:
         modes, last = self.modes, "Drawings, Hz" if self._predicted_hz else "Found"

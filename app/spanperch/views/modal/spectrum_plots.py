@@ -51,15 +51,20 @@ class SpectrumPlots(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         for plot in (self.values, self.diagram):
             plot.setMouseEnabled(x=True, y=False)
             plot.hideButtons()
+            plot.disableAutoRange()
             plot.getAxis("left").setWidth(54)
+            for side in ("left", "bottom"):  # or each change of range lays the label out again
+                plot.getAxis(side).enableAutoSIPrefix(False)
         self.scene().sigMouseClicked.connect(self._clicked)
         themes.changed.connect(self._draw)
         self._draw()
 
     def show_picture(self, picture: PassPicture | None) -> None:
-        self.picture = picture if picture and len(picture.frequencies_hz) else None
-        self._draw()
-        self.show_all()
+        picture = picture if picture and len(picture.frequencies_hz) else None
+        if picture is not self.picture:
+            self.picture = picture
+            self._draw()
+            self.show_all()
 
     def show_all(self) -> None:
         if self.picture:
@@ -82,6 +87,7 @@ class SpectrumPlots(pg.GraphicsLayoutWidget):  # type: ignore[misc]
             (plot, pg.InfiniteLine(np.log10(hz), pen=pen))
             for plot in (self.values, self.diagram)
             for hz, pen in pens
+            if self.picture
         ]
         for plot, line in self._lines:
             line.setZValue(-1)

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QStackedWidget
 from spanperch.fieldwork.acquisition import (
     Interrupted,
     begin_visit,
+    get_ready_for_finding,
     interrupted_visit,
     load_pass_checks,
-    study_baseline,
 )
 from spanperch.kinds.planner import plan_for
 from spanperch.records.document import make_folder
@@ -190,7 +190,7 @@ class AcquirePage(Page):
         def get_ready(_: object) -> None:
             load_pass_checks()
             if not resume:  # its drones are already perched
-                study_baseline(folder)
+                get_ready_for_finding(folder)
 
         self.busy.start("Getting ready", get_ready, loaded)
 

@@ -27,10 +27,10 @@ _SPEEDS = {f"{speed:g}×": speed for speed in (0.05, 0.1, 0.25, 0.5, 1, 2, 5, 20
 
 class ReplayPage(CasePage):
     analyse = Signal()
+    feed: ReplayFeed  # from when it is first shown
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.feed = ReplayFeed(self.case.recording)
         self._shown_pass: Pass | None = None
         self._entry_s: float | None = None
         self.passes, self.channels = choice({}), choice({})
@@ -100,7 +100,7 @@ class ReplayPage(CasePage):
         )
 
     def refresh(self) -> None:
-        if self.feed.recording is not self.case.recording:
+        if self._shown_pass is None or self.feed.recording is not self.case.recording:
             self.feed = ReplayFeed(self.case.recording)
             self.feed.set_speed(self.speed.currentData())
             self.channels.clear()
