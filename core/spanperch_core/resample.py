@@ -55,10 +55,13 @@ class Resampler:
         phases = np.rint((positions - whole) * (len(self._kernels) - 1)).astype(np.int64)
         starts = whole - self.span[0]
         windows = sliding_window_view(self._held, 2 * self.reach, axis=0)
-        parts = (slice(k, k + _POSITIONS_AT_ONCE) for k in range(0, len(whole), _POSITIONS_AT_ONCE))
-        values: Floats = np.concatenate(
-            [np.matvec(windows[starts[part]], self._kernels[phases[part]]) for part in parts]
-        )
+        blocks: list[Floats] = []
+        for first in range(0, len(whole), _POSITIONS_AT_ONCE):
+            part = slice(first, first + _POSITIONS_AT_ONCE)
+            samples: Floats = windows[starts[part]]
+            kernels: Floats = self._kernels[phases[part]]
+            blocks.append(np.matvec(samples, kernels))
+        values: Floats = np.concatenate(blocks)
         self._held = self._held[starts[-1] :]
         self._first += int(starts[-1])
         return values

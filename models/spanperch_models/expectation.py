@@ -9,6 +9,7 @@ from itertools import combinations, product
 from typing import Self
 
 import numpy as np
+from scipy.linalg import block_diag
 from scipy.special import logsumexp, softmax
 
 from spanperch_core.arrays import Flags, Floats
@@ -76,10 +77,8 @@ class Expectation:
     def from_first(cls, reading: Reading, own_factor: float = 1.0) -> Self:
         count = len(reading.shifts)
         means = np.repeat([0, _SLOPE, _FROST], count)
-        covariance = sum(
-            np.kron(np.diag(np.eye(_TERMS)[part]), _spread(count, *sds))
-            for part, sds in enumerate([(0, 100), _SLOPE_SD, _FROST_SD])
-        )
+        sds = [(0, 100), _SLOPE_SD, _FROST_SD]
+        covariance = block_diag(*(_spread(count, *each) for each in sds))
         chances = np.outer([*_SHARED.values()], [*_OWN.values()]).ravel()
         tiled = np.tile(means, (len(chances), 1)), np.tile(covariance, (len(chances), 1, 1))
         return cls(*tiled, np.log(chances), own_factor).after(reading)

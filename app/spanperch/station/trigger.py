@@ -23,7 +23,8 @@ def onset(vertical_m_s2: Floats, window: int) -> int | None:
     usable = np.flatnonzero(np.isnan(windows).mean(axis=1) <= 0.5)
     if len(usable) <= _QUIET_WINDOWS:
         return None
-    levels = np.maximum(np.nanstd(windows[usable], axis=1), _SMALLEST_M_S2)
+    sds: Floats = np.nanstd(windows[usable], axis=1)
+    levels = np.maximum(sds, _SMALLEST_M_S2)
     quietest = np.minimum.accumulate(sliding_window_view(levels[:-1], _QUIET_WINDOWS).mean(axis=1))
     risen = np.flatnonzero(levels[_QUIET_WINDOWS:] > _RISE * quietest)
     if not len(risen):

@@ -251,7 +251,8 @@ class LivePlots(QFrame):
         """All lanes share one scale, so that a quiet or a rattling sensor stands out."""
         empty = np.empty(0)
         lanes = [(e.times_s() - zero_s, e.values) if e else (empty, empty) for e in envelopes]
-        peak = np.fmax.reduce(np.abs(np.concatenate([[1e-6], *(values for _, values in lanes)])))
+        every = np.concatenate([[1e-6], *(values for _, values in lanes)])
+        peak = np.fmax.reduce(np.abs(every))
         decade = 10.0 ** math.floor(math.log10(peak))
         reach = decade * next(k for k in (1, 1.5, 2, 3, 5, 7, 10, 15) if k * decade >= peak)
         self._scales[plot].setText(f"±{compact_number(reach)} {symbol}")

@@ -155,7 +155,8 @@ class Problem:
             trial_costs = (residuals**2).sum(axis=1) + (scores**2).sum(axis=1)
             better = trial_costs < costs[active]
             moved = active[better]
-            reach[active] = np.where(better, np.minimum(2 * reach[active], 1), reach[active] / 3)
+            longer, shorter = np.minimum(2 * reach[active], 1), reach[active] / 3
+            reach[active] = np.where(better, longer, shorter)
             jacobian = jacobian[better] * sds[moved, :, None]
             downhill = np.matvec(jacobian, residuals[better]) - scores[better]
             hessians[moved] = jacobian @ jacobian.mT + np.eye(size)

@@ -133,7 +133,9 @@ class _Spectrum:
         """The last axle may not quite have left. A strong decay can afford to wait for it."""
         if (prompt := cls._from(0, decay, noise, low_hz, high_hz)) is None:
             return None
-        peak = (np.abs(prompt.values / noise[:, None]) ** 2).mean(axis=0).max()
+        whitened = prompt.values / noise[:, None]
+        powers: Floats = np.abs(whitened) ** 2
+        peak = powers.mean(axis=0).max()
         cycles = _WAIT_CYCLES * np.log10(max(peak / _STRONG, 1))
         wait = round(min(cycles / low_hz, _LONGEST_WAIT_S) * decay.rate_hz)
         return cls._from(wait, decay, noise, low_hz, high_hz) if wait else prompt

@@ -83,10 +83,12 @@ def _joined(band: DecayBand, scatter: Floats) -> Floats:
     used = band.channel_weights > 0
     pieces = directions[..., -1] / np.where(used, band.channel_weights, np.inf)
     total, weight = np.zeros(band.point_count), np.full(band.point_count, 1e-30)
+    greatest = np.abs(powers[:, -1])
+    strengths = np.sqrt(greatest)
     left = list(range(len(pieces)))
     while left:
         known = (total / weight)[band.points] * used
-        ties = (np.linalg.norm(known, axis=1) + 1e-6) * np.sqrt(np.abs(powers[:, -1]))
+        ties = (np.linalg.norm(known, axis=1) + 1e-6) * strengths
         left.remove(row := max(left, key=lambda each: ties[each]))
         overlap = pieces[row] * (known[row] != 0)
         scale = (known[row] @ overlap + 1e-9) / (overlap @ overlap + 0.01)
