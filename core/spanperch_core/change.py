@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 type Status = Literal["baseline", "unchanged", "changed"]
+type CrackHistory = Literal["new", "grown", "unchanged"]
 
 MOVED_SDS = 3.5
 

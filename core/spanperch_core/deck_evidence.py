@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
+from spanperch_core.change import CrackHistory
+
 
 @dataclass(frozen=True)
 class OverDeck:
@@ -40,7 +42,7 @@ class BearingLoss:
     stiffness_pct: float
     probability: float
     girder: int | None = None
-    since_baseline: str | None = None
+    since_baseline: CrackHistory | None = None
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,12 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Self, get_args
 
-from spanperch_core.change import ModalChange, OverallChange, Status
+from spanperch_core.change import CrackHistory, ModalChange, OverallChange, Status
 from spanperch_core.deck_evidence import DeckEvidence
 from spanperch_core.frame_evidence import FrameEvidence
 from spanperch_core.girder_evidence import GirderEvidence
 
 type Verdict = Literal["damaged", "intact", "inconclusive"]
-type CrackHistory = Literal["new", "grown", "unchanged"]
 type Evidence = GirderEvidence | FrameEvidence | DeckEvidence
 type Interval = tuple[float, float]
 
@@ -94,14 +93,17 @@ class Finding:
 
     @property
     def status(self) -> Status:
-        """Against the baseline. Damage that was already there is no change."""
-        losses = (*self.damage, *getattr(self.evidence, "bearings", ()))
-        is_new = any(loss.since_baseline in ("new", "grown") for loss in losses)
-        if is_new or self.even_loss_pct is not None:
+        """Against the baseline. Damage is no change only where it is known to have been there."""
+        piers = [each for each in getattr(self.evidence, "piers", None) or () if each.is_damaged]
+        losses = (*self.damage, *getattr(self.evidence, "bearings", ()), *piers)
+        histories = {loss.since_baseline for loss in losses}
+        if histories & {"new", "grown"} or self.even_loss_pct is not None:
             return "changed"
         if self.verdict == "intact" and self.baseline is not None:
             return "unchanged"
-        return self.change.status if self.change else "baseline"
+        status = self.change.status if self.change else "baseline"
+        is_undated = self.verdict == "damaged" and histories != {"unchanged"}
+        return "baseline" if status == "unchanged" and is_undated else status
 
     @property
     def even_loss_pct(self) -> float | None:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
+from spanperch_core.change import CrackHistory
+
 type PierState = Literal["intact", "minor", "moderate", "severe"]
 
 
@@ -13,6 +15,11 @@ class PierFinding:
     state: PierState
     probability: float
     probabilities: tuple[float, ...] = ()
+    since_baseline: CrackHistory | None = None
+
+    @property
+    def is_damaged(self) -> bool:
+        return self.state != "intact"
 
     @property
     def is_settled(self) -> bool:

@@ -108,6 +108,9 @@ def _reconciled(finding: Finding) -> Finding:
     if finding.status == "changed":
         summary = "The frequencies alone would have passed for a season."
         return replace(finding, change=replace(change, summary=summary) if change.modes else change)
+    if finding.status == "baseline":
+        summary = "The frequencies show no change, but the damage may still be new."
+        return replace(finding, change=replace(change, summary=summary))
     modes = tuple(replace(mode, flagged=False, expected_pct=None) for mode in change.modes)
     summary = "The fit finds no damage behind the shifts in its modes."
     return replace(

@@ -40,6 +40,14 @@ def judged_for_season(finding: Finding, bridge: Bridge, season: Season) -> Findi
     return replace(finding, reasons=(all_clear, *others))
 
 
+def judged_alone(finding: Finding, why: str) -> Finding:
+    """A fit that never saw the baseline cannot explain away a change in the modes."""
+    if finding.verdict == "intact" and finding.change and finding.change.flagged:
+        doubt = "This visit alone shows no damage, but its modes have changed since the baseline."
+        finding = replace(finding, verdict="inconclusive", reasons=(doubt, *finding.reasons[1:]))
+    return replace(finding, reasons=(*finding.reasons, why))
+
+
 def _shared_shift(change: ModalChange) -> OverallChange | None:
     """From the matched modes, where no fit covers both visits."""
     if not (modes := [mode for mode in change.modes if not mode.ambiguous]):

@@ -10,6 +10,7 @@ from pdf_text import text_of
 from spanperch import api
 from spanperch.records.case import Case
 from spanperch.records.folder import BridgeFolder
+from spanperch.records.review import Review
 
 
 @pytest.fixture
@@ -46,6 +47,15 @@ def test_a_folder_keeps_its_load_test_records_and_two_signatures(tmp_path, cli, 
     assert signed.assessment.elements[0].quantities == (9, 0, 1, 0)
     assert cli("report", visit, "--revision", 1, "-o", stored / "report.pdf")[0] == 0
     assert "Second fixture" in text_of(stored / "report.pdf")
+
+
+def test_a_review_keeps_each_piers_history():
+    (revision,) = Review.load(Path(__file__).parents[1] / "stored" / "review-4.json").revisions
+    assert [pier.since_baseline for pier in revision.finding.evidence.piers] == [*[None] * 3, "new"]
+    assert (revision.finding.status, revision.sign_off.assessment.inspector) == (
+        "changed",
+        "Test fixture",
+    )
 
 
 def test_a_decks_folder_keeps_its_offsets_correction_and_signed_finding(tmp_path, cli, qapp):

@@ -146,3 +146,9 @@ def test_a_pass_is_checked_on_the_spot(visit):
     assert kinds(with_channel(visit, lambda c: replace(c, scale_m_s2=c.scale_m_s2 / 9.8))) == [
         "unit"
     ]
+
+
+def test_damage_beside_a_baseline_too_poor_to_fit_is_never_unchanged(visit, baseline):
+    finding = analyze(visit, replace(baseline, passes=baseline.passes[:1]))
+    assert "judged alone" in " ".join(finding.reasons)
+    assert finding.verdict == "damaged" and finding.status != "unchanged"

@@ -232,3 +232,19 @@ def test_records_from_the_independent_simulator(shared):
         else:
             scenarios_right += state_names(SCENARIOS[finding.evidence.scenario - 1]) == states
     assert scenarios_right >= 5
+
+
+def test_a_pier_is_dated_by_its_grade_at_the_baseline(damaged):
+    earlier = simulate_frame_inspection(
+        states=("minor", "intact", "severe", "intact"), record_s=90, seed=1
+    )
+    finding = analyze(damaged, earlier)
+    histories = [pier.since_baseline for pier in finding.evidence.piers]
+    assert (histories, finding.status) == (["grown", None, "unchanged", "new"], "changed")
+
+
+def test_a_new_loss_is_a_change_though_the_frequencies_pass_for_a_season(intact):
+    states = ("intact", "intact", "intact", "moderate")
+    finding = analyze(simulate_frame_inspection(states=states, record_s=90, seed=3), intact)
+    assert not finding.change.flagged
+    assert (finding.verdict, finding.status) == ("damaged", "changed")

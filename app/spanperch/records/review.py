@@ -126,7 +126,7 @@ class Review(Document):
     `pass_digests` are those of the recording that it belongs to.
     """
 
-    FORMAT, VERSION = "spanperch-review", 3
+    FORMAT, VERSION = "spanperch-review", 4
 
     pass_digests: tuple[str, ...] = ()
     corrections: Corrections = Corrections()

@@ -47,6 +47,7 @@ class Standing:
         entry, assessment = self.entry, self.entry.assessment
         finding = entry.revision.finding if entry.revision else None
         verdict, status = (finding.verdict, finding.status) if finding else (None, None)
+        is_tracked_and_steady = finding and status == "unchanged" and not finding.evidence
         ratings = [getattr(assessment, name) for name in ("rating", *RATINGS)]
         reasons = {
             "Act at once": assessment.urgency == "immediate",
@@ -58,7 +59,7 @@ class Standing:
             "Overdue": self.due is not None and self.due < date.today(),
             "Not analysed": entry.problem not in ("", NO_VISIT),
             "Act within a year": assessment.urgency == "year",
-            "Inconclusive": verdict == "inconclusive" and status != "unchanged",
+            "Inconclusive": verdict == "inconclusive" and not is_tracked_and_steady,
             NO_VISIT: entry.problem == NO_VISIT,
             "": True,
         }

@@ -20,6 +20,7 @@ from spanperch_models.deck.thresholds import THRESHOLDS
 from spanperch_models.method import Progress
 from spanperch_models.modal.compare import modes_of
 from spanperch_models.modal.results import ModalAnalysis
+from spanperch_models.overall_change import judged_alone
 
 _STEPS_AFRESH, _STEPS_FROM_NEAR = 4, 2
 
@@ -58,12 +59,10 @@ def diagnose_modes(
         frequencies_hz=tuple(round(mode.frequency_hz, 4) for mode in analysis.modes),
         not_examined=reasons.NOT_EXAMINED + (reasons.NEEDS_A_BASELINE,) * (baseline is None),
     )
-    surveys, notes = [Survey.of(analysis)], []
+    surveys = [Survey.of(analysis)]
     if objection := _objection(deck, surveys[0]):
         return replace(finding, reasons=(objection,))
-    if baseline and _objection(deck, earlier := Survey.of(baseline)):
-        notes.append("The baseline shows too few modes, so this visit was judged alone.")
-    elif baseline:
+    if baseline and not _objection(deck, earlier := Survey.of(baseline)):
         surveys.append(earlier)
     model = model_of(deck)
     judgement = Judgement(search(model, surveys, progress))
@@ -76,7 +75,11 @@ def diagnose_modes(
     is_checked = judged.verdict == "damaged" or judgement.is_strained
     if is_checked and (slip := _misdescription(judgement, lambda _: progress(1.0))):
         return replace(finding, reasons=(slip,))
-    return replace(judged, reasons=(*judged.reasons, *notes))
+    if baseline and len(surveys) == 1:
+        return judged_alone(
+            judged, "The baseline shows too few modes, so this visit was judged alone."
+        )
+    return judged
 
 
 def _examined(

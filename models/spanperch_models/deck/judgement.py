@@ -7,9 +7,9 @@ from typing import cast
 import numpy as np
 from scipy.special import expit
 
-from spanperch_core.change import OverallChange
+from spanperch_core.change import CrackHistory, OverallChange
 from spanperch_core.deck_evidence import BearingLoss, DeckEvidence, OverDeck
-from spanperch_core.finding import CrackHistory, Damage, Finding
+from spanperch_core.finding import Damage, Finding
 from spanperch_core.location import Location
 from spanperch_models.deck import reasons
 from spanperch_models.deck.causes import DAMAGE

@@ -6,8 +6,9 @@ import numpy as np
 from scipy.special import ndtr, softmax
 
 from spanperch_core.arrays import Flags, Floats
+from spanperch_core.change import CrackHistory
 from spanperch_core.deck_evidence import BearingLoss, OverDeck
-from spanperch_core.finding import CrackHistory, Damage, Interval
+from spanperch_core.finding import Damage, Interval
 from spanperch_models.deck.causes import DAMAGE, Place
 from spanperch_models.deck.ritz import CELLS_A_SPAN, SLAB_STRIPS
 from spanperch_models.deck.rivals import Rivals, compliance

@@ -2,10 +2,11 @@
 
 import math
 from dataclasses import astuple, replace
+from typing import cast
 
 import numpy as np
 
-from spanperch_core.change import OverallChange
+from spanperch_core.change import CrackHistory, OverallChange
 from spanperch_core.finding import Finding, PassFault, Verdict
 from spanperch_core.frame import PAPER_FRAME, Frame
 from spanperch_core.frame_evidence import CnnEstimate, FrameEvidence, PierFinding
@@ -34,17 +35,34 @@ def diagnose_frame(
     trained: Trained = None,
 ) -> Finding:
     finding = _graded(blank, frame, recording, trained)
+    if baseline is None or not finding.frequencies_hz:
+        return finding
+    earlier = baseline.derive(("grades", frame), lambda: _graded(blank, frame, baseline, None))
     # A damaged pier lowers the frequencies too, and has been reported as what it is.
-    if baseline is None or finding.verdict == "damaged" or not finding.frequencies_hz:
+    if finding.verdict == "damaged":
+        return finding if earlier.verdict == "inconclusive" else _dated(finding, earlier)
+    if len(earlier.frequencies_hz) != len(finding.frequencies_hz):
         return finding
-    earlier_hz = baseline.derive(
-        ("frequencies", frame), lambda: _graded(blank, frame, baseline, None).frequencies_hz
-    )
-    if len(earlier_hz) != len(finding.frequencies_hz):
-        return finding
-    shifts_pct = 100 * (np.divide(finding.frequencies_hz, earlier_hz) - 1)
+    shifts_pct = 100 * (np.divide(finding.frequencies_hz, earlier.frequencies_hz) - 1)
     shift_pct, sd_pct = float(shifts_pct.mean()), math.hypot(shifts_pct.std(), _SHIFT_SD_PCT)
     return replace(finding, overall_change=OverallChange(round(shift_pct, 2), round(sd_pct, 2)))
+
+
+def _dated(finding: Finding, earlier: Finding) -> Finding:
+    now, then = (cast(FrameEvidence, each.evidence) for each in (finding, earlier))
+    pairs = zip(now.piers or (), then.piers or (), strict=True)
+    piers = tuple(replace(pier, since_baseline=_history(pier, before)) for pier, before in pairs)
+    return replace(finding, evidence=replace(now, piers=piers))
+
+
+def _history(pier: PierFinding, before: PierFinding) -> CrackHistory | None:
+    if not pier.is_damaged:
+        return None
+    if PIER_STATES.index(pier.state) <= PIER_STATES.index(before.state):
+        return "unchanged"
+    if not before.is_settled:
+        return None
+    return "grown" if before.is_damaged else "new"
 
 
 def _graded(blank: Finding, frame: Frame, recording: Recording, trained: Trained) -> Finding:

@@ -27,6 +27,7 @@ from spanperch_models.girder.search import SearchResult
 from spanperch_models.girder.survey import Survey, survey_modes
 from spanperch_models.girder.thresholds import THRESHOLDS
 from spanperch_models.method import Trained
+from spanperch_models.overall_change import judged_alone
 
 
 def diagnose_girder(
@@ -53,25 +54,27 @@ def diagnose_girder(
     )
     if objection := objection_to(survey):
         return _with_reasons(finding, [objection])
-    surveys, notes = [survey], []
+    surveys, why_alone = [survey], ""
     earlier = survey_visit(baseline, girder)[0] if baseline else None
     if baseline:
         if earlier and not objection_to(earlier):
             surveys.append(earlier)
         else:
-            notes.append("The baseline's passes cannot be used, so this visit was judged alone.")
+            why_alone = "The baseline's passes cannot be used, so this visit was judged alone."
     checked = fit_and_check(surveys, estimate)
     if checked.doubts and len(surveys) > 1:
         checked = fit_and_check([survey], estimate)
-        notes.append("No one beam fits both this visit and the baseline, so it was judged alone.")
+        why_alone = "No one beam fits both this visit and the baseline, so it was judged alone."
     evidence = GirderEvidence(estimate, modes=_fitted_modes(checked.result))
     finding = replace(finding, evidence=evidence, pass_faults=(*faults, *checked.faults))
     if checked.doubts:
-        return _with_reasons(finding, checked.doubts + notes)
-    finding = _judged(finding, evidence, checked.result)
-    if earlier and not (finding.overall_change or finding.damage):
-        finding = replace(finding, overall_change=_least_shift(survey, earlier))
-    return _with_reasons(finding, [*finding.reasons, *notes])
+        finding = replace(finding, reasons=tuple(checked.doubts))
+    else:
+        finding = _judged(finding, evidence, checked.result)
+        if earlier and not (finding.overall_change or finding.damage):
+            finding = replace(finding, overall_change=_least_shift(survey, earlier))
+    finding = judged_alone(finding, why_alone) if why_alone else finding
+    return _with_reasons(finding, [*finding.reasons])
 
 
 def get_ready(girder: Girder, baseline: Recording | None) -> None:

@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 
 from spanperch_core.arrays import Floats
-from spanperch_core.finding import CrackHistory
+from spanperch_core.change import CrackHistory
 from spanperch_core.girder import Girder
 from spanperch_models.girder import beam, priors
 

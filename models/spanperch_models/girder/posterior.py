@@ -10,9 +10,9 @@ import numpy as np
 from scipy.special import ndtr, softmax
 
 from spanperch_core.arrays import Floats
-from spanperch_core.change import OverallChange
+from spanperch_core.change import CrackHistory, OverallChange
 from spanperch_core.crack import decay_length, severity_pct_of
-from spanperch_core.finding import CrackHistory, Damage, Interval
+from spanperch_core.finding import Damage, Interval
 from spanperch_core.girder_evidence import AlongSpan
 from spanperch_models.girder.hypothesis import (
     COMPLIANCE,

@@ -7,8 +7,8 @@ from itertools import combinations, product
 import numpy as np
 
 from spanperch_core.arrays import Floats
+from spanperch_core.change import CrackHistory
 from spanperch_core.crack import decay_length
-from spanperch_core.finding import CrackHistory
 from spanperch_models.girder.fit import Problem, visit_features
 from spanperch_models.girder.hypothesis import CELLS, BeamKind, Drift, Hypothesis
 from spanperch_models.girder.likelihood import Likelihood, ModelError, Residuals

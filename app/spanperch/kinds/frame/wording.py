@@ -53,7 +53,7 @@ class FrameWording(Wording):
         ]
 
     def _damage_headline(self) -> str:
-        count = sum(pier.state != "intact" for _, pier, _ in self._piers)
+        count = sum(pier.is_damaged for _, pier, _ in self._piers)
         return f"Damage found in {counted(count, 'pier')}" if count else "Pier damage found"
 
     def _short_parts(self) -> list[str]:
