@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from spanperch_core.girder import Girder
+from spanperch_core.recording import SAMPLE_RATE_HZ
 from spanperch_sim.girder import GirderStructure
 from spanperch_sim.road import CLASS_A_M3
 from spanperch_sim.sensor import SensorGrade
@@ -34,6 +35,7 @@ class Conditions:
     bearings_n_m: Range | None = None
     restraint_ei_l: Range = (0.0, 0.0)
     unevenness_sd: float = 0.0
+    rate_hz: float = SAMPLE_RATE_HZ
 
     def draw_structure(self, girder: Girder, rng: np.random.Generator) -> GirderStructure:
         """One intact bridge that the drawings might describe."""

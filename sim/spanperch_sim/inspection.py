@@ -15,7 +15,7 @@ from spanperch_core.leapfrog import plan_leapfrog
 from spanperch_core.load_test_plan import REST_S
 from spanperch_core.location import Configuration, Location
 from spanperch_core.plan import Plan
-from spanperch_core.recording import SAMPLE_RATE_HZ, Channel, Pass, Recording, pass_name
+from spanperch_core.recording import Channel, Pass, Recording, pass_name
 from spanperch_core.vehicle import Vehicle
 from spanperch_sim.conditions import FIELD, Conditions
 from spanperch_sim.crossing import Crossing, modal_responses
@@ -106,7 +106,7 @@ def simulate_visit(
     passes = []
     for index, (configuration, crossing) in enumerate(zip(configurations, crossings, strict=True)):
         if index % _BATCH == 0:
-            responses = modal_responses(crossings[index : index + _BATCH])
+            responses = modal_responses(crossings[index : index + _BATCH], conditions.rate_hz)
         channels = fleet.record(
             configuration, crossing, responses[index % _BATCH], index * _PASS_INTERVAL_S
         )
@@ -127,7 +127,7 @@ def draw_crossings(
     span_m = structure.girder.span_m
     modes = girder_modes(structure, _MODE_COUNT)
     # What the sensor's anti-alias filter would remove must not fold back into the record.
-    modes.nodal_shapes[:, modes.frequencies_hz > 0.45 * SAMPLE_RATE_HZ] = 0
+    modes.nodal_shapes[:, modes.frequencies_hz > 0.45 * conditions.rate_hz] = 0
     factors = 1 + conditions.vehicle_spread * rng.uniform(-1, 1, 5)
     axles = tuple(
         QuarterCar.carrying(mass_kg, offset_m, tuple(factors))
@@ -183,7 +183,7 @@ class _Fleet:
             if self._planned_m.get(drone) != position_m:
                 self._perch(drone, position_m)
             vertical = crossing.modes.at(np.array(self._actual_m[drone])) @ response
-            channel = self._sensors.channel(drone, vertical, SAMPLE_RATE_HZ, start_s)
+            channel = self._sensors.channel(drone, vertical, self._conditions.rate_hz, start_s)
             channels.append(channel.moved_to(Location(position_m)))
         self._planned_m = configuration
         return tuple(channels)

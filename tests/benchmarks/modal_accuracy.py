@@ -12,9 +12,9 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from ambient import DECK, POSITIONS_M, Deck, ambient
+from comparing import compare_modes, compare_recordings
 from spanperch_core.girder import PAPER_GIRDER
 from spanperch_core.vehicle import Vehicle
-from spanperch_models.modal.compare import compare_modes, compare_recordings
 from spanperch_models.modal.identify import identify_modes
 from spanperch_models.modal.results import mac
 from spanperch_sim.conditions import ASBUILT, FIELD

@@ -15,8 +15,8 @@ from pathlib import Path
 import numpy as np
 from scipy.io import loadmat
 
+from comparing import compare_modes, compare_recordings
 from spanperch_core.recording import Channel, Pass, Recording
-from spanperch_models.modal.compare import compare_modes, compare_recordings
 from spanperch_models.modal.history import history_of
 from spanperch_models.modal.identify import identify_modes
 

@@ -7,8 +7,10 @@ from scipy.special import ndtr, softmax
 
 from spanperch_core.arrays import Flags, Floats
 from spanperch_core.change import CrackHistory
+from spanperch_core.crack import compliance_of, severity_pct_of
 from spanperch_core.deck_evidence import BearingLoss, OverDeck
 from spanperch_core.finding import Damage, Interval
+from spanperch_models.credible_set import highest_density_runs
 from spanperch_models.deck.causes import DAMAGE, Place
 from spanperch_models.deck.ritz import CELLS_A_SPAN, SLAB_STRIPS
 from spanperch_models.deck.rivals import Rivals, compliance
@@ -100,16 +102,16 @@ class LossPosterior:
         sizes = modelled * compliance(effects / modelled, self._redundancy)
         before = 0.0
         if earlier:
-            before = earlier.severity_pct / (100 - earlier.severity_pct)
+            before = compliance_of(earlier.severity_pct)
             before *= (earlier.length_m or length_m) / length_m
-        low, severity, high = _loss_pct(sizes + before).round(1).tolist()
+        low, severity, high = severity_pct_of(sizes + before).round(1).tolist()
         return Damage(
             round(along_m, 2),
             self._intervals(),
             severity,
             (low, high),
             since_baseline=history,
-            baseline_severity_pct=round(100 * before / (1 + before), 1) if earlier else None,
+            baseline_severity_pct=round(severity_pct_of(before), 1) if earlier else None,
             probability=round(self.probability, 3),
             length_m=round(length_m, 2),
             offset_m=round(across_m, 2),
@@ -140,10 +142,7 @@ class LossPosterior:
         likely = (self._column("sort") == "zone") & (self._chances > 1e-5 * self._chances.max())
         apart = (grid[:, None] - self._column("along_m")[likely]) / self._span_m / _LOCATION_ERROR
         density = np.exp(-(apart**2) / 2) @ self._chances[likely]
-        order = np.argsort(-density)
-        inside = np.zeros(len(grid), bool)
-        inside[order[: np.searchsorted(density[order].cumsum(), 0.9 * density.sum()) + 1]] = True
-        ends = np.flatnonzero(np.diff(inside, prepend=False, append=False)).reshape(-1, 2)
+        ends = highest_density_runs(density)
         return tuple((round(float(grid[a]), 2), round(float(grid[b - 1]), 2)) for a, b in ends)
 
 
@@ -163,16 +162,14 @@ def detection_limit(rivals: Rivals, is_old: bool) -> OverDeck:
         along = np.interp(positions_m, column("along_m")[on_line], sizes[on_line]) / LIMIT_LENGTH_M
         rows.append(
             tuple(
-                np.maximum(_loss_pct(compliance(along, redundancy)), THRESHOLDS.least_limit_pct)
+                np.maximum(
+                    severity_pct_of(compliance(along, redundancy)), THRESHOLDS.least_limit_pct
+                )
                 .round()
                 .tolist()
             )
         )
     return OverDeck(tuple(positions_m.round(2).tolist()), deck.lines_m, tuple(rows))
-
-
-def _loss_pct(sizes: Floats) -> Floats:
-    return 100 * sizes / (1 + sizes)
 
 
 def _quantiles(means: Floats, sds: Floats, weights: Floats, shares: tuple[float, ...]) -> Floats:

@@ -9,6 +9,7 @@ from spanperch_core.change import OverallChange
 from spanperch_core.finding import Damage, Finding, PassFault
 from spanperch_core.girder import Girder
 from spanperch_core.girder_evidence import AlongSpan, FittedMode, GirderEvidence
+from spanperch_core.journal_recovery import SET_ASIDE
 from spanperch_core.recording import Recording
 from spanperch_models.girder import beam, wording
 from spanperch_models.girder.fit import visit_features
@@ -98,7 +99,7 @@ def survey_visit(recording: Recording, girder: Girder) -> tuple[Survey | None, l
 
 
 def _surveyed(recording: Recording, girder: Girder) -> tuple[Survey | None, list[PassFault]]:
-    wanted = [one for one in recording.passes if "set_aside" not in one.attributes]
+    wanted = [one for one in recording.passes if SET_ASIDE not in one.attributes]
     passages, faults = examine_visit(wanted, girder, recording.vehicle)
     return survey_modes(passages, girder, recording.vehicle) if passages else None, faults
 

@@ -1,7 +1,7 @@
 """The detection limit that a plan would give, from a rehearsal in the simulator."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from spanperch_core.girder import Girder
 from spanperch_core.girder_evidence import AlongSpan
 from spanperch_core.leapfrog import plan_leapfrog
 from spanperch_core.plan import Plan
+from spanperch_core.recording import SAMPLE_RATE_HZ
 from spanperch_core.vehicle import Vehicle
 from spanperch_models.girder.limit import detection_limit
 from spanperch_models.girder.pass_checks import examine_visit
@@ -21,6 +22,7 @@ from spanperch_sim.conditions import ASBUILT, FIELD, Conditions
 from spanperch_sim.inspection import simulate_inspection
 
 _REHEARSALS = 3
+_SAMPLES_A_CYCLE = 400  # of the first mode: more hold only noise, and slow a long span's rehearsal
 MOST_PERCHES = 20
 
 
@@ -48,10 +50,12 @@ def forecast_limits(
             girder.span_m, spacing_m, drones, between_m=ends_m
         ).configurations
     limits: dict[Conditions, list[list[AlongSpan]]] = {FIELD: [], ASBUILT: []}
+    rate_hz = min(_SAMPLES_A_CYCLE * girder.first_frequency_hz, SAMPLE_RATE_HZ)
     rehearsals = [(FIELD, 0), *((ASBUILT, seed) for seed in range(_REHEARSALS))]
     for done, (conditions, seed) in enumerate(rehearsals):
         progress(done / len(rehearsals))
-        recording = simulate_inspection(girder, (), configurations, vehicle, conditions, seed)
+        slower = replace(conditions, rate_hz=rate_hz)
+        recording = simulate_inspection(girder, (), configurations, vehicle, slower, seed)
         passages, _ = examine_visit(recording.passes, girder, vehicle)
         survey = survey_modes(passages, girder, vehicle) if passages else None
         if survey and len(survey.orders) > THRESHOLDS.least_modes:

@@ -14,6 +14,7 @@ from spanperch_core.change import CrackHistory, OverallChange
 from spanperch_core.crack import decay_length, severity_pct_of
 from spanperch_core.finding import Damage, Interval
 from spanperch_core.girder_evidence import AlongSpan
+from spanperch_models.credible_set import highest_density_runs
 from spanperch_models.girder.hypothesis import (
     COMPLIANCE,
     FIRST_CRACK,
@@ -137,11 +138,8 @@ class CrackPosterior:
 
     def _intervals(self, mass: Floats) -> tuple[Interval, ...]:
         """The shortest set that holds 90%, rounded outwards to centimetres."""
-        order = np.argsort(-mass)
-        inside = np.zeros(len(mass) + 2, np.bool_)
-        inside[1 + order[: np.searchsorted(mass[order].cumsum(), 0.9 * mass.sum()) + 1]] = True
         intervals: list[Interval] = []
-        for low, high in 100 * self.span_m * _EDGES[np.flatnonzero(np.diff(inside))].reshape(-1, 2):
+        for low, high in 100 * self.span_m * _EDGES[highest_density_runs(mass)]:
             low_m, high_m = math.floor(low + 1e-6) / 100, math.ceil(high - 1e-6) / 100
             if intervals and low_m - intervals[-1][1] < 0.015 * self.span_m:
                 low_m = intervals.pop()[0]

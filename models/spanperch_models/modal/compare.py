@@ -18,7 +18,6 @@ from spanperch_models.modal.results import ModalAnalysis, Mode
 from spanperch_models.season import Season
 
 BAND_SDS = 2.0
-_UNNOTED = Season()
 _BLUR = 30000.0  # percent, times the damping ratio cubed: a broad peak is seldom one mode
 _CLEAR_MODES, _CROWDED_DOUBT = 4, 0.05  # higher modes crowd, and come and go with the excitation
 _LEAST_DOUBT, _AMBIGUOUS_DOUBT = 1e-4, 0.5
@@ -69,11 +68,6 @@ def modes_only(blank: Finding, recording: Recording, objection: str) -> Finding:
     return replace(blank, reasons=(objection,), frequencies_hz=frequencies_hz)
 
 
-def compare_recordings(recording: Recording, baseline: Recording) -> ModalChange:
-    """Poor data gives fewer matched modes, or none, and a summary that says so."""
-    return judge(recording, baseline)[0]
-
-
 def judge(
     recording: Recording, baseline: Recording, since: Sequence[ModalRecord] = ()
 ) -> tuple[ModalChange, Season]:
@@ -90,13 +84,6 @@ def judge(
 
 def own_scatter(recording: Recording) -> float:
     return recording.bridge.own_scatter if recording.bridge else 1.0
-
-
-def compare_modes(
-    visit: ModalAnalysis, baseline: ModalAnalysis, season: Season = _UNNOTED, scatter: float = 1.0
-) -> ModalChange:
-    tracker = Tracker(baseline, baseline, season.baseline_c, scatter)
-    return tracker.judged(visit, season.visit_c)
 
 
 class Tracker:

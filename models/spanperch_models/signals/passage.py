@@ -103,7 +103,7 @@ def find_passage(source: Pass, traces: Traces, expected: ExpectedCrossing) -> Pa
     if not forcings[0].is_clear and (
         second_hz := strongest_frequency(traces, 3 * first_hz, 6 * first_hz)
     ):
-        # On a long span, it is the second mode that the wheels' hop forcings.
+        # On a long span, the wheels' hop drives the second mode.
         forcings.append(Forcing.of(traces.band(second_hz, _FIRST_MODE_WIDTH * first_hz)))
     crossing_s = None if forcings[0].is_clear else expected.duration_s
     driven_s = [time_s for drive in forcings for time_s in drive.interval_s(crossing_s)]

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from spanperch_models.modal.compare import compare_recordings
+from comparing import compare_recordings
 from spanperch_models.modal.identify import identify_modes
 
 PEAKS_HZ = (12.0, 17.8, 26.0, 36.3)

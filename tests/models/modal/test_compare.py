@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ambient import DECK, POSITIONS_M, Deck, ambient
+from comparing import compare_modes, compare_recordings
 from spanperch_core.crack import Crack
 from spanperch_core.girder import PAPER_GIRDER
 from spanperch_core.hdf5_writer import write_recording
 from spanperch_core.location import Location
 from spanperch_core.recording import Channel, Pass, Recording
 from spanperch_core.vehicle import Vehicle
-from spanperch_models.modal.compare import compare_modes, compare_recordings
 from spanperch_models.modal.results import ModalAnalysis, Mode, Point
 from spanperch_models.season import Season
 from spanperch_sim.conditions import ASBUILT, FIELD
