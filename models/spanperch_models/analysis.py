@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from threadpoolctl import threadpool_limits
-
+from spanperch_core.blas import one_blas_thread
 from spanperch_core.bridge import Bridge
 from spanperch_core.errors import InputError
 from spanperch_core.finding import Finding, PassFault
@@ -42,8 +41,7 @@ def analyze(
         model_versions={"analysis": analysis_version()},
     )
     done = _COMPARING_SHARE * bool(baseline)
-    # The matrices are small: more BLAS threads only wait on each other.
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         if baseline:
             require_fit_baseline(recording, baseline)
             modes_of(recording, lambda share: progress(done * share / 2))
@@ -74,7 +72,7 @@ def analyze(
 def get_ready(bridge: Bridge, baseline: Recording | None) -> None:
     """Before a visit, so that the finding after it has only its own passes to work on."""
     analysis_version()
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         if baseline:
             require_modest(baseline)
             modes_of(baseline)

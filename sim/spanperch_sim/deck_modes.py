@@ -16,9 +16,9 @@ import numpy as np
 from scipy import sparse
 from scipy.interpolate import CubicSpline, PPoly, make_interp_spline
 from scipy.sparse.linalg import eigsh
-from threadpoolctl import threadpool_limits
 
 from spanperch_core.arrays import Floats, Integers
+from spanperch_core.blas import one_blas_thread
 from spanperch_core.crack import compliance_of
 from spanperch_core.location import Location
 from spanperch_sim.beam_element import assemble
@@ -69,7 +69,7 @@ class DeckModes:
 def deck_modes(structure: DeckStructure, count: int = 12) -> DeckModes:
     mesh = _Mesh(structure)
     stiffness, masses = mesh.stiffness().tocsc(), mesh.masses()
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         squares, vectors = eigsh(
             stiffness,
             count,

@@ -117,6 +117,7 @@ def _load_networks() -> None:
 
     bundled_networks()
     analysis_version()
+    gc.freeze()  # or each full collection would stop the window to search the libraries
 
 
 def _collect_garbage() -> None:

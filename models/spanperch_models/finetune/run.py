@@ -5,9 +5,9 @@ from typing import Any, cast
 
 from safetensors import SafetensorError
 from safetensors.torch import load, save
-from threadpoolctl import threadpool_limits
 from torch import nn
 
+from spanperch_core.blas import one_blas_thread
 from spanperch_core.errors import InputError
 from spanperch_core.recording import Recording
 from spanperch_models.analysis import require_modest
@@ -27,7 +27,7 @@ def fine_tune(
     """The weights and their card. On one CPU, one seed gives one result."""
     if baseline:
         require_modest(baseline)
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         network, card = _trainer(subject).fine_tune(subject, baseline, steps, cases, seed, progress)
     return weights_of(network), card
 

@@ -154,8 +154,9 @@ def _masses(locations: Floats, sds: Floats) -> Floats:
 
 def _likeliest(mass: Floats) -> float:
     """The mean within the neighbourhood that holds the most."""
-    near = np.abs(_CENTRES[:, None] - _CENTRES) < _NEIGHBOURHOOD
-    return float(np.average(_CENTRES, weights=mass * near[(near @ mass).argmax()]))
+    window = np.abs(_CENTRES - _CENTRES[len(mass) // 2]) < _NEIGHBOURHOOD
+    middle = _CENTRES[np.convolve(mass, np.trim_zeros(window), "same").argmax()]
+    return float(np.average(_CENTRES, weights=mass * (np.abs(_CENTRES - middle) < _NEIGHBOURHOOD)))
 
 
 def _matched(anchor: Hypothesis, count: int, other: Hypothesis) -> tuple[int, ...]:

@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from spanperch_core.arrays import Floats
+from spanperch_core.blas import one_blas_thread
 from spanperch_core.deck import Deck
 from spanperch_core.errors import InputError
 from spanperch_core.load_test import Allowance, Distribution, Estimate, Lane, LoadTest, Run
@@ -26,7 +26,7 @@ _SURE = 0.9
 
 def load_test(recording: Recording, previous: Recording | None = None) -> LoadTest:
     """`previous` is an earlier test of the same bridge. Both are held against today's drawings."""
-    with threadpool_limits(1, "blas"):  # the matrices are small
+    with one_blas_thread():
         test = _analysed(recording)
         if previous is None:
             return test

@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Literal
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
+from spanperch_core.blas import one_blas_thread
 from spanperch_core.errors import require_between
 from spanperch_core.recording import Pass, Recording
 from spanperch_models.modal.blows import blow_poles
@@ -43,7 +43,6 @@ _PART_SHAPES = (
     "and only where the mode shows in both and that sensor is not at its node"
 )
 _SAME_HARMONIC_SHIFT = 0.01
-_BLAS = ThreadpoolController().select(user_api="blas")  # finding it searches every library
 
 
 def identify_modes(
@@ -60,7 +59,7 @@ def identify_modes(
     require_between("the highest frequency", max_frequency_hz, 0.01, 1e5, "Hz")
     # A lower limit only shortens the list, so that it cannot change the modes under it.
     top_hz = max(max_frequency_hz, MAX_FREQUENCY_HZ)
-    with _BLAS.limit(limits=1):  # the matrices are small, so more threads only wait
+    with one_blas_thread():
         is_timed = recording.is_ambient or not recording.expected_crossing
         if method == "auto" and is_timed:
             joint = _from_decays(recording, top_hz, progress)
