@@ -3,6 +3,7 @@ import json
 import shutil
 import socket
 import sys
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
 import pytest
@@ -131,3 +132,14 @@ def test_without_ray_the_extra_is_named(cli, monkeypatch, words):
     monkeypatch.setitem(sys.modules, "ray", None)
     status, _, err = cli(*words)
     assert (status, 'pip install ".[ray]"' in err) == (2, True)
+
+
+def test_a_batch_prints_to_standard_output_while_a_cluster_redirects_it(cli, station, monkeypatch):
+    @contextmanager
+    def cluster(*_):
+        with redirect_stdout(sys.stderr), OwnThread(share_our_disk=False) as workers:
+            yield workers
+
+    monkeypatch.setattr("spanperch.cli.commands.batch.workers_for", cluster)
+    out = cli("batch", station / "network", "--json")[1]
+    assert "damaged" in [json.loads(line).get("verdict") for line in out.splitlines()]

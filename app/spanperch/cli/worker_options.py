@@ -13,13 +13,12 @@ _MOST_WORKERS = 1024
 _FEW_JOBS, _USUAL_LIMIT_S = 4, 600.0
 
 
-def add_workers(parser: argparse.ArgumentParser, cluster: bool = True) -> None:
+def add_workers(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--workers", type=_count, metavar="N", help="jobs at once; by default, to suit the cores"
     )
-    if cluster:
-        words = "run on this Ray cluster, which you must trust"
-        parser.add_argument("--cluster", metavar="HOST:PORT", help=words)
+    words = "run on this Ray cluster, which you must trust"
+    parser.add_argument("--cluster", metavar="HOST:PORT", help=words)
 
 
 def add_time_limit(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +30,7 @@ def workers_for(arguments: argparse.Namespace, jobs: int) -> AbstractContextMana
     """None where a few jobs are done sooner in this process."""
     from spanperch.jobs.choice import open_workers
 
-    cluster, limit_s = getattr(arguments, "cluster", None), arguments.time_limit
+    cluster, limit_s = arguments.cluster, arguments.time_limit
     if jobs < _FEW_JOBS and not (cluster or arguments.workers or limit_s is not None):
         return nullcontext()
     limit_s = _USUAL_LIMIT_S if limit_s is None else limit_s

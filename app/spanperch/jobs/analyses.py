@@ -76,19 +76,23 @@ def findings(
     sources: Sequence[NamedPath], choice: BaselineChoice, model: ModelChoice, workers: Workers
 ) -> Iterator[Finding | str]:
     """`finding_of` each, in order. A file that kills its worker is one more with no finding."""
-    return workers.in_order(finder(choice, model, workers), sources)
-
-
-def finder(
-    choice: BaselineChoice, model: ModelChoice, workers: Workers
-) -> Callable[[NamedPath], Finding | str]:
-    """To be called from the workers' slots."""
+    find, rule = finder(model, workers), BaselineRule()
 
     def task(source: NamedPath) -> Finding | str:
         if os.path.isdir(source.path):  # noqa: PTH112
             return f"{source.path}: the folder cannot be read"
+        return find(source, rule.choose(source.path, choice))
+
+    return workers.in_order(task, sources)
+
+
+def finder(
+    model: ModelChoice, workers: Workers
+) -> Callable[[NamedPath, Baseline | None], Finding | str]:
+    """To be called from the workers' slots."""
+
+    def task(source: NamedPath, baseline: Baseline | None) -> Finding | str:
         try:
-            baseline = rule.choose(source.path, choice)
             known = dict(derived_from(baseline))
             if workers.share_our_disk:
                 result, found = workers.call(_finding_at, source.path, baseline, model, known)
@@ -107,7 +111,7 @@ def finder(
             return f"{source.path}: cannot be analysed: {error}"
         return result if isinstance(result, str) else replace(result, file=source.name)
 
-    rule, baseline_bundle = BaselineRule(), lru_cache(maxsize=1)(FileBundle.of_recording)
+    baseline_bundle = lru_cache(maxsize=1)(FileBundle.of_recording)
     derived_from: Callable[[Baseline | None], _Derived] = lru_cache(_KEPT_BASELINES)(lambda _: {})
     if not workers.share_our_disk:
         sent_model = FileBundle.of_model(model) if isinstance(model, Path) else model
@@ -163,18 +167,15 @@ class FileBundle:
             (folder / name).write_bytes(content)
         return folder / VISITS / self.name
 
-
-def _opened(baseline: Path | FileBundle) -> Recording:
-    if isinstance(baseline, Path):
-        return corrected_recording(baseline)
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        path = baseline.unpack(Path(scratch))
-        try:
-            recording = corrected_recording(path)
-        except InputError as error:
-            message = str(error).replace(f"{path.parent}{os.sep}", baseline.folder)
-            raise InputError(message) from error
-    return replace(recording, path=Path(baseline.folder, baseline.name))
+    def recording(self) -> Recording:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            path = self.unpack(Path(scratch))
+            try:
+                recording = corrected_recording(path)
+            except InputError as error:
+                message = str(error).replace(f"{path.parent}{os.sep}", self.folder)
+                raise InputError(message) from error
+        return replace(recording, path=Path(self.folder, self.name))
 
 
 def _finding_at(
@@ -188,7 +189,7 @@ def _finding_at(
     """`derived` is what earlier jobs worked out from the baseline. This adds to it."""
 
     def read(where: Path) -> Recording:
-        recording = _opened(sent or where)
+        recording = sent.recording() if sent else corrected_recording(where)
         recording.derived.update(derived)
         opened.append(recording)
         return recording

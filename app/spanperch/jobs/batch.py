@@ -20,11 +20,12 @@ def entries_of(
     entry = partial(entry_of, baseline=baseline, rule=BaselineRule(), drafts={})
     if workers is None:
         return map(entry, sources)
-    find = finder(baseline, None, workers)
+    find = finder(None, workers)
 
     def analyse(case: Case) -> Revision:
-        if isinstance(finding := find(NamedPath(case.path, case.path.name)), str):
+        against = case.baseline()
+        if isinstance(finding := find(NamedPath(case.path, case.path.name), against), str):
             raise InputError(finding)
-        return case.revision_against(finding, case.review.corrections, case.baseline())
+        return case.revision_against(finding, case.review.corrections, against)
 
     return workers.in_order(partial(entry, analyse=analyse), sources)

@@ -13,7 +13,6 @@ from spanperch.records.folder import BridgeFolder
 from spanperch.records.opening import corrected_recording
 from spanperch.records.visits import is_simulated
 from spanperch_core.errors import InputError
-from spanperch_core.recording import Recording
 from spanperch_models.modal.compare import ModalRecord
 from spanperch_models.modal.results import ModalAnalysis, Mode, Point
 
@@ -60,11 +59,11 @@ def paths_since(baseline: Path, visit: Path) -> list[Path]:
     return []
 
 
-def modal_record(
-    visit: Path, read: Callable[[Path], Recording] = corrected_recording
-) -> ModalRecord:
+def modal_record(visit: Path, find: Callable[[], ModalRecord] | None = None) -> ModalRecord:
+    """`find` is called only if none is stored."""
+
     def made(made_from: str) -> _StoredModes:
-        return _stored(ModalRecord.of(read(visit)), made_from)
+        return _stored(find() if find else ModalRecord.of(corrected_recording(visit)), made_from)
 
     return _restored(visit.name, _StoredModes.kept(store_of(visit, ".json"), [visit], made))
 

@@ -6,13 +6,16 @@ import numpy as np
 import pytest
 
 from ambient import DECK, ambient
+from scale_rig import OwnThread
 from seasons import SeasonalBridge
 from spanperch import api
+from spanperch.jobs.history import store_visits, unstored_visits
 from spanperch.records.case import Case
 from spanperch.records.folder import BridgeFolder
 from spanperch.records.visits import add_visit
 from spanperch_core.girder import PAPER_GIRDER
 from spanperch_core.points import EXAMPLE_POINTS
+from spanperch_core.vehicle import Vehicle
 from spanperch_models.modal import compare
 from spanperch_models.modal.history import history_of
 
@@ -148,3 +151,18 @@ def test_a_folder_keeps_its_modes_and_its_repairs(cli, tmp_path, monkeypatch):
     cli("bridge", folder.path, "--repaired", "2022-06-01.h5")
     cli("bridge", folder.path, "--baseline", "2020-06-01.h5")
     assert statuses(cli, folder.path) == ["baseline", "unchanged", "baseline", "unchanged"]
+
+
+def test_workers_that_cannot_see_the_folder_leave_nothing_to_work_out(tmp_path, monkeypatch):
+    folder = BridgeFolder.create(tmp_path / "span", replace(PAPER_GIRDER, identity="A"), Vehicle())
+    for year, cracks in ((2025, []), (2026, [api.Crack(3, 20)])):
+        visit = api.simulate(folder.bridge, cracks, seed=1)
+        path = tmp_path / f"{year}.h5"
+        api.save(replace(visit, recorded_at=datetime(year, 5, 1, tzinfo=UTC)), path)
+        add_visit(folder.open(folder.path), path)
+    with OwnThread(share_our_disk=False) as workers:
+        store_visits(unstored_visits([folder.path]), workers)
+    monkeypatch.setattr("spanperch.records.folder_history.analyze_against", None)
+    monkeypatch.setattr(compare, "identify_modes", None)
+    assert not unstored_visits([folder.path])
+    assert [visit.status for visit in api.history(folder.path)] == ["baseline", "changed"]

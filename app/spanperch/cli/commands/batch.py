@@ -44,11 +44,11 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.output:
         require_list_name(arguments.output)
         require_writable(arguments.output, arguments.force)
-    sources = sources_under(arguments.folder)
+    sources, out = sources_under(arguments.folder), sys.stdout  # which a cluster redirects
     with workers_for(arguments, len(sources)) as workers:
         for entry in entries_of(sources, arguments.baseline, workers):
             entries.append(entry)
-            print(_line(entry, arguments), flush=True)
+            print(_line(entry, arguments), file=out, flush=True)
     problems = [f"{e.path}: {e.problem}" for e in entries if e.problem not in ("", NO_VISIT)]
     if arguments.output:
         rows = [each.values() for each in office_list(entries, arguments.filter)]

@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--plot", type=Path, metavar="PDF", help="of one source's history")
     parser.add_argument("--force", action="store_true", help="replace the plot")
     paper_options.add_units_and_paper(parser)
-    add_workers(parser, cluster=False)
+    add_workers(parser)
     add_time_limit(parser)
     add_json(parser)
 
