@@ -1,6 +1,7 @@
 """The ways into the views from outside. Qt is loaded only when one is called."""
 
 import gc
+import importlib
 import os
 import signal
 import sys
@@ -23,6 +24,7 @@ _SLOW_IMPORTS = (
     "scipy.signal",
     "spanperch.fieldwork.acquisition",
     "spanperch_models.analysis",
+    "spanperch_models.girder.method",
     "spanperch_models.girder.residual_checks",
 )
 _HOUSEKEEPING_MS = 250
@@ -115,6 +117,7 @@ def _load_networks() -> None:
     from spanperch_models.girder.networks import bundled_networks
     from spanperch_models.version import analysis_version
 
+    importlib.import_module("spanperch_models.girder.diagnosis")
     bundled_networks()
     analysis_version()
     gc.freeze()  # or each full collection would stop the window to search the libraries

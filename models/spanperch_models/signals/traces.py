@@ -96,13 +96,14 @@ class Traces:
         count = max(round(2 * width_hz * period_s), 1)
         bins = np.flatnonzero(np.abs(self.frequencies_hz - centre_hz) < 6 * width_hz)
         taper = 2 * np.exp(-(((self.frequencies_hz[bins] - centre_hz) / width_hz) ** 2) / 2)
-        folded = np.zeros((count, len(self.values)), np.complex128)
-        np.add.at(folded, bins % count, (self.spectra[:, bins] * taper).T)
+        whole = np.zeros((len(self.values), (bins.max(initial=0) // count + 1) * count), complex)
+        whole[:, bins] = self.spectra[:, bins] * taper
+        folded = whole.reshape(len(whole), -1, count).sum(axis=1)
         times_s = np.arange(count) * period_s / count
         reach_s = _REACH / (2 * np.pi * width_hz)
         kept = (times_s > reach_s) & (times_s < self.duration_s - reach_s)
         spoilt_s = np.flatnonzero(self.spoilt.any(axis=0)) / self.rate_hz
         times_s = times_s[kept]
         before, after = np.searchsorted(spoilt_s, [times_s - reach_s, times_s + reach_s])
-        values = ifft(folded.T, norm="forward")[:, kept]
+        values = ifft(folded, norm="forward")[:, kept]
         return Band(times_s, values, after > before, period_s / count, width_hz)

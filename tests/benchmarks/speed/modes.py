@@ -25,7 +25,7 @@ from speed.results import Growth, Race
 from speed.timing import command, cost, race, start_up_s
 
 TITLE = "Automatic modes, beside pyOMA2"
-TARGET = 2
+TARGET, IN_WINDOW = 4, 2
 
 
 def theirs(recording, block_rows=12, max_order=20, decimations=()):
@@ -94,7 +94,12 @@ def measure(seed):
         shown, shown_hz = in_window.in_window(in_window.modes, paths[0])
         _, (open_s, open_hz) = in_window.in_window(in_window.once_open, "modes", paths[0])
     yield Race(
-        usual.input, "Open window", open_s, usual.theirs_s, None, *judge(DECK, open_hz, theirs_hz)
+        usual.input,
+        "Open window",
+        open_s,
+        usual.theirs_s,
+        IN_WINDOW,
+        *judge(DECK, open_hz, theirs_hz),
     )
     yield Growth("`spanperch modes`", 10, small, big)
     theirs_s = start_up_s("pyoma2.algorithms, pyoma2.setup") + usual.theirs_s

@@ -1,6 +1,7 @@
 """The finding on the bridge diagram, its evidence, and the way to a signed report."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,7 @@ from spanperch.kinds.wording import wording_of
 from spanperch.records.baselines import BaselineChoice
 from spanperch.records.case import Case
 from spanperch.records.preferences import preferences
-from spanperch.records.review import Revision
+from spanperch.records.review import Corrections, Revision
 from spanperch.records.visits import correct_descriptions, is_misdescribed
 from spanperch.report.report import Report
 from spanperch.views.background import Progress
@@ -45,6 +46,11 @@ from spanperch_models.vibration import Vibration, vibration_of
 type _Signals = tuple[TlaMap | None, list[Vibration]]
 # A revision, what its samples show, why it is out of date, and whether it has just been made.
 type _Loaded = tuple[Revision, _Signals, str, bool]
+
+
+def _signals_of(case: Case, corrections: Corrections) -> _Signals:
+    analysed = corrections.applied_to(case.recording)
+    return tla_map(analysed), vibration_of(analysed)
 
 
 class ResultPage(CasePage):
@@ -186,17 +192,13 @@ class ResultPage(CasePage):
         may_renew = self.revision is None and case.is_quick_to_analyse
 
         def work(progress: Progress) -> _Loaded:
-            shown = revision or case.analyse(progress, baseline)
-            outdated = case.why_outdated(shown) if revision and case.is_latest(revision) else ""
-            if outdated and may_renew and not shown.sign_off:  # never open on a stale verdict
-                shown, outdated = case.analyse(progress), ""
-            analysed = shown.corrections.applied_to(case.recording)
-            return (
-                shown,
-                (tla_map(analysed), vibration_of(analysed)),
-                outdated,
-                shown is not revision,
-            )
+            outdated = case.why_outdated(revision) if revision and case.is_latest(revision) else ""
+            # Never open on a stale verdict.
+            if revision and not (outdated and may_renew and not revision.sign_off):
+                return revision, _signals_of(case, revision.corrections), outdated, False
+            with ThreadPoolExecutor(1, "spanperch-signals") as beside:
+                signals = beside.submit(_signals_of, case, case.review.corrections)
+                return case.analyse(progress, baseline), signals.result(), "", True
 
         self._start("Checking the recording" if revision else "Analysing", work, baseline)
 
