@@ -1,7 +1,6 @@
 """The ways into the views from outside. Qt is loaded only when one is called."""
 
 import gc
-import importlib
 import os
 import signal
 import sys
@@ -114,12 +113,10 @@ def _run(begin: Callable[[MainWindow], object] | None) -> None:
 
 
 def _load_networks() -> None:
-    from spanperch_models.girder.networks import bundled_networks
-    from spanperch_models.version import analysis_version
+    from spanperch_core.girder import PAPER_GIRDER
+    from spanperch_models.analysis import get_ready
 
-    importlib.import_module("spanperch_models.girder.diagnosis")
-    bundled_networks()
-    analysis_version()
+    get_ready(PAPER_GIRDER, None)
     gc.freeze()  # or each full collection would stop the window to search the libraries
 
 

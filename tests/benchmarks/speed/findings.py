@@ -51,7 +51,9 @@ def measure(seed):
     with tempfile.TemporaryDirectory() as folder:
         paths = Path(folder, "usual.h5"), Path(folder, "large.h5")
         for visit, path in zip((usual, large), paths, strict=True):
-            api.save(visit.recording, path)
+            # Named, or the window would have made ready for this very girder.
+            named = replace(visit.recording.bridge, identity="Benchmark")
+            api.save(replace(visit.recording, bridge=named), path)
         (small, printed), (big, _) = (command("analyze", path, "--json") for path in paths)
         shown, shown_m = in_window(verdict, paths[0])
         _, (open_s, open_m) = in_window(once_open, "verdict", paths[0])
