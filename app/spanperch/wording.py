@@ -7,6 +7,7 @@ from typing import Protocol
 
 from spanperch.units import SI, Units
 from spanperch_core.bridge import Bridge
+from spanperch_core.deck import Deck
 from spanperch_core.finding import Finding
 from spanperch_core.location import Location
 from spanperch_core.recording import Recording
@@ -51,7 +52,9 @@ def place_text(location: Location, units: Units, bridge: Bridge | None = None) -
     if location.name or location.along_m is None:
         return with_plain_points(str(location))
     along = units.length.text(location.along_m)
-    if member := bridge and bridge.describe(location):
+    # A slab's strips are not marked on its soffit, so a pilot needs the offset.
+    is_slab = isinstance(bridge, Deck) and not bridge.girder_offsets_m
+    if member := bridge and not is_slab and bridge.describe(location):
         return f"{along} on {member}"
     across_m = location.across_m
     return along if across_m is None else f"{along}, {units.length.text(across_m)} across"

@@ -1,6 +1,7 @@
 """A deck's day in the terminal, over the real link."""
 
 import json
+from argparse import Namespace
 from dataclasses import replace
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from link_rig import ANY_PORT, spanperch, to, wait_for
 from pdf_text import text_of
 from spanperch import api
+from spanperch.kinds.deck.options import DeckOptions
 from spanperch.kinds.deck.simulation import DeckSimulation
 from spanperch.records.folder import BridgeFolder
 from spanperch.records.opening import open_recording
@@ -28,6 +30,7 @@ def test_a_deck_is_described_planned_and_briefed(cli, tmp_path, qapp):
     words = ("--deck", "steel", "--spans", "60'+78'-9\"", "--girders", 5, "--section", "w36x150")
     status, out, _ = cli("bridge", folder, "--name", "Route 9", *words, "--skew", 15)
     assert status == 0 and "Deck on 5 girders, 18.29 + 24 m long, 12.4 m wide, skew 15°" in out
+    assert "On continuous spans, expect to find only a severe loss" in out
     sheet = tmp_path / "sheet.pdf"
     status, out, _ = cli(
         "prepare", folder, "--excitation", "truck", "--perch-minutes", 9, "-o", sheet
@@ -36,6 +39,18 @@ def test_a_deck_is_described_planned_and_briefed(cli, tmp_path, qapp):
     assert "on girder 2" in text_of(sheet) and "from the left edge" in text_of(sheet)
     plan = json.loads(cli("plan", "--bridge", folder, "--json")[1])
     assert 300 < plan["longest_perch_s"] <= 540 and len(plan["configurations"][0]["1"]) == 2
+
+
+def test_a_folder_named_like_an_example_is_the_one_used_and_its_pilots_get_offsets(
+    cli, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    cli("bridge", "slab", "--name", "Ours", "--deck", "slab", "--spans", 8, "--width", 8)
+    out = cli("prepare", "slab", "--drones", 8, "--excitation", "truck")[1]
+    assert "m, 1 m across" in out and "strip" not in out and "Every drone holds" in out
+    assert DeckOptions(Namespace(bridge="slab")).usual_drones == 8
+    plan = json.loads(cli("plan", "--bridge", "slab", "--json")[1])
+    assert {place[1] for each in plan["configurations"] for place in each.values()} == {1, 3, 5, 7}
 
 
 @pytest.mark.parametrize(

@@ -15,8 +15,10 @@ from spanperch import api
 from spanperch.fieldwork.acquisition import begin_visit
 from spanperch.kinds.deck.simulation import DeckSimulation
 from spanperch.records.folder import BridgeFolder
+from spanperch.records.register import Register
 from spanperch.records.visits import add_visit, adopt_visit
 from spanperch.station.station import Station
+from spanperch_core.files import sha256_of
 from spanperch_core.plan import Airframe
 from spanperch_sim.deck_inspection import DECK_CONDITIONS, audible_modes, draw_deck
 
@@ -68,10 +70,16 @@ def test_a_folders_tests_are_compared_and_reported_and_are_never_its_visits(cli,
     assert cli("load-test", second, "--traces", "-o", tmp_path / "traces.csv")[0] == 0
     static = np.loadtxt(tmp_path / "traces.csv", delimiter=",", skiprows=1, encoding="utf-8")[:, -1]
     assert static.max() == pytest.approx(max(values), rel=0.01)
-    for path in (second, visit):
+    folder.registered_as(Register(structure_number="1001 279"))
+    status, _, err = cli("review", second, "--inspector", "Ana", "--sign")
+    assert status == 2 and "is a load test" in err
+    assert "Inconclusive" not in cli("review", second, "--exclude", "001")[1]
+    for path in (visit, second):
         assert cli("report", path, "-o", tmp_path / "report.pdf", "--force")[0] == 0
         text = " ".join(text_of(tmp_path / "report.pdf").split())
         assert "Load distribution" in text and "no load rating" in text and "AASHTO" in text
+        assert "1001 279" in text and "from the left edge only" in text
+    assert "Tested by" in text and "Axles" in text and sha256_of(second) in text
 
 
 def test_the_demo_points_out_its_failed_girder(cli, tmp_path):

@@ -45,7 +45,7 @@ def print_load_test(
         print(json.dumps(test.to_json(), allow_nan=False), flush=True)
         return
     origin = " (simulated data)" * test.simulated
-    lines = *test.warnings, *load_test.remarks(test, units), load_test.CAUTION
+    lines = *test.warnings, *load_test.remarks(test, bridge, units), load_test.CAUTION
     print(f"{test.file}: {load_test.headline(test, units)}{origin}", *lines, sep="\n  ")
     for title, table in load_test.tables(test, bridge, units).items():
         print_table(f"\n{title}", table)

@@ -6,7 +6,7 @@ from spanperch_core.bridge import Bridge
 from spanperch_core.location import Layout, Location
 from spanperch_core.plan import Plan
 
-OPTION_HEADINGS = ("Spacing", "Perches", "Crossings", "Time", "Batteries", "Detection limit")
+OPTION_HEADINGS = ("Spacing", "Perches", "Passes", "Time", "Batteries", "Detection limit")
 
 
 def option_cells(plan: Plan, forecast: str, units: Units) -> tuple[str, ...]:
@@ -54,6 +54,8 @@ def crew_orders(plan: Plan, index: int, units: Units, bridge: Bridge | None = No
             orders.append(f"Drone {drone} moves from {start} to {end}.")
         else:
             orders.append(f"Drone {drone} holds at {end}.")
+    if after and before == after and not moving:
+        orders = ["Every drone holds its perch."]
     for lane_m in plan.lanes_m[index : index + 1]:
         orders.append(f"The truck crosses {units.length.text(lane_m)} from the left edge.")
     for speed_m_s in plan.speeds_m_s[index : index + 1]:

@@ -6,7 +6,9 @@ from typing import Any
 from spanperch.units import Units
 from spanperch.wording import TextTable, capitalised, counted, place_text
 from spanperch_core.bridge import Bridge
+from spanperch_core.deck import Deck
 from spanperch_core.load_test import Estimate, Lane, LoadTest
+from spanperch_core.recording import Recording
 
 CAUTION = (
     "Each ± holds 90%. A girder that lifts reads 0. This is no load rating: the rating codes "
@@ -39,19 +41,29 @@ def lane_name(offset_m: float | None, units: Units) -> str:
     return "The span" if offset_m is None else f"Lane at {units.length.text(offset_m)}"
 
 
-def remarks(test: LoadTest, units: Units) -> list[str]:
+def remarks(test: LoadTest, bridge: Bridge | None, units: Units) -> list[str]:
     """What the warnings do not say."""
     lines = [f"{lane_name(x.offset_m, units)}: {x.refusal}" for x in test.lanes if x.refusal]
     if aside := sum(bool(run.set_aside) for run in test.runs):
         lines.append(f"{counted(aside, 'run').capitalize()} of {len(test.runs)} set aside.")
+    if test.distribution and isinstance(bridge, Deck):
+        lines.append(_lanes_driven(test, bridge, units))
     return [*lines, *test.notes, *([f"Changes are since {test.previous}."] * bool(test.previous))]
+
+
+def truck_facts(recording: Recording, units: Units) -> list[tuple[str, str]]:
+    if not (truck := recording.vehicle):
+        return []
+    axles = zip(truck.axle_masses_kg, truck.axle_offsets_m, strict=True)
+    each = (f"{units.mass.text(kg)} at {units.length.text(m)}" for kg, m in axles)
+    return [("Axles, from the front", "; ".join(each)), ("Track", units.length.text(truck.track_m))]
 
 
 def tables(test: LoadTest, bridge: Bridge | None, units: Units) -> dict[str, TextTable]:
     """By their titles. A column that is empty throughout is left out."""
     every = {
         "Static deflections": _deflections(test, bridge, units),
-        "Load distribution": _distribution(test),
+        "Load distribution": _distribution(test, bridge),
         "Against the drawings": [
             {"Figure": words, "Value": _cell(x), "Change": _change(x)}
             for name, words in _RATIOS.items()
@@ -165,10 +177,20 @@ def _shares(lane: Lane) -> list[Estimate | None]:
     return [by_perch.get(k) for k in range(len(order))]
 
 
-def _distribution(test: LoadTest) -> list[dict[str, str]]:
+def _lanes_driven(test: LoadTest, deck: Deck, units: Units) -> str:
+    """AASHTO's formulas put the truck in its worst place, which a test may never have done."""
+    lanes_m = sorted(lane.offset_m or 0 for lane in test.lanes if lane.shares)
+    return (
+        f"The distribution is for the truck at {' and '.join(map(units.length.text, lanes_m))} "
+        f"from the left edge only. In another lane it may load a {deck.line_word} more."
+    )
+
+
+def _distribution(test: LoadTest, bridge: Bridge | None) -> list[dict[str, str]]:
+    member = capitalised(bridge.line_word) if isinstance(bridge, Deck) else "Girder"
     return [
         {
-            "Girder": f"{each.girder}{' ▲' * (each.girder in test.odd_girders)}",
+            member: f"{each.girder}{' ▲' * (each.girder in test.odd_girders)}",
             "One lane": _cell(each.one_lane),
             "AASHTO, one": f"{each.aashto_one_lane:.2f}" if each.aashto_one_lane else "",
             "Two lanes": _cell(each.two_lanes),

@@ -8,7 +8,7 @@ from spanperch.records.assessment import RATINGS, URGENCIES, Assessment
 from spanperch.records.register import CAPTIONS, Register
 from spanperch.records.review import Revision
 from spanperch.station.visit_plan import configurations_left
-from spanperch.units import Units
+from spanperch.units import SI, Units
 from spanperch.wording import CONDITION_STATES, abutment_names, counted, vehicle_summary
 from spanperch_core.finding import Finding
 from spanperch_core.recording import Recording
@@ -29,8 +29,8 @@ TLA_CAPTION = (
 )
 
 
-def limits(finding: Finding, recording: Recording) -> list[str]:
-    lines = wording_of(finding).limits()
+def limits(finding: Finding, recording: Recording, units: Units = SI) -> list[str]:
+    lines = wording_of(finding, units).limits()
     if missing := configurations_left(recording):
         lines.append(f"The visit lacks {counted(missing, 'pass')} that its plan called for.")
     lines += [
@@ -45,8 +45,8 @@ def limits(finding: Finding, recording: Recording) -> list[str]:
         )
     return [
         *lines,
-        "The finding says where to look. It does not replace a hands-on inspection, and it "
-        "assigns neither a condition state nor a load rating.",
+        "The finding does not replace a hands-on inspection, and it assigns neither a condition "
+        "state nor a load rating.",
         "The method's accuracy has been measured on simulated bridges only.",
     ]
 
@@ -117,7 +117,8 @@ def vibration_summary(places: Sequence[Vibration]) -> str:
     if worst := max((each.comfort_class or 0 for each in places), default=0):
         words += (
             f" By EUR 23984 EN, the footbridge is in class {COMFORT[worst - 1]}. That holds for "
-            "the people who crossed while it was recorded; a denser crowd may do worse."
+            "the people who crossed while it was recorded; a denser crowd may do worse. Check the "
+            "classes' limits against the printed guideline before quoting one."
         )
     return words
 

@@ -9,6 +9,7 @@ from spanperch.records.assessment import Element
 from spanperch.records.review import Corrections, Revision
 from spanperch.units import Units
 from spanperch.wording import CONDITION_STATES, TextTable, capitalised, place_text, visit_date
+from spanperch_core.bridge import Bridge
 from spanperch_core.change import CurvatureChange, ModalChange
 from spanperch_core.finding import Finding
 from spanperch_core.location import Location
@@ -30,12 +31,12 @@ def history_table(visits: Sequence[JudgedVisit], units: Units) -> TextTable:
     return TextTable(HISTORY_HEADINGS, rows)
 
 
-def vibration_table(places: Sequence[Vibration], units: Units) -> TextTable:
+def vibration_table(places: Sequence[Vibration], units: Units, bridge: Bridge | None) -> TextTable:
     rows = [
         (
             each.point
             if each.position_m is None
-            else place_text(Location(each.position_m, each.offset_m), units),
+            else place_text(Location(each.position_m, each.offset_m), units, bridge),
             f"{each.peak_m_s2:.3g}",
             f"{each.rms_m_s2:.3g}",
             *([COMFORT[each.comfort_class - 1]] if each.comfort_class else []),
@@ -56,6 +57,7 @@ def elements_table(elements: Sequence[Element]) -> TextTable:
 
 def change_table(change: ModalChange, units: Units, with_now: bool = True) -> TextTable:
     """Where a fit lists today's frequencies, a second estimate of each would only confuse."""
+    is_curved = any(mode.curvature for mode in change.modes)
     return TextTable(
         (
             "Baseline, Hz",
@@ -63,7 +65,7 @@ def change_table(change: ModalChange, units: Units, with_now: bool = True) -> Te
             "Shift",
             "Shift alone",
             "Shape match",
-            "Curvature",
+            *["Curvature"] * is_curved,
         ),
         [
             (
@@ -72,7 +74,7 @@ def change_table(change: ModalChange, units: Units, with_now: bool = True) -> Te
                 f"{mode.shift_pct:+.2f} ± {mode.shift_sd_pct:.2f}%",
                 "Changed" if mode.flagged else "Match unsure" if mode.ambiguous else "Not decisive",
                 "–" if mode.mac is None else f"{mode.mac:.2f}" + ", unlike" * (mode.mac < _ALIKE),
-                _curvature_text(mode.curvature, units),
+                *[_curvature_text(mode.curvature, units)] * is_curved,
             )
             for mode in change.modes
         ],
@@ -89,16 +91,17 @@ def pass_table(
     recording: Recording, corrections: Corrections, finding: Finding | None, units: Units
 ) -> TextTable:
     """The layout of each pass, and the quality of its data."""
+    bridge = corrections.bridge or recording.bridge
     return TextTable(
-        ("Pass", "Sensors", "Length", "Samples lost", "Clock", "Checks"),
+        ("Pass", "Checks", "Length", "Samples lost", "Clock", "Sensors"),
         [
             (
                 one.name,
-                "; ".join(_sensor_text(one, c, corrections, units) for c in one.channels),
+                _checks_text(one, corrections, finding),
                 f"{max((c.duration_s for c in one.channels), default=0):.1f} s",
                 _lost_text(one),
                 _clock_text(one),
-                _checks_text(one, corrections, finding),
+                "; ".join(_sensor_text(one, c, corrections, units, bridge) for c in one.channels),
             )
             for one in recording.passes
         ],
@@ -123,11 +126,15 @@ def revision_table(revisions: Sequence[Revision], units: Units) -> TextTable:
     )
 
 
-def _sensor_text(one_pass: Pass, channel: Channel, corrections: Corrections, units: Units) -> str:
+def _sensor_text(
+    one_pass: Pass, channel: Channel, corrections: Corrections, units: Units, bridge: Bridge | None
+) -> str:
     place, recorded = corrections.location(one_pass, channel), channel.location
     name = f"#{channel.name}" if channel.name.isdecimal() else channel.name
-    text = name if not place else f"{name} at {place_text(place, units)}"
-    return text if place == recorded else f"{text} (corrected from {place_text(recorded, units)})"
+    text = name if not place else f"{name} at {place_text(place, units, bridge)}"
+    if place == recorded:
+        return text
+    return f"{text} (corrected from {place_text(recorded, units, bridge)})"
 
 
 def _lost_text(one_pass: Pass) -> str:

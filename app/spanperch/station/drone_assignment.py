@@ -29,15 +29,15 @@ class Step:
     sensor: str
     action: Literal["connect", "check", "release", "perch", "wait"]
     to: Location | None
-    member: str = ""  # such as "girder 2"
+    place: str = "the ground"  # `to`, in the crew's words
+    is_gripping: bool = False
 
     @property
     def instruction(self) -> str:
-        name = f"drone {self.sensor}"
-        place = str(self.to or "the ground")
-        if self.to and self.member:
-            place = f"{self.to.along_m:g} m on {self.member}"
+        name, place = f"drone {self.sensor}", self.place
         facing = ", nose towards the far abutment" if self.to and self.to.name else ""
+        if self.action == "perch" and self.is_gripping:
+            return f"If {name} is at {place}{facing}, confirm the perch. If not, release it."
         return {
             "connect": f"Switch on {name} and check its link, or swap in another drone.",
             "check": f"Keep {name} on the ground until its parameters pass, or swap in another.",
@@ -180,9 +180,5 @@ class DroneAssignment:
         # After a restart, a drone may already be on its perch, and only needs it confirmed.
         apart_m = stream.perch.distance_m(place)
         elsewhere = self._confirmed_perch(drone) or (stream.perch and apart_m > _SAME_PERCH_M)
-        return Step(
-            drone,
-            sensor,
-            "release" if gripping and (elsewhere or self._is_spent(stream)) else "perch",
-            place,
-        )
+        must_move = gripping and (elsewhere or self._is_spent(stream))
+        return Step(drone, sensor, "release" if must_move else "perch", place, is_gripping=gripping)

@@ -21,7 +21,8 @@ from spanperch.station.visit_plan import (
     stored_plan,
 )
 from spanperch.station.visit_state import Stage, VisitState, drone_warnings
-from spanperch.wording import abutment_names
+from spanperch.units import SI
+from spanperch.wording import abutment_names, place_text
 from spanperch_core.errors import InputError
 from spanperch_core.finding import PassFault
 from spanperch_core.journal_recovery import SET_ASIDE
@@ -202,9 +203,7 @@ class Visit:
         self._assignment.follow_orders()
         steps = () if self._pass else self._assignment.steps(self._configuration, self._drones)
         bridge = self.plan.bridge
-        return tuple(
-            replace(s, member=bridge.describe(s.to)) if bridge and s.to else s for s in steps
-        )
+        return tuple(replace(s, place=place_text(s.to, SI, bridge)) if s.to else s for s in steps)
 
     @property
     def _lane_m(self) -> float | None:

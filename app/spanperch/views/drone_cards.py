@@ -11,6 +11,7 @@ from spanperch.views.quantities import current_units
 from spanperch.views.theme import Tone
 from spanperch.views.widgets import button, column, label, panel, row, set_tone
 from spanperch.wording import place_text
+from spanperch_core.bridge import Bridge
 from spanperch_core.location import Location
 
 _LINES = ("Link", "Battery", "Clock", "Perch")
@@ -36,13 +37,10 @@ class DroneCard(QFrame):
         self.setLayout(box := row((words, 1), *[self.actions_button] * with_actions))
         box.setContentsMargins(8, 2, 3, 2)
 
-    def show_status(self, status: DroneStatus) -> None:
+    def show_status(self, status: DroneStatus, bridge: Bridge | None) -> None:
         placed = status.perched and status.position_m is not None
-        self._place.setText(
-            f"at {place_text(Location(status.position_m, status.offset_m), current_units())}"
-            if placed
-            else ""
-        )
+        perch = Location(status.position_m, status.offset_m)
+        self._place.setText(f"at {place_text(perch, current_units(), bridge)}" if placed else "")
         left_s = status.perch_left_s
         overdue = left_s is not None and left_s < 0
         clock = (
@@ -66,6 +64,7 @@ class DroneCards(QScrollArea):
     def __init__(self, with_actions: bool = False) -> None:
         super().__init__(widgetResizable=True)
         self.cards: dict[str, DroneCard] = {}
+        self.bridge: Bridge | None = None
         self._with_actions = with_actions
         self._nobody = label("No drone has been heard yet.", "muted", wrap=True)
         self._column = column(self._nobody, None, spacing=3)
@@ -80,7 +79,7 @@ class DroneCards(QScrollArea):
                 self.cards[drone.sensor] = DroneCard(drone.sensor, self._with_actions)
                 self._column.insertWidget(index, self.cards[drone.sensor])
                 self.added.emit(drone.sensor)
-            self.cards[drone.sensor].show_status(drone)
+            self.cards[drone.sensor].show_status(drone, self.bridge)
         self._nobody.setVisible(not drones)
 
 

@@ -29,6 +29,7 @@ class LiveBoard(QWidget):
 
     def show_scene(self, scene: Scene) -> None:
         self.diagram.show_scene(scene)
+        self.plots.bridge = self.drones.bridge = scene.bridge
         # A drone reports a distance, but not which point of a frame it is on.
         self.plots.places = {name: at for name, at in scene.sensors.items() if at.name}
         sways = scene.bridge and scene.bridge.sways

@@ -21,6 +21,7 @@ from spanperch.views.theme import LIGHT, current_theme, series_of, themes
 from spanperch.views.widgets import button, choice, column, label, panel, row
 from spanperch.wording import compact_number, place_text
 from spanperch_core.arrays import Floats
+from spanperch_core.bridge import Bridge
 from spanperch_core.location import Location
 from spanperch_core.tla import DEFAULT_CUTOFF_HZ
 
@@ -113,6 +114,7 @@ class LivePlots(QFrame):
         self.setProperty("role", "card")
         self.traces: LiveTraces | None = None
         # Where sensors really were, if the inspector has corrected what the feed says.
+        self.bridge: Bridge | None = None
         self.places: dict[str, Location] = {}
         self.tla_form = choice(_TLA_FORMS, self._change_tla_form)
         self.acceleration, self.tla = _Lanes("Acceleration"), _Lanes("TLA")
@@ -214,7 +216,8 @@ class LivePlots(QFrame):
             place = self.places.get(sensor, trace.location if trace else Location())
             name = sensor if len(sensor) <= 18 else f"{sensor[:8]}…{sensor[-9:]}"
             name = f"Drone {name}" if name.isdecimal() and len(shown) <= _FEW_LANES else name
-            names.append(name if not place else name + joiner + place_text(place, current_units()))
+            where = place_text(place, current_units(), self.bridge)
+            names.append(name + joiner + where if place else name)
         if (names, self.height()) != self._named:
             self._named = (names, self.height())
             self._timer.setInterval(_FRAME_MS if len(names) <= _FEW_LANES else _CROWDED_FRAME_MS)

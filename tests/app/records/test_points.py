@@ -1,12 +1,14 @@
 import json
 from dataclasses import replace
 from datetime import UTC, datetime
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pypdf import PdfReader
+from PySide6.QtCore import QRectF
 
 from ambient import DECK, ambient
 from spanperch import api
@@ -15,9 +17,11 @@ from spanperch.records.folder import BridgeFolder
 from spanperch.records.visits import add_visit
 from spanperch.station.placement import placement_at
 from spanperch.station.visit_plan import VisitPlan
+from spanperch.views.kinds.points import drawing
 from spanperch_core.location import Location
 from spanperch_core.points import Points
 from spanperch_core.points_plan import plan_points
+from spanperch_models.modal.results import Mode, Point
 
 
 @pytest.fixture
@@ -90,3 +94,14 @@ def test_a_structure_of_points_has_a_run_sheet_a_status_and_a_report(cli, arch, 
         text = " ".join(page.extract_text() for page in PdfReader(tmp_path / name).pages)
         assert "Crown" in text and "beam" not in text.lower() and "pier" not in text.lower()
     assert "CHANGED" in text
+
+
+def test_a_shape_is_drawn_in_the_points_order_along_the_bridge_and_by_direction(arch, monkeypatch):
+    lines = []
+    monkeypatch.setattr(drawing, "draw_line_shape", lambda *args: lines.append(args[2:4]))
+    names = ("End", "Crown, sideways", "=Quarter", "Crown")
+    points = tuple(Point(name, Location(name=name)) for name in names)
+    mode = Mode(2.0, 0.01, 0.01, 0.001, np.array([0.5, 0.1, 0.7, 1.0]), np.zeros(4), ())
+    drawing.PointsDrawing(arch.bridge).mode_shape(Mock(), QRectF(0, 0, 600, 200), mode, points, 1)
+    assert [list(shown.shape) for shown, _ in lines] == [[0.7, 1.0, 0.5], [0.1]]
+    assert [round(point.position_m) for point in lines[0][1]] == [10, 20, 30]

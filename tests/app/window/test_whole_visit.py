@@ -121,7 +121,8 @@ def test_from_an_empty_window_to_a_signed_pdf(person, fleet, qtbot, tmp_path):
 
 
 def test_closing_during_a_pass_loses_nothing_and_the_visit_resumes(person, fleet, qtbot, tmp_path):
-    folder, link = bridge_folder(tmp_path, PlanChoice(1.0, 2, (1.0, 3.0))), fleet(3)
+    choice = PlanChoice(1.0, 2, (1.0, 3.0), max_perch_s=1200)
+    folder, link = bridge_folder(tmp_path, choice), fleet(3)
     person.open(folder.path)
     person.window.show_page("Acquire")
     page = connect(person, link, 3)
@@ -157,6 +158,7 @@ def test_closing_during_a_pass_loses_nothing_and_the_visit_resumes(person, fleet
     person.open(folder.path)
     page = connect(person, link, 3)
     assert page.view.next_button.text() == "Resume the visit"
+    assert all(drone.perch_left_s > 600 for drone in page.station.drones())
     assert QApplication.testAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     person.type(page.view.temperature, "7")
     person.press(page.view.next_button)
@@ -166,6 +168,13 @@ def test_closing_during_a_pass_loses_nothing_and_the_visit_resumes(person, fleet
     assert (passes[0].channels[0].samples == first_pass.channels[0].samples).all()
     assert open_recording(stopped.path).temperature_c == 7
     assert [one.temperature_c for one in passes] == [None, 7]
+
+    # The drones stay up for another job, which must not inherit the temperature.
+    person.wait(lambda: not page.workspace.visit_under_way)
+    assert person.window.show_page("Acquire").view.next_button.text().startswith("Release")
+    page.workspace.folder = folder.planned_as(replace(choice, drones=3), Vehicle())
+    assert person.window.show_page("Acquire").view.next_button.text() == "Begin the visit"
+    assert not page.view.temperature.text()
 
 
 def test_a_visit_from_the_terminal(fleet, tmp_path):

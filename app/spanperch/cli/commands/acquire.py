@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spanperch.cli.link_options import add_links, stop_on_signal
+from spanperch.wording import counted
 from spanperch_core.errors import InputError
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ def run(arguments: argparse.Namespace) -> None:
     folder = BridgeFolder.open(arguments.folder)
     stopped = None if arguments.new else interrupted_visit(folder)
     if stopped:
-        _say(f"Resuming {stopped.path}")
+        _say(f"Resuming {stopped.path}, with {counted(stopped.passes_left, 'pass')} to go")
     load_pass_checks()
     with (
         stop_on_signal() as stop,

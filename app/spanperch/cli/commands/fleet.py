@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--signed", action="store_true", help="sign even on loopback")
     add_link_faults(parser)
     add_girder_options(parser)
-    parser.add_argument("--drones", type=int, help="default 3, and 6 on a deck")
+    parser.add_argument("--drones", type=int, help="default 3; on a deck, its folder's or 6")
     add_deck_options(parser, "fleet")
     options.add_cracks(parser)
     options.add_seed(parser)
@@ -47,7 +47,7 @@ def run(arguments: argparse.Namespace) -> None:
     if deck and arguments.crack:
         raise InputError("--crack is for a girder, not a deck")
     settings = FleetSettings(
-        drones=(6 if deck else 3) if arguments.drones is None else arguments.drones,
+        drones=(deck.usual_drones if deck else 3) if arguments.drones is None else arguments.drones,
         first_id=arguments.first_id,
         seconds=arguments.seconds,
         seed=arguments.seed,

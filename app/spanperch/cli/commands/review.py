@@ -63,6 +63,16 @@ def run(arguments: argparse.Namespace) -> None:
 
     case = Case(arguments.file, arguments.baseline)
     corrections, assessment = _corrections(case, arguments), _assessment(arguments)
+    is_test, asked = (
+        case.recording.is_load_test,
+        arguments.analyze or arguments.baseline is not None,
+    )
+    signs = arguments.sign or arguments.countersign is not None
+    if is_test and (asked or signs or assessment or arguments.photo):
+        raise InputError(
+            f"{case.path}: is a load test, which takes corrections only. Its own report is signed "
+            "on paper, and a visit analysed after it includes it"
+        )
     if arguments.photo:
         from spanperch.views.photos import read_photo
 
@@ -71,7 +81,8 @@ def run(arguments: argparse.Namespace) -> None:
     changed = corrections != case.review.corrections
     if changed:
         case.correct(corrections)
-    asked = arguments.analyze or arguments.baseline is not None
+    if is_test:
+        return print("`spanperch load-test` gives its figures, with any corrections.")
     if changed or asked or (arguments.sign and not case.latest):
         case.add(case.analyse())
         case.save()

@@ -22,8 +22,9 @@ def run(arguments: argparse.Namespace) -> None:
     from spanperch_models.vibration import vibration_of
 
     for path in arguments.files:
-        places = vibration_of(corrected_recording(path), arguments.footbridge)
+        recording = corrected_recording(path)
+        places = vibration_of(recording, arguments.footbridge)
         if arguments.json:
             print(json.dumps({"file": str(path), "places": list(map(vars, places))}), flush=True)
         else:
-            print_table(str(path), vibration_table(places, SI))
+            print_table(str(path), vibration_table(places, SI, recording.bridge))

@@ -73,6 +73,11 @@ class DeckOptions(Options):
         simulation = self._planned("truck")
         return PlannedTest(simulation.bridge, self._described[1], simulation.plan)
 
+    @property
+    def usual_drones(self) -> int:
+        deck, _, choice = self._described
+        return choice.drones if choice else deck.usual_drones
+
     def traffic(self) -> DeckTraffic:
         from spanperch.kinds.deck.traffic import DeckTraffic
 
@@ -116,12 +121,15 @@ class DeckOptions(Options):
 
     @cached_property
     def _described(self) -> tuple[Deck, Vehicle, PlanChoice | None]:
-        name = self.arguments.bridge or next(iter(DECKS))
-        if name.lower() in DECKS:
-            return DECKS[name.lower()], DUMP_TRUCK, None
+        """A folder comes before the example of the same name."""
+        name = self.arguments.bridge
+        if not name:
+            return next(iter(DECKS.values())), DUMP_TRUCK, None
         from spanperch.records.folder import BridgeFolder, is_bridge_folder
 
         if not is_bridge_folder(Path(name)):
+            if name.lower() in DECKS:
+                return DECKS[name.lower()], DUMP_TRUCK, None
             raise InputError(f"--bridge {name}: is no bridge folder, nor one of {', '.join(DECKS)}")
         folder = BridgeFolder.open(Path(name))
         if not isinstance(folder.bridge, Deck):

@@ -33,7 +33,10 @@ class DeckOverview(Overview):
 
     def capability(self) -> tuple[bool, str]:
         what = "girder" if self.bridge.girder_offsets_m else "strip of the slab"
-        return True, f"Damage can be located here: which {what} or bearing, where, and how much."
+        words = f"Damage can be located here: which {what} or bearing, where, and how much."
+        if len(self.bridge.spans_m) > 1:
+            words += " On continuous spans, expect to find only a severe loss or a soft bearing."
+        return True, words
 
     def facts(self, units: Units) -> list[tuple[str, str]]:
         deck, section = self.bridge, units.section.text

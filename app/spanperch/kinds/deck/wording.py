@@ -1,5 +1,6 @@
 """A deck's losses and bearings in words and tables."""
 
+from collections import Counter
 from math import ceil, floor
 from typing import Any, cast
 
@@ -119,8 +120,8 @@ class DeckWording(Wording):
         return [row | worst for row in self._loss_rows() + bearings or [{}]]
 
     def _counts(self) -> list[str]:
-        count = len(self._bearings)
-        return super()._counts() + [counted(count, "bearing")] * bool(count)
+        states = Counter(map(bearing_state, self._bearings))
+        return super()._counts() + [counted(n, f"{state} bearing") for state, n in states.items()]
 
     def _damage_headline(self) -> str:
         found: list[Damage | BearingLoss] = [*self.finding.cracks, *self._bearings]

@@ -66,7 +66,8 @@ def history_figure(visits: Sequence[JudgedVisit], most_modes: int = MOST_MODES) 
                 canvas.text(min(x, split - 30), y, words, CENTRE, muted, 11, room=84)
                 free = x + 110
         for tick in round_ticks(warmth.low, warmth.high, warmth.pixels / 60) if noted_c else ():
-            canvas.text(warmth(tick), y, degrees.text(degrees.to_si(tick)), CENTRE, muted, 11)
+            x = min(warmth(tick), right - 12)
+            canvas.text(x, y, degrees.text(degrees.to_si(tick)), CENTRE, muted, 11)
         if not shown:
             canvas.text(left, rect.center().y(), "No mode was found.", LEFT, muted)
 

@@ -1,6 +1,6 @@
 """What a bridge diagram shows, and the marks that every kind shares."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
@@ -100,6 +100,14 @@ def draw_vehicle(canvas: Canvas, scene: Scene, along: Scale, road_y: float) -> N
     # A load on one axle is still drawn as something that can stand up.
     for x in axles if lead != tail else (lead - 13, lead + 13):
         canvas.dot(x, road_y - 6, 5.5, theme.text, theme.surface)
+
+
+def between_abutment_names(rect: QRectF, bridge: Bridge, labels: Sequence[str]) -> QRectF | None:
+    """The room that the names leave in their row, if it holds these callouts whole."""
+    first, second = (text_width(name, 12, True) + 14 for name in abutment_names(bridge))
+    inner = rect.adjusted(first, 0, -second, 0)
+    widest = max((text_width(words, 13, True) + 26 for words in labels), default=0)
+    return inner if len(labels) * widest <= inner.width() else None
 
 
 def draw_callouts(

@@ -18,6 +18,7 @@ from spanperch.fieldwork.acquisition import (
 from spanperch.kinds.planner import plan_for
 from spanperch.records.document import make_folder
 from spanperch.records.folder import BridgeFolder
+from spanperch.records.opening import open_recording
 from spanperch.records.preferences import prefer
 from spanperch.records.visits import adopt_visit
 from spanperch.station.keys import key_path, station_key
@@ -25,6 +26,7 @@ from spanperch.station.orders import Ticket
 from spanperch.station.placement import usual_axis
 from spanperch.station.station import Station
 from spanperch.station.visit import Visit
+from spanperch.station.visit_plan import VisitPlan, stored_plan
 from spanperch.station.visit_state import drone_warnings
 from spanperch.views.drawing.plan import plan_scene
 from spanperch.views.file_dialogs import ask_to_save
@@ -54,6 +56,7 @@ class AcquirePage(Page):
         self._folder: BridgeFolder | None = None
         self._plan: Plan | None = None
         self._interrupted: Interrupted | None = None
+        self._stopped_plan: VisitPlan | None = None  # the interrupted visit's own
         self._tickets: list[Ticket] = []
         self._simulated = False
         self.needs_attention = False
@@ -90,9 +93,11 @@ class AcquirePage(Page):
         folder = self.workspace.folder
         if self.workspace.visit_under_way or folder is None:
             return
-        # A finished visit stays on show while it still has drones to bring down.
+        # A finished visit stays on show until its drones are down, or another job is planned.
         if (
             self.visit
+            and self._folder
+            and self._folder.description.plan == folder.description.plan
             and self.visit.state().steps
             and self.visit.path in (*folder.visits(), *folder.load_tests())
         ):
@@ -102,9 +107,12 @@ class AcquirePage(Page):
         if self.station and self._axis != axis:
             self._watch(self.station)
         self.view.follow(None)
+        self._stopped_plan = None
         try:
             self._plan = plan_for(folder)
-            self._interrupted = interrupted_visit(folder)
+            if stopped := interrupted_visit(folder):
+                self._stopped_plan = stored_plan(open_recording(stopped.path))
+            self._interrupted = stopped
         except InputError as error:
             self.busy.say(in_window(error), "danger")
         if self._interrupted and not self.station:
@@ -125,9 +133,10 @@ class AcquirePage(Page):
 
     @property
     def _resumable(self) -> str:
-        assert self._interrupted is not None
+        assert self._interrupted and self._stopped_plan
+        job = "load test" if self._stopped_plan.speeds_m_s else "visit"
         left = counted(self._interrupted.passes_left, "pass")
-        return f"The visit of {self._interrupted.path.stem} stopped with {left} to go."
+        return f"The {job} of {self._interrupted.path.stem} stopped with {left} to go."
 
     @property
     def _axis(self) -> tuple[float, ...] | None:
@@ -263,16 +272,17 @@ class AcquirePage(Page):
                 self.refresh()
                 self.busy.say(failure, "warning")
             elif self._folder:
-                self.workspace.folder = adopt_visit(self._folder, visit.path)
+                self.workspace.folder = self._folder = adopt_visit(self._folder, visit.path)
         except InputError as error:
             self.busy.say(in_window(error), "danger")
 
     def _show_lobby(self, station: Station, heard: int) -> None:
-        board, plan, folder = self.view.board, self._plan, self._folder
+        board, plan, folder = self.view.board, self._stopped_plan or self._plan, self._folder
         if plan is None or folder is None:
             self.view.offer(("Go to the plan", lambda: self.go.emit("Plan")))
             return board.instruct("Choose a plan first.", "", 0)
-        needed = len(plan.batteries)
+        station.roster.max_perch_s = plan.max_perch_s
+        needed = len({drone for layout in plan.layouts for drone in layout})
         count = (
             f"{counted(heard, 'drone')} heard; the plan for {folder.bridge.identity} uses {needed}."
         )
@@ -291,7 +301,8 @@ class AcquirePage(Page):
         else:
             self.view.offer(("Begin the visit", begin))
         board.instruct(words, detail, 0)
-        board.show_scene(plan_scene(folder.bridge, plan.layouts, 0))
+        index = len(plan.layouts) - self._interrupted.passes_left if self._interrupted else 0
+        board.show_scene(plan_scene(folder.bridge, plan.layouts, index))
 
     def _report_orders(self) -> None:
         if not (tickets := self._tickets):

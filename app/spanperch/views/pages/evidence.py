@@ -12,6 +12,7 @@ from spanperch.views.figure_view import FigureView
 from spanperch.views.kinds.drawing import drawing_of
 from spanperch.views.quantities import current_units
 from spanperch.views.widgets import Paragraphs, Table, column, panel, row, scrolling
+from spanperch_core.bridge import Bridge
 from spanperch_models.vibration import Vibration
 
 
@@ -25,6 +26,7 @@ class Evidence(QTabWidget):
         self.shifts = FigureView("Frequency shifts since the baseline", 100)
         self.modes, self.changes, self.passes, self.piers = (Table(()) for _ in range(4))
         self.passes.wrap_text()
+        self._bridge: Bridge | None = None
         self.change_summary, self.limits = Paragraphs(), Paragraphs()
         self.vibration, self._shaking = Table(()), Paragraphs("small")
         caption = Paragraphs("small")
@@ -46,6 +48,7 @@ class Evidence(QTabWidget):
     def show_revision(self, case: Case, revision: Revision, tla: TlaMap | None) -> None:
         analysed = revision.corrections.applied_to(case.recording)
         finding, bridge, units = revision.finding, analysed.bridge, current_units()
+        self._bridge = bridge
         shapes = drawing_of(bridge).fitted_shapes(finding)
         self.shapes.show_figure(shapes[0] if shapes else None)
         self.tla.show_figure(charts.tla_heat_map(tla) if tla else None)
@@ -61,7 +64,8 @@ class Evidence(QTabWidget):
             self.shifts.show_figure(charts.frequency_shifts(change))
         self.changes.setVisible(bool(change))
         self.shifts.setVisible(bool(change))
-        self.limits.setText("\n".join(f"•  {line}" for line in prose.limits(finding, analysed)))
+        limits = prose.limits(finding, analysed, units)
+        self.limits.setText("\n".join(f"•  {line}" for line in limits))
         for title, present in (
             (
                 "Piers",
@@ -74,7 +78,7 @@ class Evidence(QTabWidget):
             self.setTabVisible(self.indexOf(self._tabs[title]), present)
 
     def show_vibration(self, places: list[Vibration]) -> None:
-        self.vibration.show_table(tables.vibration_table(places, current_units()))
+        self.vibration.show_table(tables.vibration_table(places, current_units(), self._bridge))
         self._shaking.setText(prose.vibration_summary(places))
 
     def show_tab(self, title: str | None = None) -> None:

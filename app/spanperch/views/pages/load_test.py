@@ -116,7 +116,8 @@ class LoadTestPage(CasePage):
         self.title.setText(f"Load test of {self.case.name}")
         self.headline.setText(words.headline(test, units) if test else "")
         self.warnings.say("\n".join(test.warnings) if test else "", "danger")
-        self.remarks.setText(" ".join([*words.remarks(test, units), words.CAUTION]) if test else "")
+        remarks = [*words.remarks(test, recording.bridge, units), words.CAUTION] if test else []
+        self.remarks.setText(" ".join(remarks))
         self.save_button.setEnabled(test is not None)
         self.sections.show_figure(None)
         self.run.clear()

@@ -27,6 +27,7 @@ from spanperch.views.widgets import (
     row,
 )
 from spanperch.wording import abutment_names, counted, with_local_lengths
+from spanperch_core.deck import Deck
 from spanperch_core.errors import InputError, in_window
 from spanperch_core.files import replacing
 from spanperch_core.plan import Plan
@@ -46,6 +47,8 @@ class MissionDialog(QDialog):
         self.missions: list[Mission] = []
         self.places = [QLineEdit(placeholderText="latitude, longitude") for _ in range(3)]
         self.deck_width = QuantityField("Deck width", "length")
+        if isinstance(folder.bridge, Deck):
+            self.deck_width.set_values(folder.bridge.width_m)
         self.flight_height = QuantityField("Height above launch", "length")
         self.altitude = QuantityField("Its altitude above sea level", "length")
         self.standoff = QuantityField("Distance from the edge", "length", Site.standoff_m)

@@ -29,7 +29,7 @@ from spanperch.views.widgets import (
     label,
     row,
 )
-from spanperch.wording import TextTable, vehicle_summary
+from spanperch.wording import TextTable, vehicle_summary, with_local_lengths
 from spanperch_core.errors import InputError, in_window
 from spanperch_core.load_test_plan import Runs
 from spanperch_core.plan import Airframe, Plan
@@ -70,7 +70,7 @@ class PlanPage(Page):
         self.diagram = FigureView("The plan on the bridge", 190)
         self._step_title, self.orders = label(role="heading"), Paragraphs()
         self.orders.setMinimumHeight(34)
-        self._vehicle = Paragraphs("small")
+        self._vehicle, self.lacking = Paragraphs("small"), Paragraphs("small")
         self.previous_button = button("Previous", lambda: self._step(-1), shortcut="PgUp")
         self.next_button = button("Next", lambda: self._step(1), shortcut="PgDown")
         self.comparison, self.comparing = Table(briefing.OPTION_HEADINGS), BusyBar()
@@ -105,6 +105,7 @@ class PlanPage(Page):
             self.whole_button,
             row(self._names, (self.facts, 1), spacing=14, margin=2),
             self._vehicle,
+            self.lacking,
             self.notice,
             None,
         )
@@ -147,6 +148,10 @@ class PlanPage(Page):
         self.drones.setCurrentText(str(chosen.drones))
         self.keep_apart.setChecked(chosen.keep_apart)
         self.missions_button.setVisible(planner.has_missions)
+        offered = {"load test": bridge.takes_load_test, "mission": planner.has_missions}
+        lacking = " or ".join(name for name, is_offered in offered.items() if not is_offered)
+        self.lacking.setText(f"There is no {lacking} for a {bridge.noun}.")
+        self.lacking.setVisible(bool(lacking))
         self._settings.setEnabled(not self.workspace.visit_under_way)
         self.comparison.setEnabled(not self.workspace.visit_under_way)
         self._choose(chosen)
@@ -193,7 +198,8 @@ class PlanPage(Page):
         ):
             control.setVisible(is_wanted)
         self._compared.setText("Which speeds serve" if is_test else "Compare spacings")
-        self._caveat.setText("Slow runs drift" if is_test else f"Limit: {planner.limit_words}")
+        limit = with_local_lengths(f"Limit: {planner.limit_words}", units)
+        self._caveat.setText("Slow runs drift" if is_test else limit)
         self.whole_button.setVisible(bool(chosen.between_m or chosen.closer_m))
         try:
             plan = plan_for(folder, chosen)

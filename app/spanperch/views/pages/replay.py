@@ -108,6 +108,7 @@ class ReplayPage(CasePage):
         self._views.setStretch(0, 1 if self.case.bridge else 0)
         self.feed.pause()
         self.feed.seek(self.feed.time_s)
+        self.plots.bridge = self.case.bridge
         self.plots.watch(self.feed)
         self._show_pass()
 

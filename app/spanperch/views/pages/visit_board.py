@@ -73,6 +73,8 @@ class VisitBoard(QWidget):
         self.visit = visit
         self._crossing_tools.setVisible(bool(visit and visit.plan.crossed))
         self._before.setVisible(visit is None)
+        if visit:  # or the next visit would be given this one's temperature
+            self.temperature.clear()
         self.bench_button.setVisible(visit is None)
         self.direction.clear()
         ways = [
@@ -130,6 +132,11 @@ class VisitBoard(QWidget):
             move = (f"Release drone {step.sensor}…", partial(ask_release, self, visit, step.drone))
         elif step and step.action == "perch":
             move = (f"Perch drone {step.sensor}…", partial(self._ask_perch, visit, step.drone))
+            if step.is_gripping:
+                other = (
+                    f"Release drone {step.sensor}…",
+                    partial(ask_release, self, visit, step.drone),
+                )
         elif step and step.action in ("connect", "check"):
             spares = [sensor for sensor in self._heard if sensor not in state.assignment.values()]
             if spares:

@@ -20,6 +20,7 @@ _DOTS_PER_INCH = 1200
 _MARGIN, _HEAD, _FOOT = 64, 92, 72
 _BODY_SIZE, _TABLE_SIZE = 13, 12
 _PADDING = 7
+_SHORT_TABLE_LINES = 10
 
 
 @dataclass(frozen=True)
@@ -92,10 +93,11 @@ class PdfDocument:
         header = self._columns(table.headings, widths, _TABLE_SIZE, [True] * count)
         header.append(_Strip(7, partial(_rule, LIGHT.muted), keep_with_next=True))
         self._strips += [_Strip(4, keep_with_next=True), *header]
-        for cells in table.rows:
-            lines = self._columns(cells, widths, _TABLE_SIZE, [False] * count)
+        rows = [self._columns(cells, widths, _TABLE_SIZE, [False] * count) for cells in table.rows]
+        stays_whole = sum(map(len, rows)) <= _SHORT_TABLE_LINES
+        for lines in rows:
             self._strips += [replace(line, header=header) for line in lines]
-            self._strips.append(_Strip(7, partial(_rule, LIGHT.line)))
+            self._strips.append(_Strip(7, partial(_rule, LIGHT.line), stays_whole))
         self._strips.append(_Strip(8))
 
     def figure(self, figure: Figure, height: float, caption: str = "") -> None:

@@ -20,9 +20,9 @@ from spanperch.views.drawing.verdict import verdict_banner
 from spanperch.views.kinds.drawing import drawing_of
 from spanperch.views.pdf.document import PdfDocument
 from spanperch.views.pdf.load_test import add_load_test
+from spanperch.views.pdf.title import add_title
 from spanperch.views.photos import read_photo
-from spanperch.views.theme import LIGHT
-from spanperch.wording import visit_date
+from spanperch.wording import capitalised, visit_date
 from spanperch_core.recording import Recording
 from spanperch_models.vibration import vibration_of
 
@@ -49,7 +49,7 @@ def write_inspection_pdf(report: Report, path: Path) -> None:
     if report.assessment.elements:
         pdf.table(tables.elements_table(report.assessment.elements))
     pdf.heading("Limits")
-    pdf.bullets(prose.limits(revision.finding, recording))
+    pdf.bullets(prose.limits(revision.finding, recording, report.units))
     pdf.heading("Bridge and method")
     pdf.facts(prose.description_facts(recording, report.units))
     pdf.paragraph(overview_of(recording.bridge).method(recording))
@@ -73,14 +73,10 @@ def write_inspection_pdf(report: Report, path: Path) -> None:
 def _add_finding(pdf: PdfDocument, report: Report, recording: Recording) -> None:
     revision, finding = report.revision, report.revision.finding
     register, wording = report.case.register_of(revision), wording_of(finding, report.units)
-    if register.agency:
-        pdf.paragraph(register.agency, 15, LIGHT.accent)
-    pdf.heading(report.case.name, 22)
-    if report.simulated:
-        pdf.paragraph(prose.SIMULATED_WARNING, colour=LIGHT.warning)
-    pdf.facts([*prose.register_facts(register), ("Date of visit", visit_date(recording))])
+    dated = ("Date of visit", visit_date(recording))
+    add_title(pdf, report.case.name, register, report.simulated, dated)
     pdf.figure(verdict_banner(finding), 52)
-    found = [("Found", wording.short())] * (finding.verdict == "damaged")
+    found = [("Found", capitalised(wording.short()))] * (finding.verdict == "damaged")
     pdf.facts(
         [*found, ("Status", prose.STATUSES[finding.status]), *prose.action_facts(report.assessment)]
     )
@@ -134,7 +130,7 @@ def _add_vibration(pdf: PdfDocument, report: Report, recording: Recording) -> No
         pdf.heading("Vibration")
         pdf.paragraph(prose.vibration_summary(places))
         shown = places if places[0].comfort_class else places[:_STRONGEST_PLACES]
-        pdf.table(tables.vibration_table(shown, report.units))
+        pdf.table(tables.vibration_table(shown, report.units, recording.bridge))
 
 
 def _add_provenance(pdf: PdfDocument, report: Report) -> None:

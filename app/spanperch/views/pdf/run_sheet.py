@@ -33,11 +33,12 @@ def write_run_sheet(
     for warning in plan.warnings:
         pdf.paragraph(warning, colour=LIGHT.warning)
     scene = plan_scene(bridge, plan.layouts, 0)
-    pdf.figure(
-        elevation(scene),
-        drawing_of(bridge).height,
-        f"The first pass. Distances are from {first}.",
-    )
+    caption = f"The first pass. Distances are from {first}."
+    if bridge.lean:
+        caption += " On the skew, each counts from the bearing line, parallel to the deck's edge."
+    if bridge.has_width:
+        caption += f" Count across from the left edge, as seen from {first}."
+    pdf.figure(elevation(scene), drawing_of(bridge).height, caption)
     if not plan.record_s:
         route = f"Cross from {first} to {second}, only when called, in the same lane each time."
         if plan.lanes_m:

@@ -18,6 +18,7 @@ from spanperch.views.drawing.canvas import (
 )
 from spanperch.views.drawing.scene import (
     Scene,
+    between_abutment_names,
     draw_abutment_names,
     draw_callouts,
     draw_destination,
@@ -90,7 +91,9 @@ class PlanView:
         deck = self.deck
         step = 1 + int(11 * len(deck.lines_m) / max(self.y.pixels, 1))
         for number, line_m in list(enumerate(deck.lines_m, 1))[::step]:
-            x, y = self(0, line_m)
+            y = self.y(line_m)
+            # Clear of a skewed end over the whole height of the letters.
+            x = min(self(0, self.y.value_at(y + rise))[0] for rise in (-5, 5))
             name = f"{deck.line_word[0].upper()}{number}"
             canvas.text(x - 10, y, name, RIGHT, canvas.theme.muted, 11, True)
 
@@ -115,12 +118,12 @@ def draw_deck(canvas: Canvas, rect: QRectF, scene: Scene, deck: Deck) -> PlanVie
     planted = _planted(canvas, view, scene)
     _draw_truck(canvas, view, scene)
     _draw_sensors(canvas, view, scene)
-    if not (above or (planted and not scene.finding)):
+    above, below = (above, planted) if scene.finding else (planted, [])
+    between = between_abutment_names(rect, deck, [words for _, words, _ in above])
+    if between or not above:
         draw_abutment_names(canvas, rect, deck, view.y.start - 11, rect.width() * 0.24)
-    if scene.finding:
-        _call_out(canvas, rect, view.y.start - 20, above)
-    label_y = view.y.end + _RULER + 18 if scene.finding else view.y.start - 20
-    _call_out(canvas, rect, label_y, planted)
+    _call_out(canvas, between or rect, view.y.start - 20, above)
+    _call_out(canvas, rect, view.y.end + _RULER + 18, below)
     return view
 
 

@@ -3,13 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, QSizeF
 
-from spanperch.views.drawing.canvas import CENTRE, Canvas, draw_ruler, span_scale
+from spanperch.views.drawing.canvas import CENTRE, LEFT, Canvas, draw_ruler, span_scale
+from spanperch.views.drawing.line_shape import draw_line_shape
 from spanperch.views.drawing.scene import Scene, draw_abutment_names, draw_sensors
 from spanperch.views.kinds.drawing import Drawing
 from spanperch_core.location import Location
 from spanperch_core.points import Points
+from spanperch_models.modal.results import Mode, Point
 
 _ROWS = 3
 
@@ -46,3 +48,23 @@ class PointsDrawing(Drawing):
             bound_for=moved(scene.bound_for),
         )
         draw_sensors(canvas, along, y, scene)
+
+    def mode_shape(
+        self, canvas: Canvas, rect: QRectF, mode: Mode, points: tuple[Point, ...], swing: float
+    ) -> None:
+        """Each direction on a line of its own, with its points in their places."""
+        along_m = self.bridge.along_m
+        named = [Location(name=point.location.name) for point in points]
+        if not all(at in along_m for at in named):
+            return super().mode_shape(canvas, rect, mode, points, swing)
+        lines: dict[str, list[int]] = {}
+        for index in sorted(range(len(points)), key=lambda k: along_m[named[k]]):
+            direction = "Lateral" if self.bridge.is_lateral(named[index]) else "Vertical"
+            lines.setdefault(direction, []).append(index)
+        part = QRectF(rect.topLeft(), QSizeF(rect.width() / len(lines), rect.height()))
+        for direction, own in sorted(lines.items(), reverse=True):
+            placed = tuple(Point(points[k].name, Location(along_m[named[k]])) for k in own)
+            shape = replace(mode, shape=mode.shape[own], shape_sd=mode.shape_sd[own])
+            draw_line_shape(canvas, part, shape, placed, self.bridge.length_m, swing)
+            canvas.text(part.left() + 6, part.top() + 8, direction, LEFT, canvas.theme.muted, 11)
+            part.translate(part.width(), 0)
