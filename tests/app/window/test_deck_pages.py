@@ -95,3 +95,6 @@ def test_a_result_is_drawn_corrected_and_followed_by_closer_passes(person, tmp_p
         person.settle()
     person.press(page.closer_button)
     assert len(person.window.pages["Plan"].plan.locations) > len(simulation.plan.locations)
+    person.window.show_page("Result")
+    person.settle()
+    assert person.open(tmp_path).entries  # which closes the recording under the page on show

@@ -78,7 +78,7 @@ class DeckPlanner(Planner):
         loss, choice = finding.cracks[0], self.folder.description.plan
         ends_m, reach_m = [*extent_m(loss), *chain(*loss.location_90_m)], self.usual(choice)[0]
         closer_m = max(min(ends_m) - reach_m, 0), min(max(ends_m) + reach_m, self._deck.length_m)
-        return replace(choice, closer_m=closer_m, repeats=None)
+        return replace(choice, closer_m=closer_m, repeats=None, load_test=None)
 
     def options(self, choice: PlanChoice) -> list[Plan]:
         chosen, plans = self.plan(choice), {}

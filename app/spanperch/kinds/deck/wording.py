@@ -38,7 +38,7 @@ def member_text(loss: Damage, units: Units) -> str:
     if loss.offset_m is None or loss.width_m is None:
         return "whole width"
     edges_m = (max(loss.offset_m - loss.width_m / 2, 0), loss.offset_m + loss.width_m / 2)
-    return f"slab {units.length.range_text(*edges_m)} across"
+    return f"slab {units.length.range_text(*(round(edge_m, 1) for edge_m in edges_m))} across"
 
 
 def bearing_state(bearing: BearingLoss) -> str:

@@ -70,4 +70,5 @@ class CasePage(Page):
 
     @property
     def simulated(self) -> bool:
-        return self.case.recording.simulated
+        # It is still the current page for a moment after its recording has been closed.
+        return bool(self.workspace.case and self.case.recording.simulated)

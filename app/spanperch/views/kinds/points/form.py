@@ -20,7 +20,7 @@ class PointsForm(Form):
     def __init__(self) -> None:
         super().__init__()
         self.points = QPlainTextEdit(tabChangesFocus=True)
-        self.points.setMinimumHeight(150)
+        self.points.setProperty("role", "list")
         self.points.textChanged.connect(self.edited)
         self.footbridge = QCheckBox("It is a footbridge: give its comfort class")
         self.footbridge.clicked.connect(self.edited)
