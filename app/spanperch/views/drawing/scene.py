@@ -1,6 +1,6 @@
 """What a bridge diagram shows, and the marks that every kind shares."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
@@ -102,12 +102,15 @@ def draw_vehicle(canvas: Canvas, scene: Scene, along: Scale, road_y: float) -> N
         canvas.dot(x, road_y - 6, 5.5, theme.text, theme.surface)
 
 
-def between_abutment_names(rect: QRectF, bridge: Bridge, labels: Sequence[str]) -> QRectF | None:
-    """The room that the names leave in their row, if it holds these callouts whole."""
+def between_abutment_names(
+    rect: QRectF, bridge: Bridge, labels: Collection[tuple[float, str]]
+) -> QRectF | None:
+    """The room that the names leave in their row, if it holds these callouts and their tips."""
     first, second = (text_width(name, 12, True) + 14 for name in abutment_names(bridge))
     inner = rect.adjusted(first, 0, -second, 0)
-    widest = max((text_width(words, 13, True) + 26 for words in labels), default=0)
-    return inner if len(labels) * widest <= inner.width() else None
+    widest = max((text_width(words, 13, True) + 26 for _, words in labels), default=0)
+    is_clear = all(inner.left() <= x <= inner.right() for x, _ in labels)
+    return inner if is_clear and len(labels) * widest <= inner.width() else None
 
 
 def draw_callouts(

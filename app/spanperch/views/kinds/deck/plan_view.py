@@ -119,7 +119,7 @@ def draw_deck(canvas: Canvas, rect: QRectF, scene: Scene, deck: Deck) -> PlanVie
     _draw_truck(canvas, view, scene)
     _draw_sensors(canvas, view, scene)
     above, below = (above, planted) if scene.finding else (planted, [])
-    between = between_abutment_names(rect, deck, [words for _, words, _ in above])
+    between = between_abutment_names(rect, deck, [(x, words) for (x, _), words, _ in above])
     if between or not above:
         draw_abutment_names(canvas, rect, deck, view.y.start - 11, rect.width() * 0.24)
     _call_out(canvas, between or rect, view.y.start - 20, above)
