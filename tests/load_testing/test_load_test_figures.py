@@ -216,3 +216,11 @@ def test_a_sine_has_its_peak_its_rms_and_its_comfort_class(peak, classes):
         (peak, peak / 2**0.5), rel=0.03
     )
     assert vibration_of(replace(recording, bridge=EXAMPLE_POINTS))[0].comfort_class is None
+
+
+def test_a_run_on_the_wrong_side_of_a_slab_is_called_so():
+    recording, _ = simulated_test("slab", 0, runs=Runs(1))
+    right, left = recording.passes
+    swapped = replace(right, lane_offset_m=left.lane_offset_m, direction=left.direction)
+    assert not check_run(right, recording.bridge, DUMP_TRUCK)
+    assert "other side" in check_run(swapped, recording.bridge, DUMP_TRUCK)[0].message

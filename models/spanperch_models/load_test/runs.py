@@ -29,6 +29,10 @@ _TOO_FAINT = (
     "the truck's deflection does not stand out from the sensors' drift. Drive faster, or use a "
     "heavier truck"
 )
+_WRONG_LANE = (
+    "the truck seems to have crossed on the deck's other side. Check its lane, and that left is "
+    "as seen from the first abutment"
+)
 _UNLIKE = "it is unlike the truck's deflection. Keep other traffic off, and the speed steady"
 
 
@@ -67,12 +71,16 @@ def fitted_runs(bridge: Girder | Deck, vehicle: Vehicle, passes: Sequence[Pass])
         bridge.require_perch(point.location)
     lanes_m = list(dict.fromkeys(one.lane_offset_m for one in passes))
     loading = Loading(bridge, vehicle, tuple(point.location for point in points), lanes_m)
+    mirrored = None
+    if isinstance(bridge, Deck):
+        opposite_m = [bridge.width_m - (lane_m or 0) for lane_m in lanes_m]
+        mirrored = Loading(bridge, vehicle, loading.perches, opposite_m)
     records, spoilt = [], {}
     for one in passes:
         pairs = zip(placed[one], seen[one], strict=True)
         sound = {c: place[point] for c, point in pairs if (one.name, c.name) not in faulty}
         try:
-            records.append(_timed(loading, one, sound))
+            records.append(_timed(loading, mirrored, one, sound))
         except Spoilt as why:
             spoilt[one.name] = str(why)
     while records:
@@ -93,23 +101,37 @@ def check_run(one_pass: Pass, bridge: Bridge | None, vehicle: Vehicle) -> list[P
     return runs.faults or [fault(name, None, "run", why) for name, why in runs.spoilt.items()]
 
 
-def _timed(loading: Loading, one: Pass, perches: dict[Channel, int]) -> Record:
+def _timed(
+    loading: Loading, mirrored: Loading | None, one: Pass, perches: dict[Channel, int]
+) -> Record:
+    """`mirrored` has each lane on the deck's other side."""
     if not perches:
         raise Spoilt("it has no sound sensor with a position")
     speed_m_s = one.speed_m_s or loading.vehicle.speed_m_s
-    record = Record.of(one, list(perches), list(perches.values()), speed_m_s)
+    record = untimed = Record.of(one, list(perches), list(perches.values()), speed_m_s)
     (record, score), (turned, other) = (
         replace(record, source=replace(one, direction=way)).timed(
             loading.curves(one.lane_offset_m, way), max(loading.spans_m)
         )
         for way in (one.direction, -one.direction)
     )
-    if other**2 - score**2 > _SURELY_TURNED + (_MISFIT_SHARE * score) ** 2:
+    if _is_surely_better(other, score):
         record, score = turned, other
+    if mirrored:
+        lane_m = mirrored.lanes_m[loading.lanes_m.index(one.lane_offset_m)]
+        other = max(
+            untimed.timed(mirrored.curves(lane_m, way), max(loading.spans_m))[1] for way in (1, -1)
+        )
+        if other >= LEAST_SCORE and _is_surely_better(other, score):
+            raise Spoilt(_WRONG_LANE)
     if score < LEAST_SCORE:
         raise Spoilt(_TOO_FAINT)
     record.require_alone(loading.curves(one.lane_offset_m, record.source.direction))
     return record
+
+
+def _is_surely_better(other: float, score: float) -> bool:
+    return other**2 - score**2 > _SURELY_TURNED + (_MISFIT_SHARE * score) ** 2
 
 
 def _require_usable(bridge: Girder | Deck, passes: Sequence[Pass]) -> None:
