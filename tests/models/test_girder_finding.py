@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import numpy as np
 import pytest
 
+from benchmarks.girder_accuracy import ROWS, Site
 from opensees_decks import grillage, single_girder, two_spans
 from spanperch.kinds.girder.wording import clear_of_cracks
 from spanperch.kinds.wording import wording_of
@@ -318,3 +319,17 @@ def test_an_evenly_softened_length_is_one_loss(zone):
     # A longer and milder zone softens the beam as much, so it is scored over the true length.
     compliance = loss.length_m / zone.length_m * loss.severity_pct / (100 - loss.severity_pct)
     assert 100 * compliance / (1 + compliance) == pytest.approx(zone.severity_pct, abs=6)
+
+
+@pytest.mark.parametrize(
+    ("case", "with_baseline"),
+    [(82, True), (124, False)],
+    ids=["a peak of the road's passes for mode 2", "a severe crack hides mode 6"],
+)
+def test_one_wrong_mode_is_set_aside_and_no_perch_is_blamed(case, with_baseline):
+    row = "`asbuilt`, baseline"
+    site = Site(ROWS[row], row, 8, case)
+    cracks = site.draw_cracks()
+    finding = analyze(site.visit(cracks), site.baseline if with_baseline else None)
+    assert_finds(finding, *cracks)
+    assert not finding.pass_faults

@@ -35,6 +35,7 @@ class Residuals:
 
     offsets_m: Floats  # [perch]
     perch_costs: Floats  # [perch], sum of squared scores
+    mode_costs: Floats  # [mode], the same
     shapes: Floats  # [row, mode]: the measured shapes, on the beam's own scale
 
 
@@ -106,9 +107,11 @@ class Likelihood:
         count = len(self.survey.positions_m)
         moves, gains = (self._absorbed[: 2 * count] @ misfit).reshape(2, count)
         perches = self.survey.row_perches[self._cells[0]]
-        costs = np.bincount(perches, (self._remaining @ misfit) ** 2, count) + moves**2 + gains**2
+        squares = (self._remaining @ misfit) ** 2
+        costs = np.bincount(perches, squares, count) + moves**2 + gains**2
+        mode_costs = np.bincount(self._cells[1], squares, len(self.survey.orders))
         scaled = np.full(self.survey.shapes.shape, np.nan)
         scaled[self._cells] = self.survey.shapes[self._cells] / (
             self._amplitudes[self._cells] + 1e-12
         )
-        return Residuals(moves * self._position_sds_m, costs, scaled)
+        return Residuals(moves * self._position_sds_m, costs, mode_costs, scaled)

@@ -10,7 +10,7 @@ from spanperch_core.crack import compliance_of
 from spanperch_core.finding import PassFault
 from spanperch_core.girder_evidence import NetworkEstimate
 from spanperch_models.girder.hypothesis import FIRST_CRACK
-from spanperch_models.girder.search import SearchResult, search
+from spanperch_models.girder.search import MAX_CRACKS, SearchResult, search
 from spanperch_models.girder.survey import Survey
 from spanperch_models.girder.thresholds import THRESHOLDS
 from spanperch_models.signals.channel_checks import fault
@@ -34,7 +34,11 @@ def fit_and_check(surveys: Sequence[Survey], estimate: NetworkEstimate) -> Check
         result = search(surveys, guess)
         if attempt == THRESHOLDS.most_set_aside:
             break
-        if len(surveys[0].orders) >= THRESHOLDS.ample_modes and (found := _outlying_perch(result)):
+        if order := _misnumbered_order(result):
+            surveys = [survey.up_to(order - 1) for survey in surveys]
+        elif len(surveys[0].orders) >= THRESHOLDS.ample_modes and (
+            found := _outlying_perch(result)
+        ):
             visit, perch = found
             survey = surveys[visit]
             rows = survey.row_perches == perch
@@ -46,6 +50,11 @@ def fit_and_check(surveys: Sequence[Survey], estimate: NetworkEstimate) -> Check
                 names = [survey.row_names[row] for row in rows.nonzero()[0]]
                 faults += [fault(name, sensor, "position", words) for name, sensor in names]
             surveys[visit] = survey.without_rows(rows)
+        elif found := _faint_outlier(result):
+            visit, mode = found
+            surveys[visit] = surveys[visit].with_modes(
+                np.arange(len(surveys[visit].orders)) != mode
+            )
         elif _has_frequency_outlier(result) and surveys[0].orders[-1] > THRESHOLDS.ample_modes:
             surveys = [survey.up_to(surveys[0].orders[-1] - 1) for survey in surveys]
         else:
@@ -53,6 +62,16 @@ def fit_and_check(surveys: Sequence[Survey], estimate: NetworkEstimate) -> Check
     doubts = _doubts(result)
     # If setting perches aside did not help, they were not what is wrong.
     return CheckedFit(result, [] if doubts else faults, doubts)
+
+
+def _misnumbered_order(result: SearchResult) -> int | None:
+    """A severe crack can hide a high mode, so that the next takes its number. The fit then spends
+    every crack that it has on that mode's shape, and sound perches look like outliers."""
+    if len(result.best.cells) < MAX_CRACKS or result.misfit <= THRESHOLDS.reduced_chi_square:
+        return None
+    worst = int(result.residuals(0).mode_costs.argmax())
+    orders = result.problem.likelihoods[0].survey.orders
+    return int(orders[worst]) if worst >= THRESHOLDS.ample_modes else None
 
 
 def _outlying_perch(result: SearchResult) -> tuple[int, int] | None:
@@ -72,6 +91,16 @@ def _outlying_perch(result: SearchResult) -> tuple[int, int] | None:
         if offsets_m.max() > max(THRESHOLDS.perch_offset_m, THRESHOLDS.offset_over_usual * usual_m):
             return visit, int(offsets_m.argmax())
     return None
+
+
+def _faint_outlier(result: SearchResult) -> tuple[int, int] | None:
+    """The visit and the mode whose frequency fits worst, if that mode was barely seen."""
+    scores = [np.abs(each) for each in result.problem.frequency_scores(result.best)]
+    visit = int(np.argmax([each.max() for each in scores]))
+    survey, mode = result.problem.likelihoods[visit].survey, int(scores[visit].argmax())
+    is_faint = mode > 0 and survey.frequency_sds[mode] > THRESHOLDS.faint_mode_sd
+    can_be_spared = len(survey.orders) > THRESHOLDS.ample_modes
+    return (visit, mode) if is_faint and can_be_spared and _has_frequency_outlier(result) else None
 
 
 def _has_frequency_outlier(result: SearchResult) -> bool:

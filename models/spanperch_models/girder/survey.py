@@ -49,7 +49,9 @@ class Survey:
         return replace(self, shape_sds=np.where(rows[:, None], np.inf, self.shape_sds))
 
     def up_to(self, order: int) -> Self:
-        kept = self.orders <= order
+        return self.with_modes(self.orders <= order)
+
+    def with_modes(self, kept: Flags) -> Self:
         return replace(
             self,
             orders=self.orders[kept],
