@@ -33,6 +33,14 @@ def misdescribed(change):
     return visits
 
 
+def with_spans(recording, factor):
+    """As if they had been measured between the wrong lines. The perches are where they were."""
+    deck = recording.bridge
+    names = ("spans_m", "diaphragm_positions_m")
+    lengths = {name: tuple(factor * each for each in getattr(deck, name)) for name in names}
+    return replace(recording, bridge=replace(deck, **lengths))
+
+
 def respaced(deck, count, factor):
     spacing_m = factor * (deck.lines_m[1] - deck.lines_m[0])
     width_m = round((count - 1) * spacing_m + 2 * deck.lines_m[0], 2)

@@ -2,7 +2,7 @@
 
 python tests/benchmarks/deck_accuracy.py LOG [--sites 200] [--seed 1] [--workers 2] [--only PART]
 
-PART is `rows`, `mishaps` or `spoilt`. Each case is added to LOG as it ends, so a run can resume.
+PART is `rows`, `mishaps`, `spoilt` or `spans`. Each case is added to LOG, so a run can resume.
 """
 
 import argparse
@@ -23,7 +23,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from strain_energy import damage_index
 
 from deck_cases import FAMILIES, DeckSite, loss_at, modes_found
-from deck_mishaps import MISHAPS, SPOILT_DATA
+from deck_mishaps import MISHAPS, SPOILT_DATA, with_spans
 from opensees_shell_deck import shell_modes
 
 ROWS = {
@@ -33,6 +33,7 @@ ROWS = {
     "first": "First visit; 50–70%",
     "two": "Two zones of 30–70%, with a baseline: both",
 }
+SPANS = {"sound, span 2 to 8% wrong": False, "zone of 50 to 70%, span right": True}
 
 
 def solver(structure):
@@ -117,8 +118,21 @@ def mishap_case(seed, index, name):
     return {"outcome": "right" if is_right else f"wrong ({result['verdict']})", **result}
 
 
+def span_case(seed, index, name):
+    """A first visit. Half are to slabs, where a wrong span is likeliest to pass for damage."""
+    family = ("slab", "tee", "slab", "prestressed")[index % 4]
+    site = DeckSite(family, index // 4 % 2 == 0, seed, index, "spans", solver=solver)
+    zones = (site.draw_zone(50, 70),) * SPANS[name]
+    factor = 1 if zones else 1 + site.rng.choice([-1, 1]) * site.rng.uniform(0.02, 0.08)
+    finding = analyze(with_spans(site.visit(zones=zones)[0], factor))
+    is_named = any("fit a deck of about" in reason for reason in finding.reasons)
+    return {"outcome": "span named" if is_named else finding.verdict}
+
+
 def run(job):
-    return job, mishap_case(*job) if len(job) == 3 else site_case(*job)
+    if len(job) == 2:
+        return job, site_case(*job)
+    return job, (span_case if job[2] in SPANS else mishap_case)(*job)
 
 
 def share(flags):
@@ -183,12 +197,13 @@ def main():
     parser.add_argument("--sites", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--workers", type=int, default=2)
-    parser.add_argument("--only", choices=("rows", "mishaps", "spoilt"), default="rows")
+    parser.add_argument("--only", choices=("rows", "mishaps", "spoilt", "spans"), default="rows")
     given = parser.parse_args()
     names = {
         "rows": [()],
         "mishaps": zip(MISHAPS, strict=True),
         "spoilt": zip(SPOILT_DATA, strict=True),
+        "spans": zip(SPANS, strict=True),
     }[given.only]
     names = list(names)
     jobs = [(given.seed, index, *name) for index in range(given.sites) for name in names]

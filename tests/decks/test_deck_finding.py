@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from deck_cases import DeckSite, loss_at
-from deck_mishaps import MISHAPS, from_the_other_side
+from deck_mishaps import MISHAPS, from_the_other_side, with_spans
 from opensees_shell_deck import shell_modes
 from spanperch.kinds.deck.simulation import equivalent_pct
 from spanperch.kinds.wording import wording_of
@@ -111,6 +111,13 @@ def test_girders_counted_from_the_other_side_name_no_girder(planted):
     skewed = replace(planted, bridge=replace(DECKS["tee"], skew_deg=30.0))
     finding = analyze(from_the_other_side(skewed.recording(2), None), skewed.baseline(2))
     assert finding.verdict == "inconclusive" and "other side" in finding.reasons[0]
+
+
+def test_a_wrong_span_is_named_and_not_called_damage():
+    site = DeckSite("slab", True, "span", 1, 2)
+    finding = analyze(with_spans(site.visit()[0], 0.95))
+    assert (site.deck.spans_m, finding.verdict) == ((7.7,), "inconclusive")
+    assert "fit a deck of about 7.8 m" in finding.reasons[0]
 
 
 def test_too_few_perches_or_one_off_the_deck_give_the_cause(visit):

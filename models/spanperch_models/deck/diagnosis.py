@@ -1,17 +1,16 @@
 """From a visit to a deck, to its finding: pass checks, modes, the fit, and then the verdict."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
-from spanperch_core.arrays import Floats
-from spanperch_core.deck import MAX_SKEW_DEG, Deck
+from spanperch_core.deck import Deck
 from spanperch_core.deck_evidence import DeckEvidence
 from spanperch_core.finding import Finding, PassFault
 from spanperch_core.journal_recovery import SET_ASIDE
 from spanperch_core.recording import Recording
 from spanperch_models.deck import reasons
 from spanperch_models.deck.judgement import Judgement
-from spanperch_models.deck.model import DeckModel, model_of
+from spanperch_models.deck.misdescription import misdescription
+from spanperch_models.deck.model import model_of
 from spanperch_models.deck.pass_checks import sensor_faults
 from spanperch_models.deck.prediction import beside_prediction, predicted_modes
 from spanperch_models.deck.search import search
@@ -21,8 +20,6 @@ from spanperch_models.method import Progress
 from spanperch_models.modal.compare import modes_of
 from spanperch_models.modal.results import ModalAnalysis
 from spanperch_models.overall_change import judged_alone
-
-_STEPS_AFRESH, _STEPS_FROM_NEAR = 4, 2
 
 
 def diagnose_deck(
@@ -72,8 +69,8 @@ def diagnose_modes(
         if rival.log_evidence > judgement.log_evidence + THRESHOLDS.decisive_log_odds:
             judgement = rival
     judged = judgement.applied_to(finding, evidence)
-    is_checked = judged.verdict == "damaged" or judgement.is_strained
-    if is_checked and (slip := _misdescription(judgement, lambda _: progress(1.0))):
+    is_checked = judged.verdict == "damaged" or judgement.is_contrived
+    if is_checked and (slip := misdescription(judgement, lambda _: progress(1.0))):
         return replace(finding, reasons=(slip,))
     if baseline and len(surveys) == 1:
         return judged_alone(
@@ -119,30 +116,4 @@ def _objection(deck: Deck, survey: Survey) -> str | None:
             f"The perch at {outside[0][0]:g} m, {outside[0][1]:g} m across is off the deck as it "
             "is described. Correct the perch or the description."
         )
-    return None
-
-
-def _misdescription(judgement: Judgement, progress: Progress) -> str | None:
-    """Damage is named only if no simple slip explains the modes far better."""
-    fit = judgement.result.rivals.fit
-    model, surveys, deck = fit.model, fit.surveys, fit.model.deck
-
-    def is_better(model: DeckModel, surveys: Sequence[Survey], start: Floats | None) -> bool:
-        steps = _STEPS_AFRESH if start is None else _STEPS_FROM_NEAR
-        rival = Judgement(search(model, surveys, progress, steps, start=start))
-        margin = rival.log_evidence - judgement.log_evidence
-        return margin > THRESHOLDS.decisive_log_odds and not rival.doubt
-
-    # Only skew, or a baseline, can tell left from right.
-    start = judgement.result.values if len(surveys) > 1 and not judgement.is_strained else None
-    mirrored = [surveys[0].mirrored(deck.width_m), *surveys[1:]]
-    if (deck.skew_deg or len(surveys) > 1) and is_better(model, mirrored, start):
-        return reasons.MIRRORED
-    for change_deg in (-1, 1) if judgement.relies_on_the_drawings else ():
-        skew_deg = deck.skew_deg + change_deg * THRESHOLDS.wrong_skew_deg
-        skew_deg = max(min(skew_deg, MAX_SKEW_DEG), -MAX_SKEW_DEG)
-        if abs(skew_deg - deck.skew_deg) > 10 and is_better(
-            DeckModel(replace(deck, skew_deg=skew_deg)), surveys, None
-        ):
-            return reasons.other_skew(skew_deg)
     return None

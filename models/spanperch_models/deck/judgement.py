@@ -40,7 +40,7 @@ class Judgement:
         return allowed - _LOSS_PRICE * len(self.result.losses) - rivals.chi_square / 2
 
     @property
-    def is_strained(self) -> bool:
+    def is_contrived(self) -> bool:
         """Whether it does not fit, or only with several causes, or with one that is not damage."""
         aside = sum(each.sort == "perch" for each in self._settled.allowed)
         return (
@@ -224,7 +224,7 @@ class Judgement:
             return replace(finding, reasons=(f"{reason} {reasons.TOO_LITTLE}", *self._remarks()))
         what = "new loss" if self._has_baseline else "loss"
         reason = (
-            f"No damage shows. On half of the deck, a {what} of {usual_pct:.0f}% over "
-            f"{LIMIT_LENGTH_M:g} m would have; the map gives the limit at each place."
+            f"No damage shows. A {what} of {usual_pct:.0f}% over {LIMIT_LENGTH_M:g} m would have "
+            "been found on half of the deck. The map gives the limit at each place."
         )
         return replace(finding, verdict="intact", reasons=(reason, *self._remarks()))

@@ -29,6 +29,15 @@ def other_skew(skew_deg: float) -> str:
     )
 
 
+def other_spans(deck: Deck) -> str:
+    spans = " + ".join(f"{span_m:.1f} m" for span_m in deck.spans_m)
+    return (
+        f"The modes fit a deck of about {spans} far better than the one described. Measure each "
+        "span between its bearings, and positions from the first bearing line. Correct them, and "
+        "analyse again; if they are right, inspect the supports."
+    )
+
+
 def place_words(deck: Deck, place: Place) -> str:
     if place.sort == "bearing":
         line = deck.describe(Location(0, place.across_m)) or f"{place.across_m:.1f} m across"

@@ -49,6 +49,7 @@ class DeckThresholds:
     # Another reading of the modes replaces the first at these log odds.
     decisive_log_odds: float = 8.0
     wrong_skew_deg: float = 25.0
+    wrong_spans: tuple[float, ...] = (0.02, 0.04, 0.06, 0.08, 0.1)  # as shares, either way
 
 
 THRESHOLDS = DeckThresholds()

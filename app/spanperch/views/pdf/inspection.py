@@ -31,6 +31,10 @@ _STRONGEST_PLACES = 3
 _PHOTO_PX = 1400
 _PHOTO_HEIGHT = 300
 
+_LOAD_TEST_UNSIGNED = (
+    "The load test is worked out anew for each report. This visit's signatures do not cover it."
+)
+
 
 def write_inspection_pdf(report: Report, path: Path) -> None:
     revision = report.revision
@@ -59,6 +63,7 @@ def write_inspection_pdf(report: Report, path: Path) -> None:
         test := latest_test(folder, revision.analysed_at, report.simulated)
     ):
         add_load_test(pdf, test, recording, report.units)
+        pdf.paragraph(_LOAD_TEST_UNSIGNED)
     pdf.heading("Layout and data quality")
     pdf.table(
         tables.pass_table(
