@@ -1,6 +1,8 @@
 """The one error that users are meant to see, in the words of the terminal and the window."""
 
+import os
 from collections.abc import Iterable
+from pathlib import Path
 from string.templatelib import Interpolation, Template
 from typing import Self
 
@@ -47,3 +49,8 @@ def require_between(name: str, value: float, low: float, high: float, unit: str 
     if not low <= value <= high:
         suffix = f" {unit}" if unit else ""
         raise InputError(f"{name} must be from {low:g} to {high:g}{suffix}, not {value:g}")
+
+
+def cause_of(error: InputError, path: Path) -> str:
+    """Without this file's or its folder's name, since a report goes to other people."""
+    return str(error).removeprefix(f"{path}: ").removeprefix(f"{path.parent}{os.sep}")

@@ -106,11 +106,16 @@ class Girder(Structure):
         return math.pi / (2 * self.span_m**2) * math.sqrt(self.rigidity_n_m2 / self.mass_kg_m)
 
     @property
+    def is_skewed(self) -> bool:
+        """By more than a beam's model can ignore."""
+        return abs(self.skew_deg) > 10
+
+    @property
     def outside_beam_model(self) -> tuple[str, ...]:
         """What sets this deck apart from a simple beam. If anything, only modes are tracked."""
         features = (
             (self.girder_count > 1, f"has {self.girder_count} girders"),
-            (abs(self.skew_deg) > 10, f"is skewed by {abs(self.skew_deg):g}°"),
+            (self.is_skewed, f"is skewed by {abs(self.skew_deg):g}°"),
             (self.continuous, "is continuous over a support"),
             (self.span_m < 7 * self.depth_m, "is too deep for its span"),
             # A section is at least as wide as its area over its depth.

@@ -21,7 +21,8 @@ def runs_from(arguments: argparse.Namespace, chosen: Runs | None = None) -> Runs
     """None where it is a visit. `chosen` is what a folder's plan has, if that is a load test."""
     given = {"count": arguments.runs, "speeds_m_s": arguments.speeds, "lanes_m": arguments.lanes}
     given = {k: tuple(v) if isinstance(v, list) else v for k, v in given.items() if v is not None}
-    if chosen is None if arguments.load_test is None else not arguments.load_test:
+    is_load_test = chosen is not None if arguments.load_test is None else arguments.load_test
+    if not is_load_test:
         if given:
             raise InputError("--runs, --speeds and --lanes are for a load test; add --load-test")
         return None

@@ -1,6 +1,8 @@
 """How a bridge folder's plan is made from the choices kept in it."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
@@ -52,6 +54,14 @@ class Planner(ABC):
     def options(self, choice: PlanChoice) -> list[Plan]:
         """The chosen plan among those of some usual spacings, widest first."""
         return []
+
+    def _among(self, choice: PlanChoice, spacings_m: Iterable[float], digits: int) -> list[Plan]:
+        chosen, plans = self.plan(choice), {}
+        for spacing_m in (round(each, digits) for each in spacings_m):
+            with suppress(InputError):  # too many points, or too wide for the stretch looked at
+                plans[spacing_m] = self.plan(replace(choice, spacing_m=spacing_m, repeats=None))
+        plans[round(chosen.spacing_m or 0, digits)] = chosen
+        return [plans[spacing_m] for spacing_m in sorted(plans, reverse=True)]
 
     def forecast(self, plan: Plan) -> str:
         """The detection limit to expect: of new damage, if there is a baseline. Takes seconds."""

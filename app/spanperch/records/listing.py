@@ -16,7 +16,7 @@ from spanperch.records.register import Register
 from spanperch.records.review import Revision
 from spanperch.records.stored_modes import store_of
 from spanperch.wording import visit_date
-from spanperch_core.errors import InputError
+from spanperch_core.errors import InputError, cause_of
 
 MAX_ENTRIES = 5000
 NO_VISIT = "No visit yet"
@@ -92,7 +92,7 @@ def entry_of(
         date, assessment = visit_date(case.recording), case.assessment_of(revision)
         return Entry(path, case.name, date, baseline, revision, "", register, assessment)
     except InputError as error:
-        return Entry(path, name, problem=str(error).removeprefix(f"{path}: "), register=register)
+        return Entry(path, name, problem=cause_of(error, path), register=register)
     except Exception as error:  # a fault of ours that one file brings out must not stop the rest
         return Entry(path, name, problem=f"the analysis failed: {error!r}", register=register)
 

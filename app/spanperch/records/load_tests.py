@@ -8,7 +8,7 @@ from pathlib import Path
 from spanperch.records.baselines import BaselineChoice, named_baseline
 from spanperch.records.folder import BridgeFolder
 from spanperch.records.opening import corrected_recording
-from spanperch_core.errors import InputError
+from spanperch_core.errors import InputError, cause_of
 from spanperch_core.load_test import LoadTest
 from spanperch_core.recording import Recording
 from spanperch_models.baseline import could_precede, require_fit_baseline
@@ -30,7 +30,7 @@ def tested(recording: Recording, previous: BaselineChoice = None) -> LoadTest:
                     require_fit_baseline(recording, last)
                 return load_test(recording, last)
         except InputError as error:
-            notes.append(f"{path.name} was not compared: {str(error).removeprefix(f'{path}: ')}.")
+            notes.append(f"{path.name} was not compared: {cause_of(error, path)}.")
     test = load_test(recording)
     return replace(test, notes=(*test.notes, *notes))
 

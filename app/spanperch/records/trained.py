@@ -1,7 +1,6 @@
 """The models trained for a bridge, in its folder, and which of them an analysis may use."""
 
 import hashlib
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -12,7 +11,7 @@ from typing import Literal, Self
 from spanperch.records.document import Document, make_folder, read_bytes
 from spanperch.records.folder import BridgeFolder, FileName
 from spanperch_core.bridge import Bridge
-from spanperch_core.errors import InputError
+from spanperch_core.errors import InputError, cause_of
 from spanperch_core.files import creating, fresh_path
 from spanperch_core.finding import Finding
 from spanperch_core.recording import Recording
@@ -165,8 +164,3 @@ def analyze(
     finding = analysis.analyze(recording, baseline, network, progress, since)
     name = trained.name if trained else None
     return replace(finding, trained_model=name, model_note=note or None)
-
-
-def cause_of(error: InputError, card_path: Path) -> str:
-    """Without folders' names, since a report goes to other people."""
-    return str(error).removeprefix(f"{card_path}: ").removeprefix(f"{card_path.parent}{os.sep}")

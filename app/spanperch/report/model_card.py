@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Self
 
 from spanperch.records.folder import BridgeFolder
-from spanperch.records.trained import TrainedModel, cause_of, model_paths
+from spanperch.records.trained import TrainedModel, model_paths
 from spanperch.units import Units
 from spanperch.wording import TextTable, counted, vehicle_summary
-from spanperch_core.errors import InputError
+from spanperch_core.errors import InputError, cause_of
 from spanperch_models.finetune.card import Card, Measure
 from spanperch_models.finetune.subject import Subject
 

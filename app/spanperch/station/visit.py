@@ -74,7 +74,7 @@ class Visit:
 
     @classmethod
     def resume(cls, station: Station, path: Path, temperature_c: float | None = None) -> Self:
-        """Continue after a close or a crash. `visit_plan.layouts_left` says if one can.
+        """Continue after a close or a crash. `configurations_left` says if one can.
 
         A temperature noted now replaces the recording's. Each pass keeps its own.
         """

@@ -9,7 +9,7 @@ import json
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -27,6 +27,9 @@ from spanperch_core.girder import PAPER_GIRDER, Girder
 from spanperch_core.points import Points
 from spanperch_core.sections import DUMP_TRUCK, TRUCKS
 from spanperch_core.vehicle import Vehicle
+
+if TYPE_CHECKING:
+    from spanperch.records.folder import BridgeFolder
 
 # Each option's field in the bridge's description, and its help.
 _NAMES = {
@@ -147,7 +150,6 @@ def run(arguments: argparse.Namespace) -> None:
     from spanperch.records.folder import BridgeFolder, is_bridge_folder
     from spanperch.records.visits import add_visit, correct_descriptions, misdescribed_visits
     from spanperch.units import SI
-    from spanperch.wording import vehicle_summary
 
     given = {name: value for name, value in vars(arguments).items() if value is not None}
     changes = {name: given[name] for name in _OPTIONS if name in given}
@@ -196,8 +198,15 @@ def run(arguments: argparse.Namespace) -> None:
     folder = (
         folder.with_baseline(arguments.baseline) if arguments.baseline else folder.open(folder.path)
     )
+    _print_folder(folder, arguments.json)
+
+
+def _print_folder(folder: BridgeFolder, as_json: bool) -> None:
+    from spanperch.units import SI
+    from spanperch.wording import vehicle_summary
+
     visits = [visit.name for visit in folder.visits()]
-    if arguments.json:
+    if as_json:
         print(json.dumps(folder.description.model_dump(mode="json") | {"visits": visits}))
         return
     print(f"{folder.bridge.identity}: {overview_of(folder.bridge).summary(SI)}")

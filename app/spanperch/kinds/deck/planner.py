@@ -1,6 +1,5 @@
 """A deck's leapfrog: choosing it, repeating it, and comparing spacings."""
 
-from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from statistics import median
@@ -81,13 +80,7 @@ class DeckPlanner(Planner):
         return replace(choice, closer_m=closer_m, repeats=None, load_test=None)
 
     def options(self, choice: PlanChoice) -> list[Plan]:
-        chosen, plans = self.plan(choice), {}
-        for divisions in _DIVISIONS:
-            spacing_m = round(max(self._deck.spans_m) / divisions, 2)
-            with suppress(InputError):  # too many points
-                plans[spacing_m] = self.plan(replace(choice, spacing_m=spacing_m, repeats=None))
-        plans[round(chosen.spacing_m or 0, 2)] = chosen
-        return [plans[spacing_m] for spacing_m in sorted(plans, reverse=True)]
+        return self._among(choice, (max(self._deck.spans_m) / each for each in _DIVISIONS), 2)
 
     def forecast(self, plan: Plan) -> str:
         from spanperch_models.deck.forecast import forecast_limit

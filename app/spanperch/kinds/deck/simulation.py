@@ -109,16 +109,16 @@ class DeckSimulation(Simulation):
     def against(self, finding: Finding, units: Units) -> str:
         deck, lines = self.bridge, []
         for zone in self.zones:
-            line = f"Planted: {zone_text(deck, zone, units)}. It was not found."
+            outcome = "It was not found."
             found = [x for x in finding.cracks if deck.line_of(x.offset_m or 0) == zone.line]
             if loss := min(found, key=lambda x: abs(x.location_m - zone.location_m), default=None):
                 distance = units.length.text(abs(loss.location_m - zone.location_m))
                 points = abs(
                     equivalent_pct(loss.severity_pct, loss, deck, zone) - zone.severity_pct
                 )
-                line = line.replace("It was not found.", f"The finding is {distance} and ")
-                line += f"{points:.0f} points off, taken over the same length."
-            lines.append(line)
+                off = f"{distance} and {points:.0f} points off"
+                outcome = f"The finding is {off}, taken over the same length."
+            lines.append(f"Planted: {zone_text(deck, zone, units)}. {outcome}")
         named = {(b.support, deck.line_of(b.offset_m)) for b in deck_evidence(finding).bearings}
         lines += [
             f"Planted: a soft bearing at support {each.support}, {deck.line_word} {each.line}. "

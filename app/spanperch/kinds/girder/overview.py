@@ -77,7 +77,7 @@ class GirderOverview(Overview):
 
     def better_described(self) -> Deck | None:
         girder = self.bridge
-        if girder.girder_count > 1 or abs(girder.skew_deg) > 10 or girder.continuous:
+        if girder.girder_count > 1 or girder.is_skewed or girder.continuous:
             with suppress(InputError):  # it is outside a deck's limits too
                 return as_deck(girder)
         return None

@@ -1,6 +1,5 @@
 """A beam's leapfrog: choosing it, repeating it, and comparing spacings."""
 
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any, cast
 
@@ -71,13 +70,7 @@ class GirderPlanner(Planner):
         )
 
     def options(self, choice: PlanChoice) -> list[Plan]:
-        chosen, plans = self.plan(choice), {}
-        for divisions in _DIVISIONS:
-            spacing_m = round(self._span_m / divisions, 3)
-            with suppress(InputError):  # too wide for the stretch being looked at
-                plans[spacing_m] = self.plan(replace(choice, spacing_m=spacing_m, repeats=None))
-        plans[round(chosen.spacing_m or 0, 3)] = chosen
-        return [plans[spacing_m] for spacing_m in sorted(plans, reverse=True)]
+        return self._among(choice, (self._span_m / each for each in _DIVISIONS), 3)
 
     def forecast(self, plan: Plan) -> str:
         from spanperch_models.girder.forecast import forecast_limits
