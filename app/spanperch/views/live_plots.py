@@ -113,8 +113,8 @@ class LivePlots(QFrame):
         super().__init__()
         self.setProperty("role", "card")
         self.traces: LiveTraces | None = None
-        # Where sensors really were, if the inspector has corrected what the feed says.
         self.bridge: Bridge | None = None
+        # Where sensors really were, if the inspector has corrected what the feed says.
         self.places: dict[str, Location] = {}
         self.tla_form = choice(_TLA_FORMS, self._change_tla_form)
         self.acceleration, self.tla = _Lanes("Acceleration"), _Lanes("TLA")
