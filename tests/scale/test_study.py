@@ -18,7 +18,7 @@ from spanperch.study.running import Progress
 from spanperch.study.tables import tables
 from spanperch_core.crack import Crack
 from spanperch_core.girder_evidence import NetworkEstimate
-from spanperch_models.papers import cases
+from spanperch_models.papers import cases, jobs
 from spanperch_models.papers.bundled import Answer, BundledResult, examine_bundled
 from spanperch_models.papers.jobs import Unfinished
 from spanperch_models.papers.recipes import LOCATION, SEVERITY, Run, RunResult
@@ -157,15 +157,23 @@ def test_time_left_follows_each_targets_own_pace():
 def test_tune_prints_options_that_study_takes_with_failed_trials_last(cli, monkeypatch):
     def search(loss, choices, first, *_):
         faster = first | {"learning_rate": 3e-3}
-        return [(first | {"kernel": 5}, None), (first, loss(first)), (faster, loss(faster))]
+        return [(first | {"kernel": 5}, {}), (first, loss(first)), (faster, loss(faster))]
 
     monkeypatch.setattr(cluster, "search", search)
     monkeypatch.setattr(choice, "require_ray", lambda: None)
     status, out, _ = cli("tune", "location", "--spacing", 2, *TINY, "--set", "epochs=2")
-    best, second, failed = (line.split() for line in out.splitlines()[1:])
+    best, second, failed, *tested = (line.split() for line in out.splitlines()[1:])
+    assert [words[1] for words in tested] == ["best", "first"] and tested[0][4:] != tested[1][4:]
     assert (status, failed[0], "kernel=5" in failed) == (0, "failed", True)
     assert float(best[0]) < float(second[0])
     assert "holds no finished runs" in cli("study", "absent", "--no-training", *best[1:])[2]
+
+
+@pytest.mark.parametrize(("rate", "is_tested"), [(1e-8, False), (1e-2, True)])
+def test_a_trial_is_given_up_only_if_it_learns_nothing(rate, is_tested):
+    tiny = replace(SEVERITY, channels=4, stacks=1, samples=1000, batch=32, epochs=24)
+    metrics = jobs.trial(Run(tiny, 2.0, 1), {"learning_rate": rate})
+    assert (metrics["loss"] > 0, "r2" in metrics) == (True, is_tested)
 
 
 @pytest.mark.skipif(not os.environ.get("SPANPERCH_SLOW_TESTS"), reason="set SPANPERCH_SLOW_TESTS=1")

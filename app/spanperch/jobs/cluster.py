@@ -25,7 +25,7 @@ MAX_SLOTS = 256  # each is a thread here, and holds one job's files
 _CONNECT_S = 10.0
 _RETRY_AFTER_S = 2.0  # so that a job's attempts are not all spent on one dead node's workers
 _QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
-Settings = dict[str, Any]
+Settings = Metrics = dict[str, Any]
 
 
 class RayWorkers(Workers):
@@ -84,18 +84,18 @@ class RayWorkers(Workers):
 
 
 def search(
-    loss: Callable[[Settings], float],
+    measure: Callable[[Settings], Metrics],
     choices: Mapping[str, Sequence[object]],
     first: Settings,
     trials: int,
     seed: int,
     address: str | None,
     slots: int | None,
-    report: Callable[[Settings, float | None], None],
-) -> list[tuple[Settings, float | None]]:
-    """Try `first`, then random choices. A trial that failed or was interrupted has no loss.
+    report: Callable[[Settings, Metrics], None],
+) -> list[tuple[Settings, Metrics]]:
+    """Try `first`, then random choices. A trial that failed or was interrupted lacks its metrics.
 
-    None is stopped early: which ones were would depend on the workers' timing.
+    No scheduler stops one early: which ones it stopped would depend on the workers' timing.
     """
     os.environ["TUNE_DISABLE_AUTO_CALLBACK_LOGGERS"] = "1"
     ours = version("spanperch")
@@ -104,11 +104,11 @@ def search(
         from ray.tune.search.basic_variant import BasicVariantGenerator
 
         def trial(settings: Settings) -> None:
-            tune.report({"loss": _on_worker(ours, loss, (settings,))})
+            tune.report(_on_worker(ours, measure, (settings,)))
 
         class Reporter(tune.Callback):
             def on_trial_complete(self, iteration: int, trials: Any, trial: Any, **_: Any) -> None:
-                report(trial.config, trial.last_result.get("loss"))
+                report(trial.config, trial.last_result)
 
         needs, room = _needs_and_room(gpus=True)
         tuner = tune.Tuner(
@@ -128,7 +128,7 @@ def search(
         )
         results = tuner.fit()
         tried = (results[index] for index in range(len(results)))
-        return [(each.config, (each.metrics or {}).get("loss")) for each in tried if each.config]
+        return [(each.config, each.metrics or {}) for each in tried if each.config]
 
 
 @contextmanager

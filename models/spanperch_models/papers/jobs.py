@@ -2,21 +2,26 @@
 
 import math
 import tempfile
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from spanperch_models.papers.recipes import Run, RunResult
+from spanperch_models.papers.scores import score
 
 # What `spanperch tune` draws from. Table 1's values are among them.
-CHOICES: dict[str, tuple[float, ...]] = {
+_CHOICES: dict[str, tuple[float, ...]] = {
     "channels": (16, 32, 64, 128),
     "kernel": (2, 3, 5),
     "stacks": (1, 2, 3),
     "layers": (1, 2, 4, 6, 8),
     "dropout": (0.0, 0.075, 0.15),
-    "learning_rate": (1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3),
     "weight_decay": (0.0, 5e-4, 1e-2),
+}
+# At the severity network's rates, the location network's sigmoid saturates.
+CHOICES = {
+    "location": _CHOICES | {"learning_rate": (1e-5, 2e-5, 5e-5, 1e-4, 2e-4)},
+    "severity": _CHOICES | {"learning_rate": (1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3)},
 }
 
 
@@ -50,13 +55,18 @@ def advance_elsewhere(
         return state, checkpoint.read_bytes() if isinstance(state, Unfinished) else None
 
 
-def validation_loss(run: Run, settings: dict[str, Any]) -> float:
-    """The least of any epoch, or infinity if it diverged at once. The test cases are not used."""
+def trial(run: Run, settings: dict[str, Any]) -> dict[str, float]:
+    """`loss` is the least validation loss, or infinity if it diverged at once. One that ran to the
+    end also has its test scores, which must play no part in choosing among trials."""
     import torch
 
-    from spanperch_models.papers.training import training
+    from spanperch_models.papers.training import try_out
 
     torch.set_num_threads(1)
-    _, _, epochs = training(replace(run, recipe=replace(run.recipe, **settings)))
-    losses = (epoch.validation_loss for epoch in epochs)
-    return min((x for x in losses if x is not None and math.isfinite(x)), default=math.inf)
+    state = try_out(replace(run, recipe=replace(run.recipe, **settings)))
+    if isinstance(state, RunResult):
+        losses = list(state.validation_losses)
+        scores = asdict(score(state.truths, state.estimates, state.field_case))
+    else:
+        losses, scores = [epoch.validation_loss or 0.0 for epoch in state], {}
+    return {"loss": min(filter(math.isfinite, losses), default=math.inf), **scores}

@@ -46,6 +46,9 @@ class PaperNetwork(nn.Module):
         return estimates[:, 0]
 
     def loss(self, signals: Tensor, labels: Tensor) -> Tensor:
+        return self.loss_of(self(signals), labels)
+
+    def loss_of(self, estimates: Tensor, labels: Tensor) -> Tensor:
         if self.locates:
-            return functional.smooth_l1_loss(self(signals), labels, beta=_SMOOTH_L1_BETA)
-        return functional.l1_loss(self(signals), labels)
+            return functional.smooth_l1_loss(estimates, labels, beta=_SMOOTH_L1_BETA)
+        return functional.l1_loss(estimates, labels)

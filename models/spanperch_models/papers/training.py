@@ -22,6 +22,8 @@ _MASKED_SAMPLES = 32
 _MASKED_SHARE = 0.1
 _AVERAGE_FROM = 0.7
 _WORST_PCT = 90.0
+_LEARNT = 0.95  # of a constant answer's loss
+_PATIENCE, _LEAST_EPOCHS = 0.25, 20
 
 
 class Dataset:
@@ -108,6 +110,27 @@ def carry_out(
         history.append(epoch)
         if saved_bytes() != before and epoch.number < run.recipe.epochs:
             return history
+    return _tested(run, network, data, history)
+
+
+def try_out(run: Run) -> RunResult | list[Epoch]:
+    """Train and test, but give up if it is no better than one constant answer after a while.
+
+    That is judged on the training cases: the validation loss of a run that ends well can rise for
+    half of its epochs.
+    """
+    network, data, epochs = training(run)
+    labels, history = data.training[1], []
+    constant_loss = network.loss_of(labels.median().expand_as(labels), labels).item()
+    for epoch in epochs:
+        history.append(epoch)
+        has_learnt = any(each.training_loss < _LEARNT * constant_loss for each in history)
+        if not has_learnt and epoch.number >= max(_PATIENCE * run.recipe.epochs, _LEAST_EPOCHS):
+            return history
+    return _tested(run, network, data, history)
+
+
+def _tested(run: Run, network: PaperNetwork, data: Dataset, history: list[Epoch]) -> RunResult:
     with torch.no_grad():
         clean, noisy = (
             (
