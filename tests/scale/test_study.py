@@ -169,9 +169,9 @@ def test_tune_prints_options_that_study_takes_with_failed_trials_last(cli, monke
     assert "holds no finished runs" in cli("study", "absent", "--no-training", *best[1:])[2]
 
 
-@pytest.mark.parametrize(("rate", "is_tested"), [(1e-8, False), (1e-2, True)])
+@pytest.mark.parametrize(("rate", "is_tested"), [(1e-8, False), (1e-3, True)])
 def test_a_trial_is_given_up_only_if_it_learns_nothing(rate, is_tested):
-    tiny = replace(SEVERITY, channels=4, stacks=1, samples=1000, batch=32, epochs=24)
+    tiny = replace(SEVERITY, channels=4, stacks=1, samples=256, epochs=24)
     metrics = jobs.trial(Run(tiny, 2.0, 1), {"learning_rate": rate})
     assert (metrics["loss"] > 0, "r2" in metrics) == (True, is_tested)
 

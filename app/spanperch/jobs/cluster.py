@@ -25,7 +25,8 @@ MAX_SLOTS = 256  # each is a thread here, and holds one job's files
 _CONNECT_S = 10.0
 _RETRY_AFTER_S = 2.0  # so that a job's attempts are not all spent on one dead node's workers
 _QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
-Settings = Metrics = dict[str, Any]
+type Settings = dict[str, Any]
+type Metrics = dict[str, Any]
 
 
 class RayWorkers(Workers):

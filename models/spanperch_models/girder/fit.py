@@ -33,6 +33,7 @@ from spanperch_models.girder.likelihood import Likelihood
 _MOST_STEPS = 14
 _DRAW_STEPS = 6
 _SETTLED = 0.1  # the gain in cost that is not worth another step
+_SETTLED_SHARE = 0.01  # the same where nothing fits, as a share of the excess
 _HOPELESS = 30.0  # cost above the best
 _visit_map = cache(visit_map)
 
@@ -165,7 +166,8 @@ class Problem:
             steps[moved], gains[moved] = newton * sds[moved], np.vecdot(newton, downhill)
             best_cost = min(best_cost, costs.min())
             hopeful = costs - gains * (2 if done < 2 else 1.2) < best_cost + _HOPELESS
-            active = active[(hopeful & (gains * reach > _SETTLED))[active]]
+            settled = max(_SETTLED, _SETTLED_SHARE * (best_cost - 2 * self.freedoms))
+            active = active[(hopeful & (gains * reach > settled))[active]]
             if not len(active):
                 break
         spread = sum(each.log_spread for each in self.likelihoods)

@@ -75,8 +75,10 @@ def _misnumbered_order(result: SearchResult) -> int | None:
 
 
 def _outlying_perch(result: SearchResult) -> tuple[int, int] | None:
-    for visit, likelihood in enumerate(result.problem.likelihoods):
-        survey, left = likelihood.survey, result.residuals(visit)
+    """The worse visit comes first, since its misfit spreads to the other."""
+    residuals = [result.residuals(visit) for visit in range(len(result.problem.likelihoods))]
+    for visit, left in sorted(enumerate(residuals), key=lambda each: -each[1].perch_costs.max()):
+        survey = result.problem.likelihoods[visit].survey
         counts = np.bincount(survey.row_perches, np.isfinite(survey.shape_sds).sum(axis=1))
         costs = left.perch_costs * result.model_error.noise_factor**2
         excess = (costs - counts) / np.sqrt(2 * counts + 4)

@@ -33,7 +33,7 @@ class GirderThresholds:
     # How many outlying perches or modes may be set aside.
     most_set_aside: int = 3
     # A frequency less sure than this share may be one of the road's peaks, and not the mode's.
-    faint_mode_sd: float = 0.004
+    faint_mode_sd: float = 0.003
     # A perch is an outlier beyond so many standard deviations, and so many times the median perch.
     perch_sds: float = 10.0
     perch_over_median: float = 4.0
