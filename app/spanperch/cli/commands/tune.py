@@ -1,7 +1,7 @@
 """Search the hyperparameters of one of the girder paper's networks, with Ray Tune.
 
 The first trial is table 1's, and the others are random. They are ranked by validation loss, and
-only the best and the first are then scored on the test cases. What --set gives is not searched.
+test figures are shown for the best and the first alone. What --set gives is not searched.
 """
 
 import argparse
